@@ -1,0 +1,111 @@
+package aggregate
+
+import (
+	"time"
+
+	"github.com/logtriage/logtriage/ingest"
+)
+
+// Other names the classes or services that a flood pushed out of a tally.
+const Other = "(other)"
+
+// A Period is a tally read out: its leaves grouped into signatures, and its
+// window found. It is the same however the records were ordered or split.
+// Names and templates in it are redacted and printable; samples are redacted
+// unless the scan said otherwise. Treat it as read-only.
+type Period struct {
+	Stats       ingest.Stats
+	Records     int64 // those that passed the filters
+	Filtered    int64 // those that did not
+	Text        int64 // of Records: plain text
+	Untimed     int64 // of Records: with no time, their own or inherited
+	OutOfWindow int64 // of Records: at a few isolated times, and in no Series
+	Redactions  int64 // secrets removed from templates and samples
+
+	// From and To are the times of the earliest and the latest record, cut
+	// to the second. Both are zero if no record has a time.
+	From, To time.Time
+
+	Signatures []*Signature // by ID
+	Services   []*Service   // by name; records that name none are under ""
+
+	// Traces is a uniform sample of the traces, with their earliest events.
+	// Failures is one of the traces that hold an error, with only the errors.
+	Traces, Failures []Trace
+
+	By        *Breakdown // nil unless Options.By was set
+	Coarsened []string   // what a flood made less exact, in words
+}
+
+// A Signature is an error class and a message template at one level.
+type Signature struct {
+	ID              string
+	Level           ingest.Level
+	Class, Template string
+	Count           int64
+	Series          Series
+	Evidence        ingest.Place // the earliest record
+	Streams         []*Stream    // by service
+}
+
+// A Service is the part of a system that wrote a record.
+type Service struct {
+	Name            string
+	Records, Errors int64 // errors are records at level error or fatal
+	Series          Series
+	ErrorSeries     Series
+	Streams         []*Stream // by signature ID
+}
+
+// A Stream is the records of one signature from one service.
+type Stream struct {
+	Signature *Signature
+	Service   string
+	Count     int64
+	Series    Series
+	Evidence  ingest.Place // the earliest record
+	Earliest  int64        // its time in Unix nanoseconds, or ingest.NoTime
+	Samples   []Sample     // by time
+	Sampled   bool         // Samples is a part of the records, not all of them
+}
+
+// A Sample is a record picked by its hash, which is as good as at random.
+type Sample struct {
+	ingest.Place
+	Time     int64 // Unix nanoseconds, or ingest.NoTime
+	Message  string
+	Trace    string
+	Fields   []ingest.Field // the scalar fields that have no role
+	Duration float64        // milliseconds; negative if the record has none
+	Weight   float64        // how many records it stands for; a stream's weights sum to its Count
+}
+
+// A Trace is the timed records that share a trace or request id, in time order.
+type Trace struct {
+	ID     string
+	Events []Event
+}
+
+// An Event is one record of a trace.
+type Event struct {
+	ingest.Place
+	Time   int64 // Unix nanoseconds
+	Stream *Stream
+}
+
+// A Breakdown counts records by the value of one key.
+type Breakdown struct {
+	Key     string
+	Values  []ValueCount // most errors first, then most records
+	Missing ValueCount   // the records without the key
+	// Rest counts the records of the values that a flood pushed out. If it
+	// has any, Distinct and Hit are estimates; the counts in Values stay exact.
+	Rest          ValueCount
+	Distinct, Hit int64 // values seen, and values with at least one error
+}
+
+// A ValueCount is how often one value of a key occurred.
+type ValueCount struct {
+	Value           string
+	Records, Errors int64
+}

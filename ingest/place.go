@@ -1,0 +1,27 @@
+package ingest
+
+import (
+	"cmp"
+	"strconv"
+)
+
+// A Place is where a record stands in the raw logs.
+type Place struct {
+	Label string // names the machine or source; often empty
+	File  string
+	Line  int64 // from 1
+}
+
+// String returns file:line, after the label if there is one.
+func (p Place) String() string {
+	s := p.File + ":" + strconv.FormatInt(p.Line, 10)
+	if p.Label != "" {
+		return p.Label + ":" + s
+	}
+	return s
+}
+
+// Compare orders places by label, file and line.
+func (p Place) Compare(q Place) int {
+	return cmp.Or(cmp.Compare(p.Label, q.Label), cmp.Compare(p.File, q.File), cmp.Compare(p.Line, q.Line))
+}
