@@ -21,6 +21,8 @@ type Record struct {
 	Raw  []byte // the record as written, without its line ending
 	File string
 	Line int64 // the record's first line, from 1
+
+	fields map[string]any
 }
 
 // A Field is a scalar value in a record, under its dotted path.
