@@ -1,0 +1,124 @@
+package redact
+
+import "strings"
+
+// maxUserInfo bounds the search for the @ of a URL; RDS tokens are the longest
+// passwords in use.
+const maxUserInfo = 2048
+
+// atURL drops the password of the URL whose scheme ends at i, or a user name
+// that is itself a token.
+func (sc *scanner) atURL(i int) {
+	s := sc.text
+	start := i + len("://")
+	if s[i+1] == '\\' {
+		start = i + len(`:\/\/`)
+	}
+	colon, sign := userInfo(s[start:min(len(s), start+maxUserInfo)])
+	if sign < 0 {
+		return
+	}
+	user := s[start : start+sign]
+	if colon >= 0 {
+		user = user[:colon]
+	}
+	switch {
+	case isOpaque(user):
+		sc.drop(start, start+sign)
+	case colon >= 0 && !isReference(s[start+colon+1:start+sign]):
+		sc.drop(start+colon+1, start+sign)
+	}
+}
+
+// userInfo finds the colon and the last @ before a URL's host, or -1. People
+// leave @, / and # in passwords unescaped, so only a port rules one out.
+func userInfo(s string) (colon, sign int) {
+	colon, sign = -1, -1
+	for i := range len(s) {
+		switch c := s[i]; {
+		case is(c, space) || c == '"' || c == '\\' && at(s, i+1) != '/' || c == '[' && i == 0:
+			return colon, sign
+		case c == '@':
+			sign = i
+		case c == ':' && colon < 0 && sign < 0:
+			colon = i
+		case oneOf(c, "/?#,'"):
+			if colon < 0 || sign >= 0 || isPort(s[colon+1:i]) || at(s, i-1) == ':' && at(s, i+1) == '/' {
+				return colon, sign
+			}
+		}
+	}
+	return colon, sign
+}
+
+func isPort(s string) bool {
+	return s != "" && (len(s) <= len("65535") && only(s, digit) || placeholderLength(s) == len(s))
+}
+
+// atAddress looks at both sides of the @ in text[sign:after], for an email
+// address or for the user:password@host of a connection string.
+func (sc *scanner) atAddress(sign, after int) {
+	s := sc.text
+	end := sc.domainEnd(after)
+	host := s[after:end]
+	if at(s, end) == '(' && (host == "tcp" || host == "unix") || host != "" && at(s, end) == ':' && is(at(s, end+1), digit) {
+		if start := sc.passwordStart(sign); start >= 0 {
+			sc.drop(start, sign)
+			return
+		}
+	}
+	start := sc.localStart(sign)
+	local := s[start:sign]
+	if local != "" && local != "git" && isMailDomain(host) && !strings.HasSuffix(s[:start], "://") {
+		sc.drop(start, end)
+	}
+}
+
+// maxDomain is the longest name that DNS allows.
+const maxDomain = 253
+
+func (sc *scanner) domainEnd(start int) int {
+	s := sc.text[:min(len(sc.text), start+maxDomain)]
+	return start + len(strings.TrimRight(s[start:skip(s, start, name)], ".-_"))
+}
+
+// localStart returns where the part of an email address before its @ starts.
+func (sc *scanner) localStart(sign int) int {
+	s, start := sc.text, sign
+	for floor := max(sc.done, sign-maxKey); start > floor; start-- {
+		c := s[start-1]
+		if !is(c, name) && c != '+' && c < 0x80 && (c != '\'' || !is(at(s, start-2), letter)) {
+			break
+		}
+	}
+	if oneOf(at(s, start-1), `\%`) {
+		_, size := unescape(s[start-1:])
+		start += size - 1
+	}
+	for start < sign && s[start]&0xc0 == 0x80 { // the middle of a rune
+		start++
+	}
+	return min(start, sign)
+}
+
+// passwordStart returns where the password of user:password@ starts, or -1.
+func (sc *scanner) passwordStart(sign int) int {
+	s, start := sc.text, -1
+	for i := sign - 1; i >= max(sc.done, sign-maxKey) && !is(s[i], space) && !oneOf(s[i], `"'=\`); i-- {
+		if s[i] == ':' && is(at(s, i-1), alnum) && at(s, i+1) != '/' {
+			start = i + 1
+		}
+	}
+	if start < 0 || isReference(s[start:sign]) || strings.Contains(s[start:sign], ":/") {
+		return -1
+	}
+	return start
+}
+
+// isMailDomain tells example.com from 1.2.3-beta.rc and 2x.png.
+func isMailDomain(host string) bool {
+	first, rest, found := strings.Cut(host, ".")
+	last := host[strings.LastIndexByte(host, '.')+1:]
+	isVersion := only(strings.TrimPrefix(first, "v"), digit) && is(at(rest, 0), digit)
+	return found && first != "" && len(last) >= 2 && only(last, letter) && !isVersion && !listed(notDomains, last)
+}
