@@ -1,0 +1,15 @@
+package narrate
+
+import (
+	"context"
+	"os/exec"
+	"syscall"
+)
+
+// shellCommand hands line to cmd.exe as typed: it does not read arguments the
+// way that package exec quotes them.
+func shellCommand(ctx context.Context, line string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "cmd.exe")
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`}
+	return cmd
+}
