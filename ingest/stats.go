@@ -1,5 +1,13 @@
 package ingest
 
+import (
+	"cmp"
+	"slices"
+)
+
+// malformedShown is how many malformed lines are named: enough to look at, and few enough for one warning.
+const malformedShown = 5
+
 // Stats says what a read saw, apart from the records themselves.
 type Stats struct {
 	Files, Bytes, Lines int64
@@ -18,4 +26,48 @@ type Problem struct{ File, Message string }
 type RoleUse struct {
 	Role, Key string
 	Records   int64
+}
+
+func (s *Stats) add(t Stats) {
+	s.Files += t.Files
+	s.Bytes += t.Bytes
+	s.Lines += t.Lines
+	s.Blank += t.Blank
+	s.Malformed += t.Malformed
+	s.FastPath += t.FastPath
+	s.Problems = append(s.Problems, t.Problems...)
+	s.Roles = append(s.Roles, t.Roles...)
+	for _, at := range t.MalformedAt {
+		s.noteMalformed(at)
+	}
+}
+
+// noteMalformed keeps the first few places, in whatever order they come.
+func (s *Stats) noteMalformed(at Place) {
+	if i, _ := slices.BinarySearchFunc(s.MalformedAt, at, Place.Compare); i < malformedShown {
+		s.MalformedAt = slices.Insert(s.MalformedAt, i, at)
+		s.MalformedAt = s.MalformedAt[:min(len(s.MalformedAt), malformedShown)]
+	}
+}
+
+// settle puts what the workers found into an order that does not depend on who found it.
+func (s *Stats) settle() {
+	slices.SortFunc(s.Problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Message, b.Message))
+	})
+	s.Problems = slices.Compact(s.Problems)
+
+	records := map[RoleUse]int64{}
+	for _, use := range s.Roles {
+		records[RoleUse{Role: use.Role, Key: use.Key}] += use.Records
+	}
+	s.Roles = s.Roles[:0]
+	for use, n := range records {
+		s.Roles = append(s.Roles, RoleUse{use.Role, use.Key, n})
+	}
+	slices.SortFunc(s.Roles, func(a, b RoleUse) int {
+		return cmp.Or(
+			slices.Index(fieldRoles[:], a.Role)-slices.Index(fieldRoles[:], b.Role), cmp.Compare(a.Role, b.Role),
+			cmp.Compare(b.Records, a.Records), cmp.Compare(a.Key, b.Key))
+	})
 }

@@ -1,0 +1,19 @@
+//go:build !unix
+
+package ingest
+
+import (
+	"io/fs"
+	"path/filepath"
+)
+
+// identity returns a map key that is equal for two paths to one file.
+func identity(path string, _ fs.FileInfo) any {
+	if abs, err := filepath.Abs(path); err == nil {
+		path = abs
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return path
+}

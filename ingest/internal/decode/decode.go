@@ -1,0 +1,119 @@
+// Package decode turns an input's bytes into UTF-8 text, going by their content
+// and never by a file's name.
+package decode
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	// headSize is how much of an input is looked at to tell what it is.
+	headSize = 32 << 10
+	// maxLayers allows for an export that compresses what was compressed already, and for one more.
+	maxLayers = 3
+)
+
+// A Reader yields an input's decompressed bytes.
+type Reader struct {
+	*bufio.Reader
+	raw, plain *meter
+	closers    []func()
+	transcoded bool
+}
+
+// Open looks at the start of r and removes any compression. An error in reading r
+// is left for Read to return, after the bytes before it.
+func Open(r io.Reader) *Reader {
+	raw := &meter{r: r}
+	d := &Reader{Reader: bufio.NewReaderSize(raw, headSize), raw: raw, plain: raw}
+	for layer := 0; ; layer++ {
+		c := codecOf(d.Head())
+		if c == nil {
+			return d
+		}
+		if layer == maxLayers {
+			d.Reader = bufio.NewReaderSize(&meter{err: errors.New("compressed too many times over")}, headSize)
+			return d
+		}
+		unpacked, release := c.unpack(d.Reader)
+		d.plain = &meter{r: &guard{r: unpacked, raw: raw}}
+		d.Reader = bufio.NewReaderSize(d.plain, headSize)
+		d.closers = append(d.closers, release)
+	}
+}
+
+// Head returns the next bytes without consuming them.
+func (d *Reader) Head() []byte {
+	head, _ := d.Peek(headSize) // a meter repeats its error to the next read
+	return head
+}
+
+// Transcode makes UTF-8 of text that opens with the byte-order mark of UTF-16.
+// Other text is left in place, where it can still be mapped.
+func (d *Reader) Transcode() {
+	if head := d.Head(); bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
+		d.Reader = bufio.NewReaderSize(transform.NewReader(d.Reader, unicode.BOMOverride(transform.Nop)), headSize)
+		d.transcoded = true
+	}
+}
+
+// SkipNULs passes over all but the last of a run of NULs, and returns how many that was.
+func (d *Reader) SkipNULs() (skipped int64) {
+	for {
+		n := NULs(d.Head()) - 1
+		if n <= 0 {
+			return skipped
+		}
+		_, _ = d.Discard(n) // cannot fail: the bytes are buffered
+		skipped += int64(n)
+	}
+}
+
+// Verbatim reports whether the text is the input's own bytes.
+func (d *Reader) Verbatim() bool { return d.plain == d.raw && !d.transcoded }
+
+// Consumed returns how many of the input's own bytes have been read.
+func (d *Reader) Consumed() int64 { return d.raw.n }
+
+// Produced returns how many bytes those came to once decompressed.
+func (d *Reader) Produced() int64 { return d.plain.n }
+
+// Close gives up the decompressors. It does not close the input.
+func (d *Reader) Close() error {
+	for _, release := range d.closers {
+		release()
+	}
+	d.closers = nil
+	return nil
+}
+
+// NULs returns the length of the run of NULs that b starts with.
+func NULs(b []byte) int {
+	var block [256]byte
+	rest := b
+	for bytes.HasPrefix(rest, block[:]) {
+		rest = rest[len(block):]
+	}
+	return len(b) - len(bytes.TrimLeft(rest, "\x00"))
+}
+
+// A meter counts what passes through it, and reads no more after an error.
+type meter struct {
+	r   io.Reader
+	n   int64
+	err error
+}
+
+func (m *meter) Read(p []byte) (n int, err error) {
+	if m.err == nil {
+		n, m.err = m.r.Read(p)
+		m.n += int64(n)
+	}
+	return n, m.err
+}

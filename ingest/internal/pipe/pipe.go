@@ -1,0 +1,76 @@
+// Package pipe reads from something that may block for ever, and can still be interrupted.
+package pipe
+
+import (
+	"context"
+	"io"
+)
+
+const (
+	// Two blocks: one is filled while the other is used.
+	blocks    = 2
+	blockSize = 256 << 10
+)
+
+type block struct {
+	data []byte
+	err  error
+}
+
+type reader struct {
+	ctx     context.Context
+	full    chan block
+	empty   chan []byte
+	current block
+	used    int // of current.data
+}
+
+// Read returns a reader of what open returns, whose reads end with ctx even while
+// opening or reading is blocked. The caller must cancel ctx once it is done.
+func Read(ctx context.Context, open func() (io.ReadCloser, error)) io.Reader {
+	r := &reader{ctx: ctx, full: make(chan block, blocks), empty: make(chan []byte, blocks)}
+	for range blocks {
+		r.empty <- make([]byte, blockSize)
+	}
+	go r.pump(open)
+	return r
+}
+
+func (r *reader) pump(open func() (io.ReadCloser, error)) {
+	in, err := open()
+	if err != nil {
+		r.full <- block{err: err}
+		return
+	}
+	defer in.Close() //nolint:errcheck // only read from
+	for err == nil {
+		select {
+		case <-r.ctx.Done():
+			return
+		case buf := <-r.empty:
+			var n int
+			n, err = in.Read(buf)
+			r.full <- block{buf[:n], err}
+		}
+	}
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	for r.used == len(r.current.data) {
+		if r.current.err != nil {
+			return 0, r.current.err
+		}
+		if r.current.data != nil {
+			r.empty <- r.current.data[:blockSize]
+		}
+		r.used = 0
+		select {
+		case r.current = <-r.full:
+		case <-r.ctx.Done():
+			r.current = block{err: r.ctx.Err()}
+		}
+	}
+	n := copy(p, r.current.data[r.used:])
+	r.used += n
+	return n, nil
+}
