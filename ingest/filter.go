@@ -1,0 +1,142 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Filter says which records count. The zero Filter passes them all.
+type Filter struct {
+	// Since is the first instant that passes and Until the first that does
+	// not. With either set, a record with no time does not pass.
+	Since, Until time.Time
+	Level        Level    // this level and above
+	Services     []string // any of these
+	// Where holds KEY=VALUE and KEY!=VALUE conditions. All must hold, except
+	// that several values wanted of one key are alternatives.
+	Where []string
+	Grep  []string // regular expressions; each must match the record or its message
+}
+
+// Validate reports a condition that cannot be parsed or can never hold.
+func (f Filter) Validate() error {
+	_, err := f.Matcher()
+	return err
+}
+
+// A Matcher is a compiled Filter. It is safe for concurrent use.
+type Matcher struct {
+	filter       Filter
+	since, until int64
+	conditions   []condition
+	patterns     []*regexp.Regexp
+}
+
+// A condition is all that a filter asks of one key.
+type condition struct {
+	path            string
+	key             *Key
+	wanted, refused []string
+}
+
+// Matcher compiles f.
+func (f Filter) Matcher() (*Matcher, error) {
+	if !f.Since.IsZero() && !f.Until.IsZero() && !f.Since.Before(f.Until) {
+		return nil, errors.New("--since is not before --until, so no record could pass")
+	}
+	m := &Matcher{filter: f, since: nanoseconds(f.Since), until: nanoseconds(f.Until)}
+	for _, where := range f.Where {
+		if err := m.addCondition(where); err != nil {
+			return nil, err
+		}
+	}
+	for _, expr := range f.Grep {
+		pattern, err := regexp.Compile(expr)
+		if err != nil {
+			return nil, fmt.Errorf("--grep: %w", err)
+		}
+		m.patterns = append(m.patterns, pattern)
+	}
+	return m, nil
+}
+
+// nanoseconds is UnixNano, held to the range of a Record's Time.
+func nanoseconds(t time.Time) int64 {
+	if t.IsZero() {
+		return NoTime
+	}
+	return max(int64(t.Sub(time.Unix(0, 0))), NoTime+1)
+}
+
+func (m *Matcher) addCondition(where string) error {
+	path, value, ok := strings.Cut(where, "=")
+	path, negated := strings.CutSuffix(path, "!")
+	if !ok || path == "" {
+		return fmt.Errorf("--where %q is not KEY=VALUE or KEY!=VALUE", where)
+	}
+	i := slices.IndexFunc(m.conditions, func(c condition) bool { return strings.EqualFold(c.path, path) })
+	if i < 0 {
+		i = len(m.conditions)
+		m.conditions = append(m.conditions, condition{path: path, key: NewKey(path)})
+	}
+	if c := &m.conditions[i]; negated {
+		c.refused = append(c.refused, value)
+	} else {
+		c.wanted = append(c.wanted, value)
+	}
+	return nil
+}
+
+// Keys returns the keys that the filter's Where conditions name.
+func (m *Matcher) Keys() []string {
+	var paths []string
+	for _, c := range m.conditions {
+		paths = append(paths, c.path)
+	}
+	return paths
+}
+
+// Match reports whether r passes the filter.
+func (m *Matcher) Match(r *Record) bool {
+	if r.Level < m.filter.Level || r.Time < m.since {
+		return false
+	}
+	if m.until != NoTime && (r.Time >= m.until || r.Time == NoTime) {
+		return false
+	}
+	if len(m.filter.Services) > 0 && !oneOf(m.filter.Services, r.Service) {
+		return false
+	}
+	for i := range m.conditions {
+		if !m.conditions[i].holds(r) {
+			return false
+		}
+	}
+	for _, pattern := range m.patterns {
+		if !pattern.Match(r.Message) && !pattern.Match(r.Raw) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *condition) holds(r *Record) bool {
+	value, ok := r.Lookup(c.key)
+	if !ok {
+		return len(c.wanted) == 0
+	}
+	return (len(c.wanted) == 0 || oneOf(c.wanted, value)) && !oneOf(c.refused, value)
+}
+
+func oneOf(options []string, value []byte) bool {
+	for _, option := range options {
+		if option == string(value) {
+			return true
+		}
+	}
+	return false
+}
