@@ -6,9 +6,6 @@ import (
 	"github.com/logtriage/logtriage/ingest"
 )
 
-// Other names the classes or services that a flood pushed out of a tally.
-const Other = "(other)"
-
 // A Period is a tally read out: its leaves grouped into signatures, and its
 // window found. It is the same however the records were ordered or split.
 // Names and templates in it are redacted and printable; samples are redacted
@@ -35,6 +32,9 @@ type Period struct {
 
 	By        *Breakdown // nil unless Options.By was set
 	Coarsened []string   // what a flood made less exact, in words
+
+	tally  *Tally
+	byLeaf map[*leaf]*Signature
 }
 
 // A Signature is an error class and a message template at one level.
@@ -48,7 +48,8 @@ type Signature struct {
 	Streams         []*Stream    // by service
 }
 
-// A Service is the part of a system that wrote a record.
+// A Service is the part of a system that wrote a record. After a flood, Other
+// may hold streams that still name their own service.
 type Service struct {
 	Name            string
 	Records, Errors int64 // errors are records at level error or fatal

@@ -60,23 +60,53 @@ func Sum(series ...Series) Series {
 }
 
 func addSeries(a, b Series) Series {
-	sum := Series{Width: max(a.Width, b.Width)}
 	x, y := a.Buckets, b.Buckets
-	sum.Buckets = make([]Bucket, 0, max(len(x), len(y)))
-	var end int64 // of the last bucket in sum
+	sum := Series{Width: max(a.Width, b.Width), Buckets: make([]Bucket, 0, max(len(x), len(y)))}
+	var end int64
 	for len(x)+len(y) > 0 {
 		if len(x) == 0 || len(y) > 0 && y[0].First < x[0].First {
 			x, y = y, x
 		}
-		if n := len(sum.Buckets); n > 0 && x[0].First < end {
-			last := &sum.Buckets[n-1]
-			last.Last = max(last.Last, x[0].Last)
-			last.Count += x[0].Count
-		} else {
-			sum.Buckets = append(sum.Buckets, x[0])
-			end = sum.Start(x[0].First) + sum.Width
-		}
+		end = sum.extend(x[0], end)
 		x = x[1:]
 	}
 	return sum
+}
+
+// widenOnce moves s, in place, to the next width on the ladder, if there is one.
+func (s *Series) widenOnce() bool {
+	next := slices.Index(ladder[:], s.Width) + 1
+	if next == len(ladder) {
+		return false
+	}
+	narrow := s.Buckets
+	*s = Series{Width: ladder[next], Buckets: narrow[:0]}
+	var end int64
+	for _, b := range narrow {
+		end = s.extend(b, end)
+	}
+	return true
+}
+
+// extend counts b, which starts no earlier than any bucket before it, into s.
+// It takes and returns the second at which the last bucket of s ends.
+func (s *Series) extend(b Bucket, end int64) int64 {
+	if n := len(s.Buckets); n > 0 && b.First < end {
+		last := &s.Buckets[n-1]
+		last.Last = max(last.Last, b.Last)
+		last.Count += b.Count
+		return end
+	}
+	s.Buckets = append(s.Buckets, b)
+	if b.First >= end && b.First < end+s.Width {
+		return end + s.Width // the usual case, which spares a division
+	}
+	return s.Start(b.First) + s.Width
+}
+
+func (s Series) total() (n int64) {
+	for _, b := range s.Buckets {
+		n += b.Count
+	}
+	return n
 }

@@ -1,0 +1,92 @@
+package aggregate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/logtriage/logtriage/aggregate/internal/lowest"
+	"github.com/logtriage/logtriage/ingest"
+)
+
+// maxByValues covers the tenants, hosts or routes of a very large system, in
+// about 30 MB a worker.
+const maxByValues = 250_000
+
+// A breakdown counts records by the value of one key.
+type breakdown struct {
+	path         string
+	key          *ingest.Key
+	redacts      bool
+	values       *lowest.Set[ValueCount]
+	all, missing ValueCount
+}
+
+func newBreakdown(path string, redacts bool) *breakdown {
+	return &breakdown{path: path, key: ingest.NewKey(path), redacts: redacts, values: lowest.New[ValueCount](maxByValues)}
+}
+
+func (v *ValueCount) add(w ValueCount) {
+	v.Records += w.Records
+	v.Errors += w.Errors
+}
+
+func (b *breakdown) add(r *ingest.Record) {
+	one := ValueCount{Records: 1}
+	if r.Level >= ingest.Error {
+		one.Errors = 1
+	}
+	b.all.add(one)
+	value, ok := r.Lookup(b.key)
+	if !ok {
+		b.missing.add(one)
+		return
+	}
+	v, isNew := b.values.Entry(xxh3.Hash(value))
+	if isNew {
+		*v = ValueCount{Value: scrub(b.path, string(value), maxSampleValue, b.redacts)}
+	}
+	if v != nil {
+		v.add(one)
+	}
+}
+
+func (b *breakdown) addValue(hash uint64, w ValueCount) {
+	if v, isNew := b.values.Entry(hash); isNew {
+		*v = w
+	} else if v != nil {
+		v.add(w)
+	}
+}
+
+func (b *breakdown) merge(src *breakdown) {
+	b.all.add(src.all)
+	b.missing.add(src.missing)
+	for hash, v := range src.values.All() {
+		b.addValue(hash, *v)
+	}
+}
+
+func (b *breakdown) readOut() *Breakdown {
+	out := &Breakdown{Key: b.path, Missing: b.missing, Values: make([]ValueCount, 0, b.values.Len())}
+	counted := b.missing
+	for _, v := range b.values.All() {
+		out.Values = append(out.Values, *v)
+		counted.add(*v)
+		out.Distinct++
+		if v.Errors > 0 {
+			out.Hit++
+		}
+	}
+	out.Rest = ValueCount{Records: b.all.Records - counted.Records, Errors: b.all.Errors - counted.Errors}
+	if out.Rest.Records > 0 {
+		out.Distinct = int64(math.Round(float64(out.Distinct) / b.values.Share()))
+		out.Hit = int64(math.Round(float64(out.Hit) / b.values.Share()))
+	}
+	slices.SortFunc(out.Values, func(x, y ValueCount) int {
+		return cmp.Or(cmp.Compare(y.Errors, x.Errors), cmp.Compare(y.Records, x.Records), cmp.Compare(x.Value, y.Value))
+	})
+	return out
+}

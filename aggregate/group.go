@@ -1,0 +1,258 @@
+package aggregate
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/signature"
+)
+
+// Group reads out a tally and its baseline. Their leaves are grouped into
+// families together, so one message has one signature in both periods.
+//
+// With a nil baseline, the records that Options.EarlierAsBaseline kept serve as
+// one; before is nil if there are none. The tallies are not changed.
+func Group(t, baseline *Tally) (now, before *Period) {
+	var baselineLeaves []*leaf
+	if baseline != nil {
+		baselineLeaves = baseline.sortedLeaves()
+	} else if t.earlier != nil {
+		if baselineLeaves = t.earlier.sortedLeaves(); len(baselineLeaves) > 0 {
+			baseline = t.earlier
+		}
+	}
+	leaves := t.sortedLeaves()
+	keys := make([]signature.Leaf, 0, len(leaves)+len(baselineLeaves))
+	for _, l := range slices.Concat(leaves, baselineLeaves) {
+		keys = append(keys, l.Leaf)
+	}
+	families := signature.Families(keys)
+
+	now = readOut(t, leaves, families[:len(leaves)])
+	if baseline != nil {
+		before = readOut(baseline, baselineLeaves, families[len(leaves):])
+	}
+	return now, before
+}
+
+// A grouping is a Period under construction.
+type grouping struct {
+	*Period
+	window  window
+	streams map[*cell]*Stream
+}
+
+func readOut(t *Tally, leaves []*leaf, families []signature.Leaf) *Period {
+	g := grouping{
+		Period:  &Period{Stats: t.stats, Filtered: t.filtered, tally: t, byLeaf: map[*leaf]*Signature{}},
+		streams: map[*cell]*Stream{},
+	}
+	g.count(t)
+
+	members := map[signature.Leaf][]*leaf{}
+	for i, l := range leaves {
+		members[families[i]] = append(members[families[i]], l)
+	}
+	for family, leaves := range members {
+		g.Signatures = append(g.Signatures, g.signature(family, leaves))
+	}
+	slices.SortFunc(g.Signatures, func(a, b *Signature) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Template, b.Template))
+	})
+	g.Services = g.services(lowestServiceBar(leaves))
+	g.Traces, g.Failures = g.traces(t.traces), g.traces(t.failures)
+	if t.by != nil {
+		g.By = t.by.readOut()
+	}
+	g.Coarsened = g.coarsened(leaves)
+	return g.Period
+}
+
+// count finds the window and the totals.
+func (g *grouping) count(t *Tally) {
+	var series []Series
+	for c := range t.allCells {
+		g.Records += c.count
+		g.Text += c.text
+		series = append(series, c.series)
+	}
+	all := Sum(series...)
+	var timed bool
+	if g.window, timed = findWindow(all); timed {
+		g.From, g.To = time.Unix(g.window.from, 0).UTC(), time.Unix(g.window.to, 0).UTC()
+	}
+	g.Untimed = g.Records - all.total()
+	g.OutOfWindow = all.total() - g.window.cut(all).total()
+}
+
+func lowestServiceBar(leaves []*leaf) uint64 {
+	bar := uint64(math.MaxUint64)
+	for _, l := range leaves {
+		bar = min(bar, l.serviceBar())
+	}
+	return bar
+}
+
+func (g *grouping) signature(family signature.Leaf, leaves []*leaf) *Signature {
+	sig := &Signature{ID: family.ID(), Level: family.Level, Class: family.Class, Template: family.Template}
+	g.Redactions += int64(strings.Count(sig.Template, redact.Mark))
+	bar := lowestServiceBar(leaves)
+	byService := map[string][]*cell{}
+	var all []*cell
+	for _, l := range leaves {
+		g.byLeaf[l] = sig
+		for _, c := range l.sortedCells() {
+			service := serviceWithin(c.service, bar)
+			byService[service] = append(byService[service], c)
+			all = append(all, c)
+		}
+	}
+	for _, service := range slices.Sorted(maps.Keys(byService)) {
+		stream := g.stream(sig, service, byService[service])
+		sig.Streams = append(sig.Streams, stream)
+		sig.Count += stream.Count
+	}
+	sig.Series = sumStreams(sig.Streams, ingest.Debug)
+	sig.Evidence = earliestOf(all).place()
+	return sig
+}
+
+func earliestOf(cells []*cell) stamp {
+	return slices.MinFunc(cells, func(a, b *cell) int { return a.earliest.compare(b.earliest) }).earliest
+}
+
+func (g *grouping) stream(sig *Signature, service string, cells []*cell) *Stream {
+	earliest := earliestOf(cells)
+	s := &Stream{Signature: sig, Service: service, Evidence: earliest.place(), Earliest: g.timeInWindow(earliest)}
+	series := make([]Series, len(cells))
+	for i, c := range cells {
+		g.streams[c] = s
+		s.Count += c.count
+		series[i] = g.window.cut(c.series)
+		g.addSamples(s, c)
+	}
+	s.Series = Sum(series...)
+	if s.Earliest == ingest.NoTime && len(s.Series.Buckets) > 0 {
+		s.Earliest = s.Series.Buckets[0].First * 1e9
+	}
+	slices.SortStableFunc(s.Samples, func(a, b Sample) int {
+		if a.Time != b.Time {
+			return cmp.Compare(a.Time, b.Time)
+		}
+		return a.Compare(b.Place)
+	})
+	return s
+}
+
+func (g *grouping) timeInWindow(at stamp) int64 {
+	if at.time == ingest.NoTime || !g.window.holds(unixSecond(at.time)) {
+		return ingest.NoTime
+	}
+	return at.time
+}
+
+func (g *grouping) addSamples(s *Stream, c *cell) {
+	var copies int64
+	for _, p := range c.samples {
+		copies += p.copies
+	}
+	s.Sampled = s.Sampled || copies < c.count
+	s.Samples = slices.Grow(s.Samples, len(c.samples))
+	for _, p := range c.samples {
+		s.Samples = append(s.Samples, Sample{
+			Place: p.at.place(), Time: g.timeInWindow(p.at), Trace: string(p.trace),
+			Message: p.details.Message, Fields: p.details.Fields, Duration: p.details.Duration,
+			Weight: float64(c.count) / float64(copies) * float64(p.copies),
+		})
+		g.Redactions += int64(strings.Count(p.details.Message, redact.Mark))
+		for _, f := range p.details.Fields {
+			g.Redactions += int64(strings.Count(f.Value, redact.Mark))
+		}
+	}
+}
+
+// sumStreams adds the series of the streams at level and above.
+func sumStreams(streams []*Stream, level ingest.Level) Series {
+	var series []Series
+	for _, s := range streams {
+		if s.Signature.Level >= level {
+			series = append(series, s.Series)
+		}
+	}
+	return Sum(series...)
+}
+
+func (g *grouping) services(bar uint64) []*Service {
+	byName := map[string]*Service{}
+	for _, sig := range g.Signatures {
+		for _, stream := range sig.Streams {
+			name := serviceWithin(stream.Service, bar)
+			if byName[name] == nil {
+				byName[name] = &Service{Name: name}
+			}
+			s := byName[name]
+			s.Streams = append(s.Streams, stream)
+			s.Records += stream.Count
+			if sig.Level >= ingest.Error {
+				s.Errors += stream.Count
+			}
+		}
+	}
+	for _, s := range byName {
+		s.Series, s.ErrorSeries = sumStreams(s.Streams, ingest.Debug), sumStreams(s.Streams, ingest.Error)
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b *Service) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func (g *grouping) traces(sample traceSample) []Trace {
+	traces := make([]Trace, 0, sample.Len())
+	for _, t := range sample.All() {
+		events := make([]Event, 0, len(t.events))
+		for _, e := range t.events {
+			if g.timeInWindow(e.at) != ingest.NoTime {
+				events = append(events, Event{Place: e.at.place(), Time: e.at.time, Stream: g.streams[e.cell.current()]})
+			}
+		}
+		if len(events) > 0 {
+			traces = append(traces, Trace{ID: Name(t.id), Events: events})
+		}
+	}
+	return traces
+}
+
+// coarsened says in words what a flood did.
+func (g *grouping) coarsened(leaves []*leaf) []string {
+	var blurred, otherClasses, otherServices int64
+	for _, l := range leaves {
+		for _, c := range l.cells {
+			if l.Class == Other {
+				otherClasses += c.count
+			} else if l.depth < templateDepth {
+				blurred += c.count
+			}
+		}
+	}
+	if i := slices.IndexFunc(g.Services, func(s *Service) bool { return s.Name == Other }); i >= 0 {
+		otherServices = g.Services[i].Records
+	}
+	var notes []string
+	note := func(records int64, format string) {
+		if records > 0 {
+			notes = append(notes, fmt.Sprintf(format, records))
+		}
+	}
+	note(blurred, "too many distinct templates: %d records are under coarsened ones, with "+wildcard+" where they differ")
+	note(otherClasses, "too many distinct classes: %d records are counted under the class "+Other)
+	note(otherServices, "too many distinct services or templates: %d records are counted under the service "+Other)
+	if g.By != nil {
+		note(g.By.Rest.Records, "too many distinct --by values: those of %d records are not listed, and the number of values is an estimate")
+	}
+	return notes
+}

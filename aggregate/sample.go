@@ -1,0 +1,126 @@
+package aggregate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/redact"
+)
+
+const (
+	// maxKeptRaw is the longest record that a sample keeps unparsed. Most
+	// samples are pushed out again, so parsing is put off where that is cheap.
+	maxKeptRaw = 2048
+	// A sample is an example, not a copy: these many bytes of a value are kept.
+	maxSampleMessage = 400
+	maxSampleValue   = 120
+	// redactionLookahead is how far past a cut redaction reads, so that it
+	// recognises a secret that starts before the cut.
+	redactionLookahead = 8 << 10
+)
+
+// A pick is a sample under its record's hash.
+type pick struct {
+	hash uint64
+	*sample
+}
+
+// A sample is a record, and stands for all records identical to it.
+type sample struct {
+	at      stamp // of the earliest copy
+	copies  int64
+	trace   []byte
+	raw     []byte // empty once parsed into details
+	details ingest.Details
+}
+
+// offer adds r to c's samples. Its hash must not be above c.bar.
+func (c *cell) offer(hash uint64, at stamp, r *ingest.Record, reader *sampleReader) {
+	i, found := slices.BinarySearchFunc(c.samples, hash, func(p pick, hash uint64) int { return cmp.Compare(p.hash, hash) })
+	if found {
+		c.samples[i].addCopies(at, 1)
+		return
+	}
+	var s *sample
+	if last := len(c.samples) - 1; last+1 == c.detail.samples {
+		s, c.samples = c.samples[last].sample, c.samples[:last]
+	} else {
+		s = new(sample)
+	}
+	*s = sample{at: at, copies: 1, trace: append(s.trace[:0], r.Trace[:min(len(r.Trace), maxRawName)]...), raw: s.raw[:0]}
+	if len(r.Raw) <= maxKeptRaw {
+		s.raw = append(s.raw, r.Raw...)
+	} else {
+		reader.read(s, r.Raw)
+	}
+	c.samples = slices.Insert(c.samples, i, pick{hash, s})
+	if n := len(c.samples); n == c.detail.samples {
+		c.bar = c.samples[n-1].hash
+	}
+}
+
+func (s *sample) addCopies(at stamp, n int64) {
+	s.copies += n
+	if at.compare(s.at) < 0 {
+		s.at = at
+	}
+}
+
+func (c *cell) mergeSamples(other []pick) {
+	x, y := c.samples, other
+	merged := make([]pick, 0, min(len(x)+len(y), c.detail.samples))
+	for len(x)+len(y) > 0 && len(merged) < cap(merged) {
+		if len(x) == 0 || len(y) > 0 && y[0].hash < x[0].hash {
+			x, y = y, x
+		}
+		if len(y) > 0 && y[0].hash == x[0].hash {
+			x[0].addCopies(y[0].at, y[0].copies)
+			y = y[1:]
+		}
+		merged, x = append(merged, x[0]), x[1:]
+	}
+	c.samples = merged
+}
+
+// A sampleReader parses sampled records in full, on one goroutine.
+type sampleReader struct {
+	describer *ingest.Describer
+	redacts   bool
+}
+
+func newSampleReader(opts *Options) *sampleReader {
+	return &sampleReader{describer: ingest.NewDescriber(opts.Read), redacts: !opts.NoRedact}
+}
+
+func (r *sampleReader) read(s *sample, raw []byte) {
+	s.details = r.describer.Describe(raw)
+	s.raw = nil
+	s.scrub(r.redacts)
+}
+
+// scrub clips the sample's values, after redacting them if asked to.
+func (s *sample) scrub(redacts bool) {
+	s.trace = append(s.trace[:0], scrub("", string(s.trace), maxSampleValue, redacts)...)
+	s.details.Message = scrub("", s.details.Message, maxSampleMessage, redacts)
+	for i, f := range s.details.Fields {
+		s.details.Fields[i] = ingest.Field{
+			Key:   scrub("", f.Key, maxSampleValue, redacts),
+			Value: scrub(f.Key, f.Value, maxSampleValue, redacts),
+		}
+	}
+}
+
+// scrub returns the value of key cut to limit bytes, and redacted if asked.
+// A value that was cut no longer holds on to the original's memory.
+func scrub(key, value string, limit int, redacts bool) string {
+	long := len(value) > limit
+	if redacts {
+		value, _ = redact.Field(key, value[:min(len(value), limit+redactionLookahead)])
+	}
+	if value = redact.Clip(value, limit); long {
+		return strings.Clone(value)
+	}
+	return value
+}

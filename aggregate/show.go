@@ -1,0 +1,175 @@
+package aggregate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/signature"
+)
+
+const (
+	// minIDPrefix is the shortest start of a signature's id that stands for it.
+	minIDPrefix = 6
+	// Unless a Query says Full, this many bytes of a value are shown: about a
+	// screen of a raw record, and a few lines of a message.
+	maxShownRaw     = 2000
+	maxShownMessage = 500
+)
+
+// A Query picks records to show. Those of its selectors that are set must all match.
+type Query struct {
+	Signature string // an id, or a unique prefix of six or more digits
+	Class     string
+	Trace     string // its records come in time order; all others in input order
+
+	Limit   int  // 0 for all
+	Offset  int  // how many to skip, from the end if Tail
+	Tail    bool // the last ones, not the first
+	Context int  // how many neighbours in its file to show on each side of a record
+	Full    bool // do not clip long values
+}
+
+// A Shown is a record ready to print. It is redacted unless the options say
+// otherwise, but Message and Raw may still hold control characters.
+type Shown struct {
+	ingest.Place
+	Signature                    string // the id; empty for a neighbour that the scan did not count
+	Time                         int64  // Unix nanoseconds, or ingest.NoTime
+	Level                        ingest.Level
+	Service, Class, Message, Raw string
+	IsContext                    bool // a neighbour, not a match
+}
+
+// Show reads in again and emits the records that q picks. The period must come
+// from a Scan of in with the same options. It returns how many records match,
+// shown or not, and stops at the first error from emit.
+func Show(ctx context.Context, in *ingest.Input, now *Period, opts Options, q Query, emit func(Shown) error) (matched int64, err error) {
+	if now.tally.hasSnapshots {
+		return 0, errors.New("show needs the raw records, which a snapshot does not hold: give it the logs")
+	}
+	if q.Limit < 0 || q.Offset < 0 || q.Context < 0 || q.Context > maxContext {
+		return 0, fmt.Errorf("--limit and --offset cannot be negative, and --context is from 0 to %d", maxContext)
+	}
+	s := &selector{ctx: ctx, in: in, period: now, opts: opts, query: q}
+	s.opts.Read.Workers = 1 // for input order
+	if s.match, err = opts.Filter.Matcher(); err != nil {
+		return 0, err
+	}
+	if q.Signature != "" {
+		if s.signature, err = now.signatureByID(q.Signature); err != nil {
+			return 0, err
+		}
+	}
+	if q.Trace != "" {
+		return s.showTrace(emit)
+	}
+	for _, sig := range now.Signatures {
+		if s.wants(sig) {
+			matched += sig.Count
+		}
+	}
+	from, to := q.page(matched)
+	return matched, s.showRange(from, to, emit)
+}
+
+// page returns the first of total matches that q shows, and the first after those.
+func (q Query) page(total int64) (from, to int64) {
+	from, to = min(int64(q.Offset), total), total
+	if q.Limit > 0 {
+		to = from + min(int64(q.Limit), total-from)
+	}
+	if q.Tail {
+		return total - to, total - from
+	}
+	return from, to
+}
+
+func (p *Period) signatureByID(prefix string) (*Signature, error) {
+	if len(prefix) < minIDPrefix {
+		return nil, fmt.Errorf("the signature id %q is too short: give at least %d of its digits", prefix, minIDPrefix)
+	}
+	var found *Signature
+	for _, sig := range p.Signatures {
+		if !strings.HasPrefix(sig.ID, strings.ToLower(prefix)) {
+			continue
+		}
+		if found != nil {
+			return nil, fmt.Errorf("%q starts the ids of two signatures, %s and %s: give more digits", prefix, found.ID, sig.ID)
+		}
+		found = sig
+	}
+	if found == nil {
+		return nil, fmt.Errorf("no signature has the id %q: give the same inputs and flags as the scan that printed it", prefix)
+	}
+	return found, nil
+}
+
+// A selector tells which records a query picks, and readies them for showing.
+type selector struct {
+	ctx       context.Context
+	in        *ingest.Input
+	period    *Period
+	opts      Options
+	query     Query
+	match     *ingest.Matcher
+	signature *Signature
+	masked    []byte
+}
+
+func (s *selector) wants(sig *Signature) bool {
+	return sig != nil && (s.signature == nil || sig == s.signature) && (s.query.Class == "" || sig.Class == s.query.Class)
+}
+
+func (s *selector) picks(r *ingest.Record) bool {
+	if s.query.Trace != "" && string(r.Trace) != s.query.Trace || s.signature != nil && r.Level != s.signature.Level {
+		return false
+	}
+	if s.query.Class != "" && len(r.Class) == 0 || !s.match.Match(r) {
+		return false
+	}
+	return s.signature == nil && s.query.Class == "" || s.wants(s.signatureOf(r))
+}
+
+// signatureOf returns the signature that r was counted in, or nil.
+func (s *selector) signatureOf(r *ingest.Record) *Signature {
+	s.masked = signature.Mask(s.masked[:0], r.Message)
+	return s.period.byLeaf[s.period.tally.find(leafOf(r.Level, r.Class, s.masked))]
+}
+
+func (s *selector) shown(r *ingest.Record, isContext bool) Shown {
+	maxMessage, maxRaw := maxShownMessage, maxShownRaw
+	if s.query.Full {
+		maxMessage, maxRaw = math.MaxInt32, math.MaxInt32
+	}
+	shown := Shown{
+		Place: ingest.Place{Label: s.opts.Label, File: r.File, Line: r.Line},
+		Time:  r.Time, Level: r.Level, Service: Name(r.Service), Class: Name(r.Class),
+		Message:   scrub("", string(r.Message), maxMessage, !s.opts.NoRedact),
+		Raw:       scrub("", string(r.Raw), maxRaw, !s.opts.NoRedact),
+		IsContext: isContext,
+	}
+	if sig := s.signatureOf(r); sig != nil {
+		shown.Signature = sig.ID
+	}
+	return shown
+}
+
+// read visits the records in input order until visit returns false.
+func (s *selector) read(visit func(*ingest.Record) bool) error {
+	stats := s.in.Read(s.ctx, s.opts.Read, func() func(*ingest.Record) bool { return visit })
+	if stats.Interrupted {
+		return s.ctx.Err()
+	}
+	for _, p := range labelled(stats, s.opts.Label).Problems {
+		if !slices.Contains(s.period.Stats.Problems, p) {
+			return fmt.Errorf("%s: %s", redact.Printable(p.File), p.Message)
+		}
+	}
+	return nil
+}
