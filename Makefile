@@ -1,0 +1,33 @@
+# CORPUS names a folder of labelled logs, for the suites and benchmark rows that need one.
+CORPUS ?=
+corpus := $(if $(CORPUS),--corpus $(CORPUS))
+
+# Programs from conda-forge are installed here, on demand, by micromamba.
+tools := $(CURDIR)/.cache/tools
+conda = micromamba create --yes --quiet --prefix $(tools)/$(1) --override-channels --channel conda-forge $(2)
+
+platforms := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+.PHONY: build test test-race lint cross bench accuracy
+
+build:
+	CGO_ENABLED=0 go build -o logtriage ./cmd/logtriage
+
+test:
+	go test ./...
+
+test-race:
+	go test -race -timeout 40m ./...
+
+lint: $(tools)/lint/bin/golangci-lint
+	go vet ./...
+	$< run ./...
+
+cross:
+	for p in $(platforms); do CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build ./... || exit 1; done
+
+accuracy:
+	go run ./bench/accuracy $(corpus)
+
+$(tools)/lint/bin/golangci-lint:
+	$(call conda,lint,golangci-lint=2)
