@@ -19,7 +19,9 @@ type suite struct {
 	run  func(w io.Writer, corpus string, verbose bool) error
 }
 
-var suites = []suite{}
+var suites = []suite{
+	{"templates", scoreTemplates},
+}
 
 func main() {
 	corpus := pflag.String("corpus", "", "folder of labelled logs")

@@ -1,0 +1,90 @@
+package family
+
+import "strings"
+
+// A cue is what the words before a slot say of it. From cuePlace on, each
+// makes a value more likely than the one before.
+type cue uint8
+
+const (
+	cueStatus     cue = iota // the status of a request, or a code
+	cueRoute                 // a segment of a route
+	cueReason                // what went wrong, or the outcome
+	cueCollection            // a segment after a plural: /users/alice
+	cueNone
+	cuePlace  // after a preposition
+	cueEntity // after a noun like region or tenant, or the value of a key
+	cuePerson // surely a user's name
+	cueField  // the value of a field in the dump of an object
+)
+
+// cueAt returns the cue of items[i]. isDump says whether the template is the dump of an object.
+func cueAt(template string, items []item, i int, isDump bool) cue {
+	if i == 0 {
+		return cueNone
+	}
+	gap, previous := gapBefore(template, items, i), wordAt(template, items, i-1)
+	if strings.HasSuffix(gap, "/") {
+		if gap == "/" && strings.HasSuffix(previous, "s") && strings.HasSuffix(gapBefore(template, items, i-1), "/") {
+			return cueCollection
+		}
+		return cueRoute
+	}
+	if first := template[items[i].start]; first-'0' < 10 && strings.Contains(gapBefore(template, items, i-1)+gap, "/") {
+		return cueStatus
+	}
+	role, known := vocabulary().cues[previous]
+	switch strings.Trim(gap, ` "'[(`) {
+	case "=":
+		return cueOfValue(role, known, isDump)
+	case ":", "：":
+		if !known || role == cuePlace {
+			return cueReason
+		}
+		return role
+	case "":
+		if role == cuePerson && vocabulary().cues[wordAt(template, items, i-2)] != cuePlace && wordAt(template, items, i-2) != "for" {
+			return cueEntity // "user profile saved"
+		}
+		if known {
+			return role
+		}
+	}
+	return cueNone
+}
+
+// cueOfValue returns the cue of the value in key=value, given the key's role.
+func cueOfValue(role cue, known, isDump bool) cue {
+	switch {
+	case known && (role <= cueReason || role == cuePerson):
+		return role
+	case isDump:
+		return cueField
+	}
+	return cueEntity
+}
+
+// wordAt returns items[i] in lower case: all of it if it is a cue, or else the
+// last part of a name like tenantName or exit_code.
+func wordAt(template string, items []item, i int) string {
+	if i < 0 || !items[i].isWord() {
+		return ""
+	}
+	word := template[items[i].start:items[i].end]
+	lower := strings.ToLower(word)
+	if _, ok := vocabulary().cues[lower]; ok {
+		return lower
+	}
+	for _, user := range unspacedUsers {
+		if strings.HasSuffix(word, user) {
+			return "user"
+		}
+	}
+	start := strings.LastIndexAny(word, "_-.") + 1
+	for j := start + 1; j < len(word); j++ {
+		if word[j]-'A' < 26 && word[j-1]-'a' < 26 {
+			start = j
+		}
+	}
+	return strings.ToLower(word[start:])
+}

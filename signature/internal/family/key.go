@@ -1,0 +1,91 @@
+package family
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/logtriage/logtriage/signature/internal/mask"
+)
+
+// Key returns what is left of a template without the ways in which values
+// show through it: the types of placeholders, how many stand in a row, the
+// punctuation around them, and the plural that follows a count.
+func Key(template string) string { return reduce(template).key }
+
+// A reduced template knows its key, and how well it would stand for others with that key.
+type reduced struct {
+	template, key string
+	width         int // the sum, over runs of placeholders, of the widest rank in each
+	values        int // placeholders
+}
+
+func reduce(template string) reduced {
+	var buffer [64]item
+	items, text := split(buffer[:0], template)
+	r := reduced{template: template}
+	var key strings.Builder
+	for i, from := 0, 0; ; i++ {
+		widest := 0
+		for ; i < len(items) && !items[i].isWord(); i++ {
+			widest = max(widest, items[i].rank)
+			r.values++
+		}
+		between := text[from:]
+		if i < len(items) {
+			between = text[from:items[i].start]
+		}
+		r.width += widest + min(strings.Count(between, mask.More), 1)
+		if widest > 0 || holdsEmptyValue(between) {
+			// In a route, each variable segment counts.
+			between = "\x00" + strings.Repeat("/", strings.Count(between, "/"+mask.ID)+strings.Count(between, "/"+name))
+		}
+		key.WriteString(between)
+		if i == len(items) {
+			break
+		}
+		word := text[items[i].start:items[i].end]
+		if widest > 0 && gapBefore(text, items, i) == " " {
+			word = singular(word)
+		}
+		key.WriteString(word)
+		from = items[i].end
+	}
+	r.key = key.String()
+	return r
+}
+
+// holdsEmptyValue reports whether punctuation has brackets or quotes with nothing in them.
+func holdsEmptyValue(gap string) bool {
+	for i := 1; i < len(gap); i++ {
+		switch gap[i-1 : i+1] {
+		case "()", "[]", "{}", `""`, "''":
+			return true
+		}
+	}
+	return false
+}
+
+// singular returns one form for both numbers of an English noun. It need not be the right one.
+func singular(word string) string {
+	const shortest = len("rows") // spares is, as, has and was
+	if len(word) < shortest {
+		return word
+	}
+	if stem, ok := strings.CutSuffix(word, "ies"); ok {
+		return stem + "y"
+	}
+	if stem, ok := strings.CutSuffix(word, "ches"); ok {
+		return stem + "ch"
+	}
+	return strings.TrimSuffix(word, "s")
+}
+
+// compare orders templates of one key, the best to stand for them first.
+func compare(a, b reduced) int {
+	return cmp.Or(
+		cmp.Compare(b.width, a.width),
+		cmp.Compare(a.values, b.values),
+		cmp.Compare(len(b.template), len(a.template)),
+		cmp.Compare(a.template, b.template),
+	)
+}

@@ -1,0 +1,163 @@
+package family
+
+import (
+	"math"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/logtriage/logtriage/signature/internal/mask"
+)
+
+// A slot is a place in a template where a value may stand.
+type slot struct {
+	around     uint64 // a hash of the rest of the template
+	template   int32
+	start, end uint16
+	kind       kind
+	cue        cue
+}
+
+// A part is an item, or several that make one value, with what is known of it.
+type part struct {
+	item
+	kind kind
+	cue  cue
+}
+
+// A slotFinder collects the slots of templates.
+type slotFinder struct {
+	slots []slot
+	items []item
+	parts []part
+}
+
+// add finds the slots of one template. Each is found twice over: with all else
+// fixed, and with every other word that follows a cue free as well, so that
+// "from alice to bob" lines up with "from carol to dave".
+func (f *slotFinder) add(index int, template string) {
+	if len(template) > math.MaxUint16 {
+		return
+	}
+	f.items, template = split(f.items[:0], template)
+	f.parts = appendParts(f.parts[:0], template, f.items)
+
+	// A hash of a template is a sum over its places, so one place is easily taken out.
+	tail := strings.TrimPrefix(gapBefore(template, f.items, len(f.items)), mask.More)
+	fixed := xxh3.HashStringSeed(tail, math.MaxUint64)
+	var cued uint64
+	words, cuedParts, from := 0, 0, 0
+	for i, p := range f.parts {
+		fixed += xxh3.HashStringSeed(strings.TrimPrefix(template[from:p.start], mask.More), ^uint64(i+1))
+		fixed += p.hash(template, i)
+		if p.isWord() {
+			words++
+		}
+		if p.isFree() {
+			cued += p.hash(template, i)
+			cuedParts++
+		}
+		from = p.end
+	}
+	for i, p := range f.parts {
+		// A word alone is the message, not a value in it.
+		if p.kind == kindState && p.cue < cuePerson || words == 0 || words == 1 && p.isWord() {
+			continue
+		}
+		s := slot{template: int32(index), start: uint16(p.start), end: uint16(p.end), kind: p.kind, cue: p.cue}
+		place := xxh3.HashStringSeed("", uint64(i))
+		s.around = fixed - p.hash(template, i) + place
+		f.slots = append(f.slots, s)
+		if p.isFree() && cuedParts > 1 {
+			s.around = ^(fixed - cued + place)
+			f.slots = append(f.slots, s)
+		}
+	}
+}
+
+// hash is the part's share of its template's hash. Placeholders have none, and so are alike.
+func (p part) hash(template string, place int) uint64 {
+	if !p.isWord() {
+		return 0
+	}
+	return xxh3.HashStringSeed(template[p.start:p.end], uint64(place))
+}
+
+// isFree reports whether the part stands where a value is expected, and could be one.
+func (p part) isFree() bool {
+	return p.cue == cueField || p.cue >= cuePlace && p.kind != kindState && p.kind != kindNoun && p.kind != kindCode
+}
+
+// appendParts joins the items of a list or of a field's value, and classifies each part.
+func appendParts(parts []part, template string, items []item) []part {
+	isDump := countFields(template) >= minDumpFields
+	for i := 0; i < len(items); i++ {
+		p := part{item: items[i], cue: cueAt(template, items, i, isDump)}
+		p.kind = kindOf(template[p.start:p.end], p.rank)
+		if p.cue == cueField {
+			if last := fieldEnd(template, items, i); last > i {
+				p.end, p.rank, p.kind, i = items[last].end, 0, kindNoun, last
+			}
+		} else if last := listEnd(template, items, i); last > i {
+			p.kind = kindPair
+			if last > i+1 {
+				p.kind = kindList
+			}
+			p.end, i = items[last].end, last
+		}
+		parts = append(parts, p)
+	}
+	return parts
+}
+
+// minDumpFields is how many fields after a comma make a message the dump of an object.
+const minDumpFields = 2
+
+// countFields counts the places where a comma and a key=value follow.
+func countFields(template string) int {
+	n := 0
+	for rest, ok := template, true; ok; {
+		if _, rest, ok = strings.Cut(rest, ","); ok {
+			rest = strings.TrimPrefix(rest, " ")
+			if end := wordEnd(rest, 0); end > 0 && strings.HasPrefix(rest[end:], "=") {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// fieldEnd returns the last item of the field's value that starts at items[i]:
+// words up to a comma or a closing bracket.
+func fieldEnd(template string, items []item, i int) int {
+	last := i
+	for last+1 < len(items) && gapBefore(template, items, last+1) == " " {
+		last++
+	}
+	if gap := gapBefore(template, items, last+1); gap != "" && strings.Contains(",)]}", gap[:1]) {
+		return last
+	}
+	return i
+}
+
+// listEnd returns the last item of the list of words that starts at items[i],
+// or i. Commas part them, or spaces within square brackets as Go prints a slice.
+func listEnd(template string, items []item, i int) int {
+	separator := gapBefore(template, items, i+1)
+	bracketed := separator == " " && i > 0 && strings.HasSuffix(gapBefore(template, items, i), " [")
+	if !bracketed && separator != ", " && separator != "," {
+		return i
+	}
+	last, states := i-1, 0
+	for last+1 < len(items) && items[last+1].isWord() && (last < i || gapBefore(template, items, last+1) == separator) {
+		last++
+		if kindOf(template[items[last].start:items[last].end], 0) == kindState {
+			states++
+		}
+	}
+	after := gapBefore(template, items, last+1)
+	if bracketed && (states > 0 || !strings.HasPrefix(after, "]")) || 2*states >= last-i+1 || strings.HasPrefix(after, "=") {
+		return i
+	}
+	return max(last, i)
+}
