@@ -1,0 +1,122 @@
+// Package verify checks a summary, or a report in prose, against the raw logs.
+//
+// Its recount reads the logs again through the general path and counts into
+// plain maps. It shares the rules for roles with a scan, but not the fast path,
+// the masker or the tally, so it can disagree with one.
+package verify
+
+import (
+	"context"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+)
+
+// Counts is what a recount found.
+type Counts struct {
+	stats             ingest.Stats
+	records, filtered int64
+	levels            [ingest.Fatal + 1]int64
+	classes           *counter
+	services          *counter
+	serviceErrors     *counter
+	lastLines         map[string]int64 // by file: where its last record starts
+	classLike         *counter         // words in the raw records; nil unless a Gate needs them
+}
+
+// Recount reads in again and counts the records that pass opts.Filter. It fails
+// if the options are invalid or ctx ends. An input that cannot be read in full
+// shows in Stats.
+func Recount(ctx context.Context, in *ingest.Input, opts aggregate.Options) (*Counts, error) {
+	return recount(ctx, in, opts, false)
+}
+
+// Stats says what the recount read.
+func (c *Counts) Stats() ingest.Stats { return c.stats }
+
+func recount(ctx context.Context, in *ingest.Input, opts aggregate.Options, withWords bool) (*Counts, error) {
+	if err := opts.Read.Validate(); err != nil {
+		return nil, err
+	}
+	match, err := opts.Filter.Matcher()
+	if err != nil {
+		return nil, err
+	}
+	read := opts.Read
+	read.GeneralOnly, read.Explain, read.Snapshot = true, false, nil
+
+	var parts []*Counts
+	stats := in.Read(ctx, read, func() func(*ingest.Record) bool {
+		part := newCounts(withWords)
+		parts = append(parts, part)
+		return func(r *ingest.Record) bool {
+			part.add(r, match.Match(r))
+			return true
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	total := newCounts(withWords)
+	total.stats = stats
+	for _, part := range parts {
+		total.merge(part)
+	}
+	return total, nil
+}
+
+func newCounts(withWords bool) *Counts {
+	c := &Counts{classes: newCounter(), services: newCounter(), serviceErrors: newCounter(), lastLines: map[string]int64{}}
+	if withWords {
+		c.classLike = newCounter()
+	}
+	return c
+}
+
+func (c *Counts) add(r *ingest.Record, passes bool) {
+	c.lastLines[r.File] = max(c.lastLines[r.File], r.Line)
+	if !passes {
+		c.filtered++
+		return
+	}
+	c.records++
+	c.levels[r.Level]++
+	c.services.add(r.Service)
+	if len(r.Class) > 0 {
+		c.classes.add(r.Class)
+	}
+	if r.Level >= ingest.Error {
+		c.serviceErrors.add(r.Service)
+	}
+	if c.classLike != nil && r.Level >= ingest.Warn {
+		eachClassLike(r.Raw, c.classLike.add)
+	}
+}
+
+func (c *Counts) merge(part *Counts) {
+	c.records += part.records
+	c.filtered += part.filtered
+	for level, n := range part.levels {
+		c.levels[level] += n
+	}
+	for file, line := range part.lastLines {
+		c.lastLines[file] = max(c.lastLines[file], line)
+	}
+	c.classes.merge(part.classes)
+	c.services.merge(part.services)
+	c.serviceErrors.merge(part.serviceErrors)
+	if c.classLike != nil {
+		c.classLike.merge(part.classLike)
+	}
+	delete(c.classes.counts, "") // a name of nothing but escape sequences is no class
+}
+
+// linesIn returns the most lines that file can have. Lines after a file's last
+// record starts (the rest of it, blank and malformed ones) are known only in sum.
+func (c *Counts) linesIn(file string) int64 {
+	trailing := c.stats.Lines
+	for _, line := range c.lastLines {
+		trailing -= line
+	}
+	return c.lastLines[file] + trailing
+}
