@@ -98,13 +98,14 @@ func (f *feed) fail(err error) {
 
 // open finds out what the file holds. It returns io.EOF for a snapshot that was taken in.
 func (f *feed) open() error {
+	defer f.read.doneOpening(f)
 	raw, err := f.file.open(f.read.ctx)
 	if err != nil {
 		return err
 	}
 	f.raw, f.text = raw, decode.Open(raw)
 	if bytes.HasPrefix(f.text.Head(), []byte(SnapshotMagic)) {
-		return f.read.takeSnapshot(f.file.Name, f.text)
+		return f.read.takeSnapshot(f)
 	}
 	f.text.Transcode()
 	hole := f.text.SkipNULs()

@@ -16,7 +16,7 @@ const SnapshotMagic = "\x89logtriage snapshot\n"
 const (
 	// Past this many workers memory bandwidth is the limit, and each one still costs a shard.
 	maxDefaultWorkers = 16
-	// More than this only wastes memory, whatever the machine.
+	// More than this only wastes memory, whatever the machine and whoever asks.
 	maxWorkers = 256
 	// Small enough to stay in a core's cache between counting its lines and parsing them.
 	defaultChunkSize = 512 << 10
@@ -41,16 +41,16 @@ type Options struct {
 	// The total is negative if it is unknown.
 	Progress func(done, total int64)
 
-	// Snapshot is called, one call at a time, for each input that starts with
-	// SnapshotMagic, which r includes. Its error becomes a Problem. If it is
-	// nil, every snapshot is a Problem.
+	// Snapshot is called, one call at a time and in input order, for each input
+	// that starts with SnapshotMagic, which r includes. Its error becomes a
+	// Problem. If it is nil, every snapshot is a Problem.
 	Snapshot func(name string, r io.Reader) error
 }
 
 // Validate reports an option that no read could use.
 func (o Options) Validate() error {
-	if o.Workers < 0 || o.Workers > maxWorkers {
-		return fmt.Errorf("cannot use %d workers: the range is 1 to %d", o.Workers, maxWorkers)
+	if o.Workers < 0 {
+		return fmt.Errorf("cannot read with %d workers", o.Workers)
 	}
 	for _, role := range slices.Sorted(maps.Keys(o.Fields)) {
 		if !slices.Contains(fieldRoles[:], role) {
@@ -68,6 +68,7 @@ func (o Options) withDefaults() Options {
 	if o.Workers <= 0 {
 		o.Workers = min(runtime.GOMAXPROCS(0), maxDefaultWorkers)
 	}
+	o.Workers = min(o.Workers, maxWorkers)
 	if o.ChunkSize <= 0 {
 		o.ChunkSize = defaultChunkSize
 	}

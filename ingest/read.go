@@ -28,6 +28,7 @@ func (in *Input) read(ctx context.Context, opts Options, lineLimit int, newVisit
 	r := &read{opts: opts.withDefaults(), lineLimit: lineLimit, waiting: in.files, total: in.size()}
 	r.ctx, r.stop = context.WithCancel(ctx)
 	defer r.stop()
+	r.opened.L = &r.mu
 	r.stats.Problems = slices.Clone(in.problems)
 
 	workers := make([]*worker, r.opts.Workers)
@@ -54,10 +55,10 @@ type read struct {
 	opts      Options
 	lineLimit int
 
-	snapshots sync.Mutex // held during Options.Snapshot
-
 	mu          sync.Mutex
 	waiting     []*file
+	opening     []*feed // those not yet known to be logs, in input order
+	opened      sync.Cond
 	open        []*feed // those that may have chunks left
 	done, total int64
 	stats       Stats
@@ -71,8 +72,8 @@ func (r *read) join() *feed {
 		return nil
 	}
 	if len(r.waiting) > 0 {
-		r.open = append(r.open, &feed{read: r, file: r.waiting[0]})
-		r.waiting = r.waiting[1:]
+		f := &feed{read: r, file: r.waiting[0]}
+		r.waiting, r.opening, r.open = r.waiting[1:], append(r.opening, f), append(r.open, f)
 	}
 	if len(r.open) == 0 {
 		return nil
@@ -111,14 +112,25 @@ func (r *read) advance(n int64) {
 	r.opts.Progress(r.done, r.total)
 }
 
-// takeSnapshot returns io.EOF if the snapshot was accepted.
-func (r *read) takeSnapshot(name string, data io.Reader) error {
+// doneOpening lets the snapshots after f have their turn.
+func (r *read) doneOpening(f *feed) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.opening = slices.DeleteFunc(r.opening, func(g *feed) bool { return g == f })
+	r.opened.Broadcast()
+}
+
+// takeSnapshot hands f over once the snapshots before it have been. It returns io.EOF if f was accepted.
+func (r *read) takeSnapshot(f *feed) error {
 	if r.opts.Snapshot == nil {
 		return errNeedsRecords
 	}
-	r.snapshots.Lock()
-	defer r.snapshots.Unlock()
-	if err := r.opts.Snapshot(name, data); err != nil {
+	r.mu.Lock()
+	for r.opening[0] != f {
+		r.opened.Wait()
+	}
+	r.mu.Unlock()
+	if err := r.opts.Snapshot(f.file.Name, f.text); err != nil {
 		return refusedSnapshot{err}
 	}
 	return io.EOF

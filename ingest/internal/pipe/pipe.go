@@ -63,14 +63,22 @@ func (r *reader) Read(p []byte) (int, error) {
 		if r.current.data != nil {
 			r.empty <- r.current.data[:blockSize]
 		}
-		r.used = 0
-		select {
-		case r.current = <-r.full:
-		case <-r.ctx.Done():
-			r.current = block{err: r.ctx.Err()}
-		}
+		r.current, r.used = r.next(), 0
 	}
 	n := copy(p, r.current.data[r.used:])
 	r.used += n
 	return n, nil
+}
+
+// next waits for a block. Those that came before an interruption still count.
+func (r *reader) next() block {
+	select {
+	case b := <-r.full:
+		return b
+	case <-r.ctx.Done():
+	}
+	if len(r.full) > 0 {
+		return <-r.full
+	}
+	return block{err: r.ctx.Err()}
 }
