@@ -1,0 +1,193 @@
+// Package markdown writes the report to paste into an incident channel.
+package markdown
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/report/internal/quote"
+	"github.com/logtriage/logtriage/report/internal/story"
+	"github.com/logtriage/logtriage/report/internal/words"
+	"github.com/logtriage/logtriage/severity"
+)
+
+const (
+	// The table of classes already covers the rest.
+	usualSignatures = 10
+	// Wider templates make a chat client's tables unreadable.
+	templateWidth = 120
+	// A template standing for a missing class in a sentence.
+	nameWidth = 60
+)
+
+// A writer writes one selection of a digest. All log text goes through package quote.
+type writer struct {
+	out *bufio.Writer
+	story.Story
+	sel digest.Selection
+}
+
+// Write writes the report.
+func Write(out *bufio.Writer, d *digest.Digest) error {
+	s := story.Story{Digest: d}
+	write := func(out *bufio.Writer, sel digest.Selection) { writer{out, s, sel}.report() }
+	sel, err := s.Choose(usualSignatures, digest.Sizer(write))
+	if err == nil {
+		write(out, sel)
+	}
+	return err
+}
+
+// WriteRecord writes one record under its place.
+func WriteRecord(out *bufio.Writer, r aggregate.Shown) {
+	context := ""
+	if r.IsContext {
+		context = " (context)"
+	}
+	fmt.Fprintf(out, "At %s%s:\n\n%s\n\n", quote.Code(story.Place(r.Place)), context, quote.Fence(story.Lines(r.Raw)))
+}
+
+func (w writer) report() {
+	fmt.Fprintln(w.out, "# Triage of", prose(w.Title()))
+	for _, warning := range w.Warnings(w.sel) {
+		w.block("> " + prose(warning))
+	}
+	w.whatHappened()
+	w.causes()
+	w.whoWasHit()
+	w.timeline()
+	w.classes()
+	w.signatures()
+	w.baseline()
+	w.footer()
+}
+
+func prose(s string) string { return quote.Prose(s, quote.Code) }
+
+// block writes a heading or a paragraph.
+func (w writer) block(text string) { fmt.Fprintf(w.out, "\n%s\n", text) }
+
+func (w writer) list(items []string) {
+	if len(items) > 0 {
+		w.block("- " + strings.Join(items, "\n- "))
+	}
+}
+
+// whatHappened names no class, so that the first one named is the cause.
+func (w writer) whatHappened() {
+	w.block("## What happened")
+	text := "The log holds " + strings.Join(w.Totals(), ", ")
+	if window := story.Window(w.Period); window != "" {
+		text += ", from " + window
+	}
+	text += ". " + w.Peak(w.Timeline(digest.Selection{}))
+	if w.sel[digest.Causes] > 0 {
+		if c := w.Causes[0]; c.Service != "" {
+			text = strings.TrimSpace(text) + " The trouble seems to have started in " + quote.Code(c.Service) + "."
+		}
+	}
+	w.block(strings.TrimSpace(text))
+	if flags := w.InForce(); flags != "" {
+		w.block("Read with " + quote.Code(flags) + ".")
+	}
+}
+
+func (w writer) causes() {
+	w.block("## Likely cause")
+	if len(w.Causes) == 0 {
+		w.block(w.NoCause())
+	}
+	var others []string
+	for i, c := range w.Causes[:w.sel[digest.Causes]] {
+		headline := w.name(c.Signature, c.Service) + ", with " + string(c.Confidence) + " confidence"
+		if i > 0 {
+			others = append(others, strings.TrimSpace(headline+": "+prose(strings.Join(c.Why, "; "))+". "+evidence(c)))
+			continue
+		}
+		w.block(strings.TrimSpace("The likeliest is " + headline + ". " + w.Course(c)))
+		var items []string
+		if s := c.Signature; s != nil && (s.Class != "" || words.Width(s.Template) > nameWidth) {
+			items = append(items, "Message: "+quote.Code(s.Template))
+		}
+		for _, reason := range c.Why {
+			items = append(items, prose(reason))
+		}
+		if cited := evidence(c); cited != "" {
+			items = append(items, cited)
+		}
+		w.list(items)
+	}
+	if len(others) > 0 {
+		w.block("Other possible causes:")
+		w.list(others)
+	}
+}
+
+func evidence(c severity.Cause) string {
+	var cited []string
+	if place := story.Place(c.Evidence); place != "" {
+		cited = append(cited, quote.Code(place))
+	}
+	if c.Trace != "" {
+		cited = append(cited, "trace "+quote.Code(redact.Printable(c.Trace)))
+	}
+	if len(cited) == 0 {
+		return ""
+	}
+	return "Evidence: " + strings.Join(cited, ", ")
+}
+
+// name tells a signature in a service, or the service alone.
+func (w writer) name(s *severity.Signature, service string) string {
+	switch {
+	case s == nil && service == "":
+		return "the whole log"
+	case s == nil:
+		return "service " + quote.Code(service)
+	}
+	name := quote.Code(cmp.Or(s.Class, words.Clip(s.Template, nameWidth))) + " (" + quote.Code(w.ShortID(s)) + ")"
+	if service != "" {
+		name += " in " + quote.Code(service)
+	}
+	return name
+}
+
+func (w writer) timeline() {
+	var items []string
+	for _, e := range w.ListedEvents(w.sel) {
+		item := "**" + w.Clock(e.Time) + "** " + w.name(e.Signature, e.Service) + " " + story.Verb(e)
+		items = append(items, strings.TrimSuffix(item+": "+prose(e.Detail), ": "))
+	}
+	histogram := w.Bucket > 0 && len(w.Errors.Buckets) > 0
+	if w.Period.Records == 0 || len(items) == 0 && len(w.Events) > 0 && !histogram {
+		return
+	}
+	w.block("## Timeline")
+	if len(w.Events) == 0 {
+		w.block("No change stands out.")
+	}
+	w.list(items)
+	if histogram {
+		w.histogram()
+	}
+}
+
+func (w writer) footer() {
+	var items []string
+	for _, note := range w.Caveats(w.sel) {
+		items = append(items, prose(note))
+	}
+	if items = append(items, w.Account(w.sel, w.Omitted(w.sel, digest.Classes))...); len(items) > 0 {
+		w.block("## About these figures")
+		w.list(items)
+	}
+	if next := w.Next(); next != "" {
+		w.block("To see the records:")
+		w.block(quote.Fence(next))
+	}
+}

@@ -1,0 +1,103 @@
+package story
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/report/internal/words"
+)
+
+// Warnings lists why the figures cannot be taken as the whole truth. They go before everything else.
+func (s Story) Warnings(sel digest.Selection) []string {
+	var list []string
+	stats := s.Period.Stats
+	if stats.Interrupted {
+		list = append(list, "Incomplete: interrupted, so this covers only what was read by then.")
+	}
+	for _, p := range stats.Problems[:sel[digest.Problems]] {
+		list = append(list, redact.Printable("Incomplete: "+p.File+": "+p.Message))
+	}
+	if n := s.Omitted(sel, digest.Problems); n > 0 {
+		list = append(list, "Incomplete: "+words.Of(len(stats.Problems), "input")+" could not be read in full.")
+	}
+	if s.Flooded() {
+		list = append(list, "Incomplete: there are too many classes, so some are counted together as "+aggregate.Other+".")
+	}
+	if s.Verified != nil && !*s.Verified {
+		list = append(list, "Not verified: a second read of the input disagrees with these counts.")
+	}
+	return list
+}
+
+// Caveats lists what else a reader should know of the input and the findings.
+func (s Story) Caveats(sel digest.Selection) []string {
+	list := slices.Concat(s.ListedNotes(sel))
+	p := s.Period
+	var counts []string
+	for _, c := range []struct {
+		n          int64
+		noun, what string
+	}{
+		{p.Stats.Malformed, "malformed line", " skipped"},
+		{p.Filtered, "record", " filtered out"},
+		{p.Untimed, "record", " without a time"},
+		{p.OutOfWindow, "record", " dated far outside the window"},
+		{p.Redactions, "secret", " redacted"},
+	} {
+		if c.n > 0 {
+			counts = append(counts, words.Of(c.n, c.noun)+c.what)
+		}
+	}
+	if len(counts) > 0 {
+		list = append(list, strings.Join(counts, ", "))
+	}
+	return list
+}
+
+// omittedNouns names the entries of the parts whose drops are counted as they are.
+var omittedNouns = []struct {
+	part digest.Part
+	noun string
+}{
+	{digest.Causes, "cause"}, {digest.Events, "event"}, {digest.Services, "service"}, {digest.Values, "value"},
+	{digest.Changed, "baseline change"}, {digest.Gone, "vanished signature"}, {digest.Notes, "note"},
+}
+
+// Account says whether every class is there, whether the counts were checked, and what was left out.
+func (s Story) Account(sel digest.Selection, omittedClasses int) []string {
+	var claims, left, sentences []string
+	switch n := len(s.Classes); {
+	case omittedClasses > 0:
+		claims = append(claims, "incomplete: "+words.Count(n-omittedClasses)+" of "+words.Of(n, "class")+" shown")
+	case n > 1 && !s.Flooded():
+		claims = append(claims, "all "+words.Of(n, "class")+" shown")
+	}
+	switch {
+	case s.Verified == nil:
+		claims = append(claims, "counts not checked by a second read")
+	case *s.Verified:
+		claims = append(claims, "a second read of the input agrees with every count")
+	}
+	if len(claims) > 0 && s.Period.Records > 0 {
+		sentences = append(sentences, Sentence(strings.Join(claims, "; ")))
+	}
+	if listed, records := s.Listed(sel); len(listed) < len(s.Signatures) {
+		left = append(left, words.Of(len(s.Signatures)-len(listed), "signature")+" ("+words.Of(records, "record")+")")
+	}
+	for _, o := range omittedNouns {
+		if n := s.Omitted(sel, o.part); n > 0 {
+			left = append(left, words.Of(n, o.noun))
+		}
+	}
+	if len(left) > 0 {
+		remedy := "--all shows everything"
+		if s.Budget > 0 {
+			remedy = "a larger --budget shows more"
+		}
+		sentences = append(sentences, "Left out: "+strings.Join(left, ", ")+"; "+remedy+".")
+	}
+	return sentences
+}

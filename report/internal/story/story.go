@@ -1,0 +1,224 @@
+// Package story holds the sentences that the formats for people share, so that
+// text, Markdown and the page say the same thing in the same words.
+package story
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/report/internal/words"
+	"github.com/logtriage/logtriage/severity"
+)
+
+// A Story tells a digest in words. Its strings are printable but not quoted:
+// any of them may hold log text.
+type Story struct{ *digest.Digest }
+
+// Title names the input.
+func (s Story) Title() string {
+	if files := s.Period.Stats.Files; files != 1 || len(s.Signatures) == 0 {
+		return words.Of(files, "file")
+	}
+	if file := s.Signatures[0].Evidence.File; file != stdin {
+		return redact.Printable(file)
+	}
+	return "standard input"
+}
+
+// Totals lists how much of everything there is.
+func (s Story) Totals() []string {
+	totals := []string{words.Of(s.Period.Records, "record"), words.Of(s.ErrorCount(), "error")}
+	if n := len(s.Classes); n > 0 {
+		totals = append(totals, words.Of(n, "class"))
+	}
+	if n := s.NamedServices(); n > 0 {
+		totals = append(totals, words.Of(n, "service"))
+	}
+	return totals
+}
+
+// NamedServices counts the services, leaving out the records that name none.
+func (s Story) NamedServices() int {
+	if slices.ContainsFunc(s.Services, func(v *severity.Service) bool { return v.Name == "" }) {
+		return len(s.Services) - 1
+	}
+	return len(s.Services)
+}
+
+// Window says when a period's records were written, or returns "".
+func Window(p *aggregate.Period) string {
+	if p.To.IsZero() {
+		return ""
+	}
+	from, to, clock := p.From.UTC(), p.To.UTC(), "15:04"
+	if to.Sub(from) < time.Hour {
+		clock = time.TimeOnly
+	}
+	end := clock
+	switch {
+	case from.Year() != to.Year():
+		end = "Jan 2 2006 " + clock
+	case from.YearDay() != to.YearDay():
+		end = "Jan 2 " + clock
+	}
+	return from.Format("Jan 2 2006 "+clock) + " to " + to.Format(end) + " UTC"
+}
+
+// Clock writes a time in the window, with as much of the date as tells it from the others.
+func (s Story) Clock(t time.Time) string {
+	layout := time.TimeOnly
+	switch span := s.Period.To.Sub(s.Period.From); {
+	case span >= 300*24*time.Hour:
+		layout = "Jan 2 2006 " + layout
+	case span >= 20*time.Hour:
+		layout = "Jan 2 " + layout
+	}
+	return t.UTC().Format(layout)
+}
+
+// Rate writes a rate per minute, or a dash where no record has a time.
+func (s Story) Rate(perMinute float64) string {
+	if !s.Timed() {
+		return "-"
+	}
+	return words.Rate(perMinute)
+}
+
+// Place writes where a record stands, or returns "".
+func Place(p ingest.Place) string {
+	if p == (ingest.Place{}) {
+		return ""
+	}
+	return redact.Printable(p.String())
+}
+
+// Service names a service in a table.
+func Service(name string) string {
+	if name == "" {
+		return "(none)"
+	}
+	return name
+}
+
+// Course says when a cause began and whether it is over, or returns "".
+func (s Story) Course(c severity.Cause) string {
+	if !s.Timed() {
+		return ""
+	}
+	end := "over before the log ends"
+	if c.Ongoing {
+		end = "still going on when the log ends"
+	}
+	if c.Onset.IsZero() {
+		return Sentence(end)
+	}
+	return "Began at " + s.Clock(c.Onset) + "; " + end + "."
+}
+
+// NoCause says what stands in place of a cause.
+func (s Story) NoCause() string {
+	switch {
+	case s.Period.Records == 0 && s.Period.Filtered > 0:
+		return "No record passed the filters."
+	case s.Period.Records == 0:
+		return "There are no records."
+	case !s.Timed():
+		return "No cause found: without timestamps, the log shows no order of events."
+	}
+	return "No cause found: no change in the log points to one."
+}
+
+// Peak says when errors were at their worst in a grid, or returns "".
+func (s Story) Peak(g digest.Grid) string {
+	counts := g.Counts(s.Errors)
+	if len(counts) < 2 || slices.Max(counts) == 0 {
+		return ""
+	}
+	most := slices.Max(counts)
+	return fmt.Sprintf("Errors peaked at %s in the %s from %s.",
+		words.Count(most), words.Span(g.Width), s.Clock(g.Start(slices.Index(counts, most))))
+}
+
+// Share says how strong a focus is, leaving the field and value to the caller.
+func Share(f *severity.Focus) string {
+	about := ""
+	if f.Estimated {
+		about = "an estimated "
+	}
+	return about + words.Percent(f.Share) + ", against " + words.Percent(f.OtherShare) + " of other records"
+}
+
+// Durations writes a median and a 99th percentile, with a tilde if they come from a sample.
+func Durations(p *severity.Percentiles) (p50, p99 string) {
+	if p == nil {
+		return "", ""
+	}
+	about := ""
+	if p.Estimated {
+		about = "~"
+	}
+	return about + words.Millis(p.P50), about + words.Millis(p.P99)
+}
+
+// HasDurations reports whether any of the services has durations.
+func HasDurations(services []*severity.Service) bool {
+	return slices.ContainsFunc(services, func(s *severity.Service) bool { return s.Duration != nil })
+}
+
+// Change sets a signature against the baseline in a word or two.
+func Change(c *severity.Comparison) string {
+	if c.Count == 0 || c.Change == "same" {
+		return c.Change
+	}
+	return c.Change + " ×" + words.Rate(c.Ratio)
+}
+
+// BaselineSize says what the baseline holds.
+func (s Story) BaselineSize() string {
+	return strings.TrimSuffix(words.Of(s.Baseline.Records, "record")+", "+Window(s.Baseline), ", ")
+}
+
+// Hit says how many values of the --by key had errors.
+func (s Story) Hit() string {
+	by, about := s.Period.By, ""
+	if by.Rest.Records > 0 {
+		about = "about "
+	}
+	hit := about + words.Count(by.Hit) + " of " + about + words.Of(by.Distinct, "value") + " had errors"
+	if n := by.Missing.Records; n > 0 {
+		hit += "; the key is missing from " + words.Of(n, "record")
+	}
+	return hit
+}
+
+// Sentence ends s with a full stop, and starts it with a capital. It is not for log text.
+func Sentence(s string) string { return strings.ToUpper(s[:1]) + s[1:] + "." }
+
+// Key returns the --by key, which is the one string in a breakdown that the tally has not made printable.
+func Key(by *aggregate.Breakdown) string { return redact.Printable(by.Key) }
+
+// Lines makes text printable while keeping its line breaks.
+func Lines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = redact.Printable(strings.TrimSuffix(line, "\r"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Verb tells an event's change so that it can follow its subject.
+func Verb(e severity.Event) string {
+	if e.Change == "silent" {
+		return "fell silent"
+	}
+	return e.Change
+}
+
+// Unfinished reports whether a signature changed and was still going on when the log ended.
+func Unfinished(s *severity.Signature) bool { return s.Ongoing && s.Trend != severity.Steady }

@@ -1,0 +1,66 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/report/internal/jsonw"
+	"github.com/logtriage/logtriage/report/internal/markdown"
+	"github.com/logtriage/logtriage/report/internal/text"
+)
+
+// Most records fit, and a longer one only takes another write.
+const shownBuffer = 512
+
+// WriteShown writes one record as text, as a line of JSON, or as Markdown. Color applies to text.
+func WriteShown(w io.Writer, s aggregate.Shown, format Format, color bool) error {
+	out, buffered := w.(*bufio.Writer)
+	if !buffered {
+		out = bufio.NewWriterSize(w, shownBuffer)
+	}
+	switch format {
+	case Text:
+		text.WriteRecord(out, s, color)
+	case JSON:
+		writeShownJSON(out, s)
+	case Markdown:
+		markdown.WriteRecord(out, s)
+	default:
+		return fmt.Errorf("records cannot be shown as %s: use text, json or markdown", format)
+	}
+	if buffered {
+		_, err := out.Write(nil) // its first error, if any; flushing is for its owner
+		return err
+	}
+	return out.Flush()
+}
+
+func writeShownJSON(out *bufio.Writer, s aggregate.Shown) {
+	w := jsonw.New(out)
+	w.Object(func() {
+		if s.Label != "" {
+			w.Key("label").String(s.Label)
+		}
+		w.Key("file").String(s.File)
+		w.Key("line").Int(s.Line)
+		w.Key("signature").String(s.Signature)
+		if w.Key("time"); s.Time == ingest.NoTime {
+			w.Null()
+		} else {
+			w.Time(time.Unix(0, s.Time))
+		}
+		w.Key("level").String(s.Level.String())
+		w.Key("service").String(s.Service)
+		w.Key("class").String(s.Class)
+		w.Key("message").String(s.Message)
+		w.Key("raw").String(s.Raw)
+		if s.IsContext {
+			w.Key("context").Bool(true)
+		}
+	})
+	fmt.Fprintln(out)
+}
