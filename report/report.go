@@ -16,6 +16,7 @@ import (
 
 	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/markdown"
+	"github.com/logtriage/logtriage/report/internal/page"
 	"github.com/logtriage/logtriage/report/internal/summary"
 	"github.com/logtriage/logtriage/report/internal/text"
 	"github.com/logtriage/logtriage/severity"
@@ -86,6 +87,8 @@ func Write(w io.Writer, f *severity.Findings, format Format, opts Options) error
 	case Markdown:
 		d.Needed = summary.Unclassed(f)
 		err = markdown.Write(out, d)
+	case HTML:
+		err = page.Write(out, d)
 	default:
 		err = unknownFormat(string(format))
 	}

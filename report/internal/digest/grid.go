@@ -14,7 +14,7 @@ const (
 	maxBuckets = 100_000
 )
 
-// A Grid is equal buckets, aligned to the epoch, that cover the window.
+// A Grid is equal buckets, aligned to the epoch, that cover the window or a part of it.
 type Grid struct {
 	From, Width int64 // Unix seconds, and seconds
 	Len         int
@@ -24,8 +24,8 @@ type Grid struct {
 func (g Grid) Counts(s aggregate.Series) []int64 {
 	counts := make([]int64, g.Len)
 	for _, b := range s.Buckets {
-		if g.Len > 0 {
-			counts[min(max(0, int((b.First-g.From)/g.Width)), g.Len-1)] += b.Count
+		if since := b.First - g.From; since >= 0 && since < g.Width*int64(g.Len) {
+			counts[since/g.Width] += b.Count
 		}
 	}
 	return counts
@@ -82,13 +82,16 @@ func (d *Digest) planTimeline() {
 	usual := d.Grid(finest, usualBuckets).Width
 	asked := usual
 	if d.Bucket > 0 {
-		asked = d.Grid(max(finest, aggregate.BucketWidth(d.Bucket)), maxBuckets).Width
+		asked = d.Grid(max(finest, d.AskedWidth()), maxBuckets).Width
 	}
 	d.widths = []int64{asked}
 	for d.widths[0] < usual {
 		d.widths = append([]int64{wider(d.widths[0])}, d.widths...)
 	}
 }
+
+// AskedWidth returns the bucket width that was asked for, rounded up to one that a series can have.
+func (d *Digest) AskedWidth() int64 { return aggregate.BucketWidth(d.Bucket) }
 
 // Timeline returns the grid of the timeline in sel.
 func (d *Digest) Timeline(sel Selection) Grid {
@@ -100,7 +103,7 @@ func (d *Digest) Timeline(sel Selection) Grid {
 
 // BucketNote says why a grid is not as fine as was asked, or returns "".
 func (d *Digest) BucketNote(g Grid) string {
-	if d.Bucket <= 0 || g.Width <= aggregate.BucketWidth(d.Bucket) {
+	if d.Bucket <= 0 || g.Width <= d.AskedWidth() {
 		return ""
 	}
 	if g.Width > d.widths[len(d.widths)-1] {
