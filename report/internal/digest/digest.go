@@ -122,9 +122,12 @@ func (d *Digest) Flooded() bool {
 	return slices.ContainsFunc(d.Classes, func(c Class) bool { return c.Name == aggregate.Other })
 }
 
+// AddsUp reports whether every record is counted in a signature.
+func (d *Digest) AddsUp() bool { return d.counted == d.Period.Records }
+
 // Complete reports whether a summary of sel accounts for every record and every class.
 func (d *Digest) Complete(sel Selection) bool {
-	return d.ReadInFull() && d.counted == d.Period.Records && d.Omitted(sel, Classes) == 0 && !d.Flooded()
+	return d.ReadInFull() && d.AddsUp() && d.Omitted(sel, Classes) == 0 && !d.Flooded()
 }
 
 // Span returns the times of a series' earliest and latest record, or zero times.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/quote"
 	"github.com/logtriage/logtriage/report/internal/story"
@@ -81,7 +82,7 @@ func (w writer) breakdown() {
 	}
 	w.table("lrr", "Value", "Records", "Errors")
 	for _, v := range by.Values[:w.sel[digest.Values]] {
-		w.row(cell(v.Value), words.Count(v.Records), words.Count(v.Errors))
+		w.row(cell(redact.Printable(v.Value)), words.Count(v.Records), words.Count(v.Errors))
 	}
 	if others := w.OtherValues(w.sel); others.Records > 0 {
 		w.row("all others", words.Count(others.Records), words.Count(others.Errors))

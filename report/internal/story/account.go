@@ -26,6 +26,9 @@ func (s Story) Warnings(sel digest.Selection) []string {
 	if s.Flooded() {
 		list = append(list, "Incomplete: there are too many classes, so some are counted together as "+aggregate.Other+".")
 	}
+	if !s.AddsUp() {
+		list = append(list, "Incomplete: the signatures' counts do not add up to the records read.")
+	}
 	if s.Verified != nil && !*s.Verified {
 		list = append(list, "Not verified: a second read of the input disagrees with these counts.")
 	}

@@ -200,7 +200,7 @@ func (s Story) Hit() string {
 // Sentence ends s with a full stop, and starts it with a capital. It is not for log text.
 func Sentence(s string) string { return strings.ToUpper(s[:1]) + s[1:] + "." }
 
-// Key returns the --by key, which is the one string in a breakdown that the tally has not made printable.
+// Key returns the --by key.
 func Key(by *aggregate.Breakdown) string { return redact.Printable(by.Key) }
 
 // Lines makes text printable while keeping its line breaks.

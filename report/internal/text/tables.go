@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/story"
 	"github.com/logtriage/logtriage/report/internal/words"
@@ -159,7 +160,7 @@ func (w writer) breakdown() {
 		t.add(cell{text: words.Count(v.Records)}, cell{text: words.Count(v.Errors)}, value)
 	}
 	for _, v := range by.Values[:w.sel[digest.Values]] {
-		add(v, cell{text: v.Value})
+		add(v, cell{text: redact.Printable(v.Value)})
 	}
 	if len(t.rows) == 1 {
 		return
