@@ -40,6 +40,8 @@ type Signature struct {
 	Duration      *Percentiles // nil if its records carry none
 	Why           []string     // how it changed, if it did
 	Baseline      *Comparison  // nil without a baseline
+
+	changed bool // it differs from its own past or the baseline
 }
 
 // A Service is the findings about one service.

@@ -21,6 +21,8 @@ type suite struct {
 
 var suites = []suite{
 	{"templates", scoreTemplates},
+	{"generated", scoreGenerated},
+	{"incidents", scoreIncidents},
 }
 
 func main() {

@@ -1,0 +1,100 @@
+package severity
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/focus"
+)
+
+const (
+	// handful is the most steady errors that are low; more are medium.
+	handful = 9
+	// A steady error is high if it is this share of the whole log, and so many records.
+	floodShare, floodRecords = 0.5, 1000
+	// mostFocused is how many signatures are searched for a focus; a summary shows fewer.
+	mostFocused = 50
+)
+
+// grade gives each signature its severity, and puts signatures and services in order.
+func (a *assessment) grade() {
+	points := map[*Signature]float64{}
+	for _, s := range slices.Backward(a.signs) { // so that a signature's weightiest sign is the last to speak
+		if sig := s.Signature; sig != nil && !s.minor {
+			points[sig] = s.points
+			sig.Why, sig.Focus = slices.Clone(s.Why), s.Focus
+		}
+	}
+	for _, sig := range a.Signatures {
+		sig.Severity = a.severity(sig, points[sig] > 0)
+	}
+	// Causes lead the list, so none is less severe than what stands below it.
+	place := map[*Signature]int{}
+	floor := Info
+	for _, sig := range a.Signatures {
+		floor = max(floor, sig.Severity)
+	}
+	for i, c := range slices.Backward(a.Causes) {
+		if sig := c.Signature; sig != nil {
+			if sig.Level >= ingest.Error && (i == 0 && c.Confidence != LowConfidence || sig.Level == ingest.Fatal) {
+				floor = Critical
+			}
+			sig.Severity, sig.Why, sig.Focus = max(sig.Severity, floor), slices.Clone(c.Why), c.Focus
+			place[sig] = mostCauses - i
+		}
+	}
+	slices.SortStableFunc(a.Signatures, func(x, y *Signature) int {
+		if order := cmp.Compare(y.Severity, x.Severity); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(place[y], place[x]), comparePoints(points[x], points[y]),
+			cmp.Compare(y.Level, x.Level), cmp.Compare(y.Count, x.Count))
+	})
+	a.findFoci()
+	a.orderServices()
+}
+
+// severity grades a signature apart from the causes.
+func (a *assessment) severity(sig *Signature, signed bool) Severity {
+	usual := sig.Trend == Periodic || sig.Baseline != nil && sig.Baseline.Change != changeNew && sig.Baseline.Change != changeMore
+	flood := sig.Count >= floodRecords && float64(sig.Count) >= floodShare*float64(a.Period.Records)
+	switch {
+	case sig.Level < ingest.Warn:
+		return Info
+	case sig.Level == ingest.Warn && signed:
+		return Medium
+	case sig.Level == ingest.Warn:
+		return Low
+	case signed || !usual && (sig.Level == ingest.Fatal || flood):
+		return High
+	case sig.Count > handful || sig.Level == ingest.Fatal || sig.changed:
+		return Medium
+	}
+	return Low
+}
+
+// findFoci gives a focus to the severest signatures that have none from a change.
+func (a *assessment) findFoci() {
+	for _, sig := range a.Signatures[:min(len(a.Signatures), mostFocused)] {
+		if sig.Focus == nil && sig.Level >= ingest.Warn {
+			sig.Focus = exportFocus(a.fields.Of(sig.Streams, focus.All(sig.Streams)))
+		}
+	}
+}
+
+func (a *assessment) orderServices() {
+	place, changed := map[string]int{}, map[string]int{}
+	for i, c := range slices.Backward(a.Causes) {
+		place[c.Service] = mostCauses - i
+	}
+	for _, s := range a.signs {
+		if !s.minor {
+			changed[s.Service] = 1
+		}
+	}
+	slices.SortStableFunc(a.Services, func(x, y *Service) int {
+		return cmp.Or(cmp.Compare(place[y.Name], place[x.Name]), cmp.Compare(changed[y.Name], changed[x.Name]),
+			cmp.Compare(y.Errors, x.Errors), cmp.Compare(y.Records, x.Records))
+	})
+}

@@ -1,0 +1,183 @@
+// Package focus finds the field value on which records are concentrated, from
+// their samples.
+package focus
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/onset"
+	"github.com/logtriage/logtriage/severity/internal/stat"
+)
+
+const (
+	// leastLift is how much of the way from the others' share to all a focus must go.
+	leastLift = 0.45
+	// leastShare is the least that a value may hold of some records and yet hold most of their excess.
+	leastShare = 0.15
+	// leastPeers is the fewest samples that show what is usual.
+	leastPeers = 10
+	// usualFields is about how many values are tried for a focus, for the bar.
+	usualFields = 10
+)
+
+// A Focus is a value and its shares.
+type Focus struct {
+	ingest.Field
+	Share, OtherShare float64
+	Estimated         bool
+	Excess            bool // Share is of the excess, and OtherShare of the same records at other times
+}
+
+// A Group is some sampled records.
+type Group []*aggregate.Sample
+
+// Split returns the samples of streams inside and outside a span.
+func Split(streams []*aggregate.Stream, span onset.Span) (in, out Group) {
+	for _, s := range streams {
+		for i := range s.Samples {
+			if sample := &s.Samples[i]; sample.Time != ingest.NoTime && span.Holds(sample.Time/1e9) {
+				in = append(in, sample)
+			} else {
+				out = append(out, sample)
+			}
+		}
+	}
+	return in, out
+}
+
+// All returns every sample of streams.
+func All(streams []*aggregate.Stream) Group {
+	_, all := Split(streams, onset.Span{})
+	return all
+}
+
+// Occasions counts the samples, and those of one trace once: a request that
+// logs three times has not failed three times.
+func (g Group) Occasions() int {
+	n, seen := 0, map[string]bool{}
+	for _, s := range g {
+		if s.Trace == "" || !seen[s.Trace] {
+			n, seen[s.Trace] = n+1, true
+		}
+	}
+	return n
+}
+
+// common returns the fields that at least a share of the samples have, in order.
+func (g Group) common(share float64) []ingest.Field {
+	// A common value shows within the first few of an even spread of samples.
+	const looks = 24
+	counts := map[ingest.Field]int{}
+	step, looked := max(len(g)/looks, 1), 0
+	for i := 0; i < len(g); i += step {
+		looked++
+		for _, f := range g[i].Fields {
+			counts[f]++
+		}
+	}
+	var fields []ingest.Field
+	for f, n := range counts {
+		if n >= 2 && float64(n) >= share*float64(looked)/3 && telling(f.Value) && g.share(f) >= share {
+			fields = append(fields, f)
+		}
+	}
+	slices.SortFunc(fields, func(a, b ingest.Field) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Value, b.Value)) })
+	return fields
+}
+
+func (g Group) share(f ingest.Field) float64 {
+	var s stat.Share
+	for _, sample := range g {
+		s.Tries += sample.Weight
+		if slices.Contains(sample.Fields, f) {
+			s.Hits += sample.Weight
+		}
+	}
+	return s.Rate()
+}
+
+func (g Group) estimated() bool {
+	return slices.ContainsFunc(g, func(s *aggregate.Sample) bool { return s.Weight > 1 })
+}
+
+// evidence tests the group's share of a value against a usual share.
+func (g Group) evidence(share float64, usual stat.Share) float64 {
+	n := float64(g.Occasions())
+	return stat.Share{Hits: share * n, Tries: n}.Above(usual) - stat.Bar(usualFields)
+}
+
+func lifted(share, other float64) bool { return other < 1 && share-other >= leastLift*(1-other) }
+
+// Of returns the focus of some samples of one signature's streams, which are in
+// order of service, against the records of other signatures. It is nil if there is none.
+func (x *Index) Of(streams []*aggregate.Stream, g Group) *Focus {
+	var best *Focus
+	var most float64
+	var bestVaries bool
+	for _, f := range g.common(leastLift) {
+		peers, varies := x.column(f.Key).peers(streams)
+		share, usual := g.share(f), shareOf(f, peers)
+		if usual.Tries == 0 || !lifted(share, usual.Rate()) || bestVaries && !varies {
+			continue
+		}
+		if evidence := g.evidence(share, usual); evidence > most || evidence > 0 && varies && !bestVaries {
+			best = &Focus{Field: f, Share: share, OtherShare: usual.Rate(), Estimated: slices.ContainsFunc(streams, sampled)}
+			most, bestVaries = evidence, varies
+		}
+	}
+	return best
+}
+
+func sampled(s *aggregate.Stream) bool { return s.Sampled }
+
+// OfExcess returns the focus of what g has beyond the usual records, which
+// explain the given share of it. It is nil if there is none.
+func OfExcess(g, usual Group, explained float64) *Focus {
+	if len(usual) < leastPeers || explained >= 1 {
+		return nil
+	}
+	var best *Focus
+	var most float64
+	n := float64(len(usual))
+	for _, f := range g.common(max(leastShare, leastLift*(1-explained))) {
+		share, other := g.share(f), usual.share(f)
+		excess := min(1, (share-other*explained)/(1-explained))
+		if !lifted(excess, other) {
+			continue
+		}
+		if evidence := g.evidence(share, stat.Share{Hits: other * n, Tries: n}); evidence > most {
+			best, most = &Focus{f, excess, other, explained > 0 || g.estimated(), true}, evidence
+		}
+	}
+	return best
+}
+
+// Crowded returns a span in which one value took a larger share of a stream than
+// at other times, by more than the bar. Ten times the errors on one host of ten
+// barely doubles their total, but shows plainly here.
+func Crowded(stream *aggregate.Stream, window onset.Span, bar float64) (span onset.Span, found bool) {
+	g, _ := Split([]*aggregate.Stream{stream}, window)
+	if len(g) < 4*leastPeers {
+		return span, false
+	}
+	hits := make([]bool, len(g))
+	for _, f := range g.common(leastShare) {
+		for i, s := range g {
+			hits[i] = slices.Contains(s.Fields, f)
+		}
+		run := stat.DensestRun(hits, stat.Share{})
+		if run.Evidence <= bar || run.From == 0 {
+			continue
+		}
+		span, found, bar = onset.Span{From: g[run.From].Time / 1e9, To: g[run.To-1].Time/1e9 + 1}, true, run.Evidence
+		// The value may miss a few samples at the end and yet go on.
+		const misses = 4
+		if float64(len(g)-run.To)*run.In.Rate() < misses {
+			span.To = window.To
+		}
+	}
+	return span, found
+}

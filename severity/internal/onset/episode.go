@@ -1,0 +1,220 @@
+package onset
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/severity/internal/stat"
+)
+
+const (
+	// MinRatio is the least change of rate worth a reader's attention.
+	MinRatio = 2
+	// MinRecords is the least that can make an episode.
+	MinRecords = 3
+	// faded is the share of an episode's rate below which it is over, whatever came before it.
+	faded = 0.02
+	// unseenSwing is the drift in load allowed for when no other stream shows the load.
+	unseenSwing = 4
+	// nearParts makes a twelfth of the window "near": in two hours of a day, load does not double.
+	nearParts = 12
+	// mostTested bounds the work on a ragged series.
+	mostTested = 8
+)
+
+// An Episode is a span in which a series ran above its usual rate.
+type Episode struct {
+	Span
+	Count    stat.Count // within the span
+	Usual    stat.Count // the calm that it is set against
+	Expected float64    // the records that the usual rate and the traffic explain
+	Evidence float64    // beyond the bar
+	Novel    bool       // the series has no earlier record or, if it is an opening, no later one
+	Opening  bool       // it was under way when the window began
+	Ongoing  bool       // it was under way when the window ended
+}
+
+// A Shape is what a series did over the window.
+type Shape struct {
+	Episodes []Episode // in order
+	Period   int64     // seconds between scheduled bursts; 0 if there are none
+	Bursts   int       // how many scheduled or habitual bursts it has
+}
+
+// A Finder finds the shapes of series within one window.
+type Finder struct {
+	Window  Span
+	Traffic Traffic // apart from the series in question
+	Bar     float64 // the evidence that an episode needs
+}
+
+// Find returns the shape of a series.
+func (f Finder) Find(series aggregate.Series) Shape {
+	segs := segments(series.Buckets, f.Window)
+	plan := findSchedule(clumps(series.Buckets, f.Window), f.Window)
+	if len(segs) == 1 {
+		return Shape{Period: plan.period, Bursts: len(plan.beats)}
+	}
+	s := search{f, NewCurve(series), series.Width}
+	raised := s.raised(segs)
+	if plan.period == 0 {
+		plan = findSchedule(raised, f.Window)
+	}
+	shape := Shape{Period: plan.period, Bursts: len(plan.beats)}
+	habit := plan.period > 0 || habitual(raised, f.Window)
+	if habit && plan.period == 0 {
+		shape.Bursts = len(raised)
+	}
+	// The bursts of a bursty series are part of its usual variability.
+	var holes []Span
+	for _, r := range raised {
+		holes = append(holes, r.Span)
+	}
+	for _, r := range s.strongest(slices.DeleteFunc(raised, plan.covers)) {
+		calm := f.Window.Without(holes...)
+		if habit {
+			calm = f.Window.Without(r.Span)
+		}
+		if e := s.test(r.Span, calm); e.Evidence > 0 && e.Count.N >= MinRatio*e.Expected {
+			shape.Episodes = append(shape.Episodes, e)
+		}
+	}
+	return shape
+}
+
+// Test sets a given span of a series against the rest of the window.
+func (f Finder) Test(series aggregate.Series, span Span) Episode {
+	return search{f, NewCurve(series), series.Width}.test(span, f.Window.Without(span))
+}
+
+// habitual reports whether bursts come all through the window: the calm before
+// the first is not much longer than the calms between them.
+func habitual(bursts []segment, window Span) bool {
+	var longest int64
+	for i := 1; i < len(bursts); i++ {
+		longest = max(longest, bursts[i].From-bursts[i-1].To)
+	}
+	return len(bursts) >= 3 && bursts[0].From-window.From < 2*longest
+}
+
+type search struct {
+	Finder
+	curve Curve
+	width int64
+}
+
+// raised joins segments into the spans that stand above the calm around them.
+func (s search) raised(segs []segment) []segment {
+	var found []segment
+	var holes []Span
+	i := s.opening(segs)
+	if i > 0 {
+		span := Span{s.Window.From, segs[i].From}
+		found, holes = append(found, segment{span, s.curve.In(span)}), append(holes, span)
+	}
+	foot := i // where the present climb began
+	for i++; i < len(segs); i++ {
+		if segs[i].Rate() <= segs[i-1].Rate() {
+			foot = i
+			continue
+		}
+		calm := Span{s.Window.From, segs[i].From}.Without(holes...)
+		if segs[i].Rate() < MinRatio*segs[foot].Rate() || !s.above(segs[i], calm, MinRatio) {
+			continue
+		}
+		run := segs[i]
+		for i++; i < len(segs) && segs[i].Rate() > faded*run.Rate() && s.above(segs[i], calm, (1+MinRatio)/2.0); i++ {
+			run = run.join(segs[i])
+		}
+		found, holes, foot = append(found, run), append(holes, run.Span), i
+	}
+	return found
+}
+
+// opening returns how many segments at the start of the window are raised: those
+// up to the clearest fall, if they stand above all that follows.
+func (s search) opening(segs []segment) int {
+	best, most := 0, 0.0
+	for i := 1; i < len(segs); i++ {
+		head, rest := Span{s.Window.From, segs[i].From}, Span{segs[i].From, s.Window.To}
+		after := s.curve.In(rest)
+		if segs[i-1].Rate() <= after.Rate() {
+			break
+		}
+		before := s.curve.In(head)
+		evidence := stat.Exceeds(before, after)
+		if evidence > most && segs[0].Rate() >= MinRatio*segs[i].Rate() && before.Rate() >= MinRatio*after.Rate() &&
+			s.above(segment{head, before}, []Span{rest}, MinRatio) {
+			best, most = i, evidence
+		}
+	}
+	return best
+}
+
+// above reports whether a segment has so many times the rate that the calm and the traffic explain.
+func (s search) above(seg segment, calm []Span, times float64) bool {
+	return seg.N > 0 && seg.Rate() >= times*s.curve.In(calm...).Rate()*s.load(seg.Span, calm)
+}
+
+// load returns how many times the usual rate the traffic in span accounts for.
+func (s search) load(span Span, calm []Span) float64 {
+	load := s.Traffic.Ratio(span, calm...)
+	if len(s.Traffic.witnesses) == 0 {
+		load = unseenSwing
+	} else if s.Traffic.Routine {
+		return load
+	}
+	// Errors that rise together may follow the load, but load does not leap.
+	if load > 1 && s.abrupt(span) {
+		return 1
+	}
+	return load
+}
+
+// abrupt reports whether the rate leaps at the edge of span by more than drift could make it.
+func (s search) abrupt(span Span) bool {
+	near := max(s.Window.Seconds()/nearParts, 1)
+	in := Span{span.From, min(span.To, span.From+near)}
+	out := Span{max(s.Window.From, span.From-near), span.From}
+	if span.From == s.Window.From {
+		in = Span{max(span.From, span.To-near), span.To}
+		out = Span{span.To, min(s.Window.To, span.To+near)}
+	}
+	usual := s.curve.In(out)
+	usual.Exposure /= MinRatio
+	return stat.Exceeds(s.curve.In(in), usual) >= cutEvidence/2.0 && !s.Traffic.dead(out)
+}
+
+// strongest keeps the raised spans that are worth testing, in order.
+func (s search) strongest(raised []segment) []segment {
+	raised = slices.DeleteFunc(raised, func(r segment) bool { return r.N < MinRecords })
+	if len(raised) > mostTested {
+		evidence := func(r segment) float64 { return stat.Exceeds(r.Count, s.curve.In(s.Window.Without(r.Span)...)) }
+		slices.SortStableFunc(raised, func(a, b segment) int { return cmp.Compare(evidence(b), evidence(a)) })
+		raised = raised[:mostTested]
+		slices.SortFunc(raised, func(a, b segment) int { return cmp.Compare(a.From, b.From) })
+	}
+	return raised
+}
+
+// test sets span against calm.
+func (s search) test(span Span, calm []Span) Episode {
+	e := Episode{
+		Span: span, Count: s.curve.In(span), Usual: s.curve.In(calm...),
+		Opening: span.From == s.Window.From, Ongoing: span.To == s.Window.To,
+	}
+	if e.Opening {
+		e.Novel = s.curve.In(Span{span.To, s.Window.To}).N == 0
+	} else {
+		e.Novel = s.curve.In(Span{s.Window.From, span.From}).N == 0
+	}
+	in, out := s.curve.wandering(span, calm, s.width)
+	in.Exposure *= s.load(span, calm)
+	e.Expected = out.Rate() * in.Exposure
+	// The first and the last record mark the edges, so one of them is not evidence.
+	in.N--
+	cost := stat.SearchCost(float64(s.Window.Seconds()), e.Count.Exposure, e.Opening || e.Ongoing)
+	e.Evidence = stat.Exceeds(in, out) - cost - s.Bar
+	return e
+}

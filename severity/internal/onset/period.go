@@ -1,0 +1,108 @@
+package onset
+
+import (
+	"slices"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/severity/internal/stat"
+)
+
+const (
+	// jitter is how far off its beat a scheduled job may start, as a share of its period.
+	jitter = 0.1
+	// onBeatShare lets a schedule keep a few strays, and miss a few beats.
+	onBeatShare = 0.75
+	// outsize is how many times its usual size a scheduled burst must be to count as news.
+	outsize = 5
+	// cronStep divides the periods that people give to jobs that run seldom.
+	cronStep = 15 * 60
+)
+
+// A schedule is bursts that repeat through the whole window.
+type schedule struct {
+	period int64 // 0 if there is no schedule
+	beats  []segment
+}
+
+// findSchedule looks for a period among bursts, which are in order.
+func findSchedule(bursts []segment, window Span) schedule {
+	if len(bursts) < 2 {
+		return schedule{}
+	}
+	gaps := make([]int64, len(bursts)-1)
+	for i := range gaps {
+		gaps[i] = bursts[i+1].From - bursts[i].From
+	}
+	slices.Sort(gaps)
+	period := gaps[len(gaps)/2]
+	slack := int64(jitter * float64(period))
+	var beats []segment
+	for i, b := range bursts {
+		keeps := func(other segment) bool { return abs(abs(other.From-b.From)-period) <= slack }
+		if 2*b.Seconds() < period && slices.ContainsFunc(bursts[max(i-2, 0):min(i+3, len(bursts))], keeps) {
+			beats = append(beats, b)
+		}
+	}
+	due := max(int64(len(bursts)), window.Seconds()/period)
+	if len(beats) < 2 || float64(len(beats)) < onBeatShare*float64(due) {
+		return schedule{}
+	}
+	// A schedule that begins or ends within the window is itself a change.
+	if beats[0].From-window.From > period+beats[0].Seconds()+slack || window.To-beats[len(beats)-1].To > period+slack {
+		return schedule{}
+	}
+	// Any two bursts are a period apart, so two must show a period that a person would choose.
+	const minute = 60
+	if len(beats) == 2 && (period < cronStep/2 || (period+minute/2)%cronStep > minute) {
+		return schedule{}
+	}
+	return schedule{period, beats}
+}
+
+// covers reports whether a burst is on the schedule and of a size usual for it.
+func (s schedule) covers(burst segment) bool {
+	if !slices.ContainsFunc(s.beats, func(b segment) bool { return b.From < burst.To && burst.From < b.To }) {
+		return false
+	}
+	sizes := make([]float64, len(s.beats))
+	for i, b := range s.beats {
+		sizes[i] = b.N
+	}
+	slices.Sort(sizes)
+	return burst.N < outsize*stat.Median(sizes)
+}
+
+// clumps splits a series at its long gaps. It finds bursts too small or too many
+// for segments to, if there is nothing between them.
+func clumps(buckets []aggregate.Bucket, window Span) []segment {
+	var longest, records int64
+	for i := 1; i < len(buckets); i++ {
+		longest = max(longest, buckets[i].First-buckets[i-1].Last)
+	}
+	// Anything that beats faster than this looks steady to a reader.
+	const leastGap, mostClumps = 30, 1000
+	if longest < max(leastGap, window.Seconds()/mostClumps) {
+		return nil
+	}
+	var found []segment
+	for i, b := range buckets {
+		if i == 0 || 3*(b.First-buckets[i-1].Last) > longest {
+			found = append(found, segment{Span: Span{From: b.First}})
+		}
+		last := &found[len(found)-1]
+		last.To, last.N = b.Last+1, last.N+float64(b.Count)
+		records += b.Count
+	}
+	// Scattered records also fall into clumps; a job's are tight and hold several.
+	var busy int64
+	for _, c := range found {
+		busy += c.Seconds()
+	}
+	const leastRecords, mostDuty = 3, 4
+	if records < leastRecords*int64(len(found)) || busy*mostDuty > window.Seconds() {
+		return nil
+	}
+	return found
+}
+
+func abs(x int64) int64 { return max(x, -x) }

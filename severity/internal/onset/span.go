@@ -1,0 +1,143 @@
+// Package onset finds where a count changed. It cuts a series into segments of
+// constant rate, joins raised segments into episodes, sets aside those that
+// keep a schedule, and tests the rest against the series' own variability and
+// the traffic of the whole log.
+package onset
+
+import (
+	"sort"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/severity/internal/stat"
+)
+
+// wanderTiles is the least number of stretches from which variability is measured.
+const wanderTiles = 24
+
+// A Span is the Unix seconds from From up to, but not including, To.
+type Span struct{ From, To int64 }
+
+// Seconds returns the length of s.
+func (s Span) Seconds() int64 { return s.To - s.From }
+
+// Holds reports whether second is in s.
+func (s Span) Holds(second int64) bool { return s.From <= second && second < s.To }
+
+// Without returns what is left of s outside holes, which are in order.
+func (s Span) Without(holes ...Span) []Span {
+	var rest []Span
+	for _, hole := range holes {
+		if before := (Span{s.From, min(hole.From, s.To)}); before.Seconds() > 0 {
+			rest = append(rest, before)
+		}
+		s.From = max(s.From, hole.To)
+	}
+	if s.Seconds() > 0 {
+		rest = append(rest, s)
+	}
+	return rest
+}
+
+// A Curve tells how many records of a series fell in any span.
+type Curve struct {
+	buckets []aggregate.Bucket
+	before  []int64 // the records before each bucket, and last the total
+}
+
+// NewCurve indexes a series.
+func NewCurve(s aggregate.Series) Curve {
+	before := make([]int64, len(s.Buckets)+1)
+	for i, b := range s.Buckets {
+		before[i+1] = before[i] + b.Count
+	}
+	return Curve{s.Buckets, before}
+}
+
+// In counts the records in spans. It shares out a bucket that an edge cuts.
+func (c Curve) In(spans ...Span) stat.Count {
+	var sum stat.Count
+	for _, s := range spans {
+		sum.N += c.until(s.To) - c.until(s.From)
+		sum.Exposure += float64(s.Seconds())
+	}
+	return sum
+}
+
+func (c Curve) until(second int64) float64 {
+	i := c.index(second)
+	n := float64(c.before[i])
+	if i < len(c.buckets) && c.buckets[i].First < second {
+		b := c.buckets[i]
+		n += float64(b.Count) * float64(second-b.First) / float64(b.Last+1-b.First)
+	}
+	return n
+}
+
+// index returns the first bucket that ends at or after second.
+func (c Curve) index(second int64) int {
+	return sort.Search(len(c.buckets), func(i int) bool { return c.buckets[i].Last >= second })
+}
+
+func (c Curve) within(s Span) []aggregate.Bucket { return c.buckets[c.index(s.From):c.index(s.To)] }
+
+// Busiest returns the most records in any stretch of so many seconds.
+func (c Curve) Busiest(seconds int64) float64 {
+	most := 0.0
+	for _, b := range c.buckets {
+		most = max(most, c.In(Span{b.First, b.First + seconds}).N)
+	}
+	return most
+}
+
+// wandering returns the records in span and in calm as negative binomial counts.
+// Their variability is measured in the calm, over stretches as long as span if it has enough of them.
+func (c Curve) wandering(span Span, calm []Span, width int64) (in, out stat.Count) {
+	in, out = c.In(span), c.In(calm...)
+	tile := max(min(span.Seconds(), int64(out.Exposure)/wanderTiles)/width, 1) * width
+	wander := c.wander(calm, tile)
+	in.Wander = wander * min(1, float64(tile)/in.Exposure)
+	out.Wander = wander * min(1, float64(tile)/out.Exposure)
+	return in, out
+}
+
+// Whole returns all the records of a series as a negative binomial count.
+func Whole(series aggregate.Series, window Span) stat.Count {
+	_, all := NewCurve(series).wandering(window, []Span{window}, max(series.Width, 1))
+	return all
+}
+
+// wander measures how much more than a Poisson count the series varies within
+// spans, from one stretch of so many seconds to its neighbours: the squared
+// coefficient of variation of the rate. Comparing only neighbours leaves out drift.
+func (c Curve) wander(spans []Span, seconds int64) float64 {
+	const neighbours = 8
+	var excess, squares float64
+	for _, s := range spans {
+		for rest := c.within(s); len(rest) > 0; {
+			from := max(rest[0].First, s.From)
+			from -= (from - s.From) % (neighbours * seconds)
+			tiles := min(neighbours, (s.To-from)/seconds)
+			if tiles < 2 {
+				break
+			}
+			var counts [neighbours]float64
+			for ; len(rest) > 0 && rest[0].First < from+tiles*seconds; rest = rest[1:] {
+				counts[max(rest[0].First-from, 0)/seconds] += float64(rest[0].Count)
+			}
+			var sum, sumOfSquares float64
+			for _, n := range counts {
+				sum, sumOfSquares = sum+n, sumOfSquares+n*n
+			}
+			k := float64(tiles)
+			excess += (sumOfSquares-sum*sum/k)*k/(k-1) - sum
+			squares += (sum*sum - sumOfSquares) / (k - 1) // unbiased for k times the squared mean
+		}
+	}
+	// Clumps so sparse that no two are neighbours say nothing of the local mean.
+	all := c.In(spans...)
+	squares = max(squares, all.N*all.Rate()*float64(seconds))
+	if excess <= 0 || squares <= 0 {
+		return 0
+	}
+	return excess / squares
+}

@@ -1,0 +1,3 @@
+package severity
+
+func (a *assessment) followTraces() {}
