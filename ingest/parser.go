@@ -1,127 +1,80 @@
 package ingest
 
 import (
-	"bytes"
-	"fmt"
-	"strings"
-	"time"
+	"sync"
 
-	"github.com/bytedance/sonic"
+	"github.com/logtriage/logtriage/ingest/internal/layout"
+	"github.com/logtriage/logtriage/ingest/internal/parse"
 )
 
 // chunkPadding is how many readable bytes must follow a chunk, so that it can be read a vector at a time.
-const chunkPadding = 64
+const chunkPadding = layout.Padding
 
-// lineCounts says what became of a chunk's lines, apart from the records.
-type lineCounts struct {
-	blank, malformed, fast int64
-	malformedAt            []int64 // the first few
-}
+// maxRoleKeys bounds the keys that --explain tells apart in a log of endless layouts.
+const maxRoleKeys = 1000
 
 // A parser turns chunks into records. Each worker has its own.
 type parser struct {
-	counts lineCounts
-	rest   []byte
-	line   int64
+	lines  *parse.Parser
 	record Record
+	uses   map[[2]string]int64 // records by role and key; nil unless explaining
 }
 
-func newParser(Options) *parser { return &parser{} }
+func newParser(opts Options) *parser {
+	p := &parser{lines: parse.New(opts.parseConfig())}
+	if opts.Explain {
+		p.uses = map[[2]string]int64{}
+	}
+	return p
+}
+
+func (o Options) parseConfig() parse.Config {
+	o = o.withDefaults()
+	return parse.Config{Fields: o.Fields, Zone: o.Zone, Now: o.Now, GeneralOnly: o.GeneralOnly, NoteRoles: o.Explain}
+}
 
 // reset starts on a chunk of whole records that ends in a newline and is followed by chunkPadding readable bytes.
-func (p *parser) reset(chunk []byte, firstLine int64) {
-	p.rest, p.line, p.counts = chunk, firstLine-1, lineCounts{}
-}
+func (p *parser) reset(chunk []byte, firstLine int64) { p.lines.Reset(chunk, firstLine) }
 
 // next returns the next record, or nil at the chunk's end.
 func (p *parser) next() *Record {
-	for len(p.rest) > 0 {
-		var line []byte
-		line, p.rest, _ = bytes.Cut(p.rest, []byte("\n"))
-		p.line++
-		if line = bytes.TrimSpace(line); len(line) == 0 {
-			p.counts.blank++
-			continue
-		}
-		r := &p.record
-		*r = Record{Time: NoTime, Level: Info, Raw: line, Line: p.line}
-		if line[0] != '{' {
-			r.Text, r.Message = true, line
-			return r
-		}
-		if sonic.Unmarshal(line, &r.fields) != nil {
-			if p.counts.malformed++; p.counts.malformed <= 5 {
-				p.counts.malformedAt = append(p.counts.malformedAt, p.line)
-			}
-			continue
-		}
-		r.Service, r.Class, r.Trace = r.first("service"), r.first("error_class"), r.first("trace_id")
-		r.Message = r.first("message", "msg")
-		if l, err := ParseLevel(string(r.first("level"))); err == nil {
-			r.Level = l
-		}
-		if t, err := time.Parse(time.RFC3339, string(r.first("ts", "time"))); err == nil {
-			r.Time = t.UnixNano()
-		}
-		return r
+	e, source := p.lines.Next()
+	if e == nil {
+		return nil
 	}
-	return nil
+	r := &p.record
+	r.Time, r.Level, r.Text, r.Inherited, r.Line = e.Time, Level(e.Level), e.Text, false, e.Line
+	r.Service, r.Class, r.Message, r.Trace, r.Raw, r.source = e.Service, e.Class, e.Message, e.Trace, e.Raw, source
+	if p.uses != nil {
+		p.countUses(source)
+	}
+	return r
 }
 
-func (p *parser) roles() []RoleUse { return nil }
+func (p *parser) countUses(source *parse.Parser) {
+	source.Duration()
+	for role, key := range source.Uses() {
+		if use := [2]string{role, key}; len(p.uses) < maxRoleKeys || p.uses[use] > 0 {
+			p.uses[use]++
+		}
+	}
+}
+
+// roles returns, in no order, which keys have had which roles so far.
+func (p *parser) roles() []RoleUse {
+	var all []RoleUse
+	for use, records := range p.uses {
+		all = append(all, RoleUse{Role: use[0], Key: use[1], Records: records})
+	}
+	return all
+}
+
+// cutters look for places to cut chunks. Those do not depend on any option.
+var cutters = sync.Pool{New: func() any { return parse.New(Options{GeneralOnly: true}.parseConfig()) }}
 
 // startsRecord reports whether a record begins at line, whatever came before previous.
-func startsRecord(_, _ []byte) bool { return true }
-
-func (r *Record) first(keys ...string) []byte {
-	for _, k := range keys {
-		if v := r.fields[k]; v != nil {
-			return fmt.Append(nil, v)
-		}
-	}
-	return nil
-}
-
-// A Key names a field to look up in records.
-type Key struct{ path string }
-
-// NewKey returns the key for a bare name or a dotted path.
-func NewKey(path string) *Key { return &Key{strings.ToLower(path)} }
-
-// Lookup returns the text of the scalar that k names.
-func (r *Record) Lookup(k *Key) ([]byte, bool) {
-	v := r.first(k.path)
-	return v, v != nil
-}
-
-// Details is what a record holds beyond its roles.
-type Details struct {
-	Message  string
-	Fields   []Field
-	Duration float64 // milliseconds; negative if none
-}
-
-// A Describer reads single records in full.
-type Describer struct{ p *parser }
-
-// NewDescriber returns a Describer for records that were read with opts.
-func NewDescriber(opts Options) *Describer { return &Describer{newParser(opts)} }
-
-// Describe reads a Record's Raw again.
-func (d *Describer) Describe(raw []byte) Details {
-	d.p.reset(raw, 1)
-	r, out := d.p.next(), Details{Duration: -1}
-	if r == nil {
-		return out
-	}
-	out.Message = string(r.Message)
-	if ms, ok := r.fields["duration_ms"].(float64); ok {
-		out.Duration = ms
-	}
-	for _, k := range []string{"host", "pod", "tenant", "version"} {
-		if v := r.first(k); v != nil {
-			out.Fields = append(out.Fields, Field{k, string(v)})
-		}
-	}
-	return out
+func startsRecord(previous, line []byte) bool {
+	p := cutters.Get().(*parse.Parser)
+	defer cutters.Put(p)
+	return p.StartsRecord(previous, line)
 }

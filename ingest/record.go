@@ -3,7 +3,11 @@
 // service, class and message, whichever logger wrote it.
 package ingest
 
-import "math"
+import (
+	"math"
+
+	"github.com/logtriage/logtriage/ingest/internal/parse"
+)
 
 // NoTime is the Time of a record that has none.
 const NoTime = math.MinInt64
@@ -16,14 +20,32 @@ type Record struct {
 	Text      bool // plain text, not JSON
 	Inherited bool // Time is that of the record before
 
+	// Message includes a request's method, path and status, and the error's
+	// text. Class has no package or namespace. Any of the four may be empty.
 	Service, Class, Message, Trace []byte
 
-	Raw  []byte // the record as written, without its line ending
+	// Raw is the record as written, without its last line ending. Where a line
+	// holds many records, it is this one's object with what they all share.
+	Raw []byte
+
 	File string
 	Line int64 // the record's first line, from 1
 
-	fields map[string]any
+	source *parse.Parser // holds the rest of the record
 }
 
-// A Field is a scalar value in a record, under its dotted path.
-type Field struct{ Key, Value string }
+// A Key names a field to look up in records. Goroutines may share one.
+type Key struct{ path string }
+
+// NewKey returns the key for a name or a dotted path, in any case. It matches
+// at any depth, and nested and dotted keys are alike.
+func NewKey(path string) *Key { return &Key{path} }
+
+// Lookup returns as text the scalar that k names, in the record or its
+// envelope. The text is valid as long as the record.
+func (r *Record) Lookup(k *Key) ([]byte, bool) {
+	if r.source == nil {
+		return nil, false
+	}
+	return r.source.Lookup(k.path)
+}

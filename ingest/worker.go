@@ -130,11 +130,11 @@ func (c *chunk) place(r *Record, name string, last int64) *Record {
 
 // count adds what the parser saw in a chunk to the worker's totals.
 func (w *worker) count(c *chunk, name string) {
-	counts := &w.parser.counts
-	w.stats.Blank += counts.blank
-	w.stats.Malformed += counts.malformed
-	w.stats.FastPath += counts.fast
-	for _, line := range counts.malformedAt {
+	counts := &w.parser.lines.Counts
+	w.stats.Blank += counts.Blank
+	w.stats.Malformed += counts.Malformed
+	w.stats.FastPath += counts.Fast
+	for _, line := range counts.MalformedAt {
 		w.stats.noteMalformed(Place{File: name, Line: c.lines.Original(line)})
 	}
 }

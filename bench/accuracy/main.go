@@ -20,6 +20,7 @@ type suite struct {
 }
 
 var suites = []suite{
+	{"dialects", scoreDialects},
 	{"templates", scoreTemplates},
 	{"generated", scoreGenerated},
 	{"incidents", scoreIncidents},

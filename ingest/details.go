@@ -1,0 +1,66 @@
+package ingest
+
+import (
+	"slices"
+
+	"github.com/logtriage/logtriage/ingest/internal/parse"
+)
+
+// maxDetailFields is more fields than anyone reads of one record.
+const maxDetailFields = 64
+
+// A Field is a scalar value in a record, under its dotted path.
+type Field struct{ Key, Value string }
+
+// Details is what a record holds beyond what a scan reads of it.
+type Details struct {
+	Message  string
+	Fields   []Field // the first 64 scalars that have no role, the envelope's too; no key comes twice
+	Duration float64 // milliseconds; negative if none
+}
+
+// A Describer reads single records in full. It serves one goroutine.
+type Describer struct {
+	parser *parse.Parser
+	chunk  []byte
+
+	// Values are gathered here, so that one allocation holds them all.
+	text []byte
+	keys []string
+	ends []int
+}
+
+// NewDescriber returns a Describer for records that were read with opts.
+func NewDescriber(opts Options) *Describer {
+	config := opts.parseConfig()
+	config.NoteRoles = true
+	return &Describer{parser: parse.New(config)}
+}
+
+// Describe reads a Record's Raw again. The result does not point into raw.
+func (d *Describer) Describe(raw []byte) Details {
+	d.chunk = slices.Grow(append(append(d.chunk[:0], raw...), '\n'), chunkPadding)
+	d.parser.Reset(d.chunk, 1)
+	e, source := d.parser.Next()
+	if e == nil {
+		return Details{Duration: -1}
+	}
+	details := Details{Duration: source.Duration()}
+	d.text, d.keys, d.ends = append(d.text[:0], e.Message...), d.keys[:0], d.ends[:0]
+	for key, value := range source.Fields() {
+		if slices.Contains(d.keys, key) {
+			continue
+		}
+		d.text = append(d.text, value...)
+		if d.keys, d.ends = append(d.keys, key), append(d.ends, len(d.text)); len(d.keys) == maxDetailFields {
+			break
+		}
+	}
+	text, start := string(d.text), len(e.Message)
+	details.Message, details.Fields = text[:start], slices.Grow(details.Fields, len(d.keys))
+	for i, end := range d.ends {
+		details.Fields = append(details.Fields, Field{d.keys[i], text[start:end]})
+		start = end
+	}
+	return details
+}

@@ -1,0 +1,139 @@
+package parse
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/logtriage/logtriage/ingest/internal/layout"
+	"github.com/logtriage/logtriage/ingest/internal/role"
+)
+
+// TextKey stands for the key of a role that was read from a line's text.
+const TextKey = "(text)"
+
+// A Use says where the entry took a role from.
+type Use struct {
+	Role        role.Role
+	layer, slot int // layer is -1 for text
+}
+
+func (p *Parser) note(r role.Role, slot int) {
+	if p.config.NoteRoles {
+		p.uses = append(p.uses, Use{r, p.layers - 1, slot})
+	}
+}
+
+func (p *Parser) noteText(r role.Role, found bool) {
+	if p.config.NoteRoles && found {
+		p.uses = append(p.uses, Use{r, -1, 0})
+	}
+}
+
+// Uses yields each role that the entry has, by the name users know, with the key that had the last word on it.
+func (p *Parser) Uses() iter.Seq2[string, string] {
+	return func(yield func(role, key string) bool) {
+		for i, u := range p.uses {
+			name, key := u.Role.String(), TextKey
+			if slices.ContainsFunc(p.uses[i+1:], func(later Use) bool { return later.Role.String() == name }) {
+				continue
+			}
+			if u.layer >= 0 {
+				key = p.docs[u.layer].Layout.Paths[u.slot]
+			}
+			if !yield(name, key) {
+				return
+			}
+		}
+	}
+}
+
+// prefixKeys name what a text prefix holds.
+var prefixKeys = []string{"stream", "pod", "container", "host"}
+
+func (p *Parser) prefixValue(i int) []byte {
+	prefix := &p.first.prefix
+	return [...][]byte{prefix.Stream, prefix.Pod, prefix.Container, prefix.Host}[i]
+}
+
+// Lookup returns the entry's scalar under a key, from the innermost layer that has one.
+func (p *Parser) Lookup(key string) ([]byte, bool) {
+	for i := p.layers - 1; i >= 0; i-- {
+		doc := &p.docs[i]
+		if slot := doc.Layout.Find(key); slot >= 0 {
+			if _, kind := doc.Raw(slot); kind <= layout.Escaped {
+				return doc.Text(slot, &p.arena), true
+			}
+		}
+	}
+	if p.prefixed {
+		if i := layout.Find(prefixKeys, key); i >= 0 && len(p.prefixValue(i)) > 0 {
+			return p.prefixValue(i), true
+		}
+	}
+	return nil, false
+}
+
+// Duration returns the entry's duration in milliseconds, or -1.
+func (p *Parser) Duration() float64 {
+	ms, use := -1.0, Use{}
+	for i := range p.layers {
+		doc := &p.docs[i]
+		plan := p.planOf(doc.Layout)
+		for _, c := range plan.Of(role.Duration) {
+			if found := role.Milliseconds(doc.Text(c.Slot, &p.arena), c.Form); found >= 0 {
+				ms, use = found, Use{role.Duration, i, c.Slot}
+				break
+			}
+		}
+		if ms >= 0 && plan.Pinned.Has(role.Duration) {
+			break
+		}
+	}
+	if ms >= 0 && p.config.NoteRoles {
+		p.uses = append(p.uses, use)
+	}
+	return ms
+}
+
+// Fields yields the entry's scalars that have no role, innermost layer first. It needs NoteRoles.
+func (p *Parser) Fields() iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for i := p.layers - 1; i >= 0; i-- {
+			doc := &p.docs[i]
+			claimed := p.claimed(i)
+			for slot, path := range doc.Layout.Paths {
+				if _, kind := doc.Raw(slot); kind <= layout.Escaped && !claimed[slot] && !yield(path, doc.Text(slot, &p.arena)) {
+					return
+				}
+			}
+		}
+		for i, key := range prefixKeys {
+			if p.prefixed && len(p.prefixValue(i)) > 0 && !yield(key, p.prefixValue(i)) {
+				return
+			}
+		}
+	}
+}
+
+// claimed marks the slots of a layer that have a role, or that repeat one. Pods and requests stay fields, to focus on.
+func (p *Parser) claimed(layer int) []bool {
+	l := p.docs[layer].Layout
+	p.marks = append(p.marks[:0], make([]bool, len(l.Paths))...)
+	plan := p.planOf(l)
+	for _, r := range [...]role.Role{role.Time, role.Nanos, role.Class, role.Stack} {
+		for _, c := range plan.Of(r) {
+			p.marks[c.Slot] = true
+		}
+	}
+	for _, c := range plan.Of(role.Level) {
+		if c.Scale.Value(p.docs[layer].Text(c.Slot, &p.arena)) == p.Level {
+			p.marks[c.Slot] = true
+		}
+	}
+	for _, u := range p.uses {
+		if u.layer == layer && u.Role != role.Origin && (u.Role < role.Method || u.Role > role.Status) {
+			p.marks[u.slot] = true
+		}
+	}
+	return p.marks
+}

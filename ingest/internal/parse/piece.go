@@ -1,0 +1,171 @@
+package parse
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/logtriage/logtriage/ingest/internal/layout"
+	"github.com/logtriage/logtriage/ingest/internal/plain"
+	"github.com/logtriage/logtriage/ingest/internal/role"
+	"github.com/logtriage/logtriage/ingest/internal/stack"
+)
+
+// What a line turns out to be, once any prefix is off.
+type shape uint8
+
+const (
+	textual  shape = iota
+	object         // a record in JSON
+	envelope       // a JSON object that carries a program's line
+	broken         // opens as a JSON object, and is not one
+)
+
+// A piece is one line with its wrapping taken off. It depends on that line
+// alone, and not on the user's overrides.
+type piece struct {
+	shape   shape
+	text    []byte // what the program wrote
+	partial bool   // text goes on in the next line
+	general bool
+	prefix  plain.Prefix
+	doc     *layout.Doc // of an object or an envelope
+	plan    *role.Plan
+}
+
+func (c *piece) reset() {
+	c.shape, c.partial, c.general, c.doc = textual, false, false, nil
+	c.prefix.Reset()
+}
+
+// peel makes a piece of line, which a line ending follows. Any object is split into doc.
+func (p *Parser) peel(line []byte, c *piece, doc *layout.Doc) {
+	c.reset()
+	if len(line) > 0 && line[0] != '{' {
+		line = c.prefix.Cut(p.uncolour(line), p.times)
+	}
+	c.text, c.partial = line, c.prefix.Partial
+	if c.partial || !opensObject(line) {
+		return
+	}
+	ok, fast := p.split(bytes.TrimSpace(line), doc)
+	if !ok {
+		c.shape = broken
+		return
+	}
+	c.general = !fast
+	p.unwrap(c, doc, p.plan(doc))
+}
+
+func opensObject(text []byte) bool {
+	for _, c := range text {
+		if c != ' ' && c != '\t' {
+			return c == '{'
+		}
+	}
+	return false
+}
+
+// uncolour returns text without a terminal's escape sequences.
+func (p *Parser) uncolour(text []byte) []byte {
+	if bytes.IndexByte(text, 0x1b) < 0 {
+		return text
+	}
+	return p.arena.Line([]byte(ansi.Strip(string(text))))
+}
+
+// Docker splits lines at 16 KiB, and marks that only by the missing newline,
+// which collectors drop from whole lines too.
+const minSplitBytes = 4 << 10
+
+// unwrap makes c the object in doc, or the line that it carries.
+func (p *Parser) unwrap(c *piece, doc *layout.Doc, plan *role.Plan) {
+	c.shape, c.doc, c.plan = object, doc, plan
+	if plan.Carrier < 0 {
+		return
+	}
+	text, ok := p.carried(doc, plan.Carrier)
+	if !ok {
+		return
+	}
+	c.shape, c.text = envelope, bytes.TrimRight(text, "\r\n")
+	if plan.Roles.Has(role.Partial) {
+		mark := p.firstText(doc, plan, role.Partial)
+		c.partial = string(mark) == "P" || string(mark) == "true" && string(p.firstText(doc, plan, role.LastPart)) != "true"
+	} else if n := len(text); n == len(c.text) && n > 0 && plan.Docker {
+		c.partial = n >= minSplitBytes || bytes.HasPrefix(text, []byte(`{"`)) && text[n-1] != '}'
+	}
+	if c.partial {
+		c.text = text
+	} else if !opensObject(text) {
+		c.text = p.uncolour(c.text)
+	}
+}
+
+// carried returns the line in a slot: a string or, as the journal writes lines with escapes in them, an array of bytes.
+func (p *Parser) carried(doc *layout.Doc, slot int) (text []byte, ok bool) {
+	raw, kind := doc.Raw(slot)
+	if kind != layout.Array {
+		return doc.Text(slot, &p.arena), kind == layout.String || kind == layout.Escaped
+	}
+	text = p.arena.Alloc(len(raw) / 2)
+	for number := range layout.Values(layout.Inside(raw)) {
+		b, err := strconv.ParseUint(string(number), 10, 8)
+		if err != nil {
+			return nil, false
+		}
+		text = append(text, byte(b))
+	}
+	return text, len(text) > 0
+}
+
+func (p *Parser) firstText(doc *layout.Doc, plan *role.Plan, r role.Role) []byte {
+	if candidates := plan.Of(r); len(candidates) > 0 {
+		return doc.Text(candidates[0].Slot, &p.arena)
+	}
+	return nil
+}
+
+// follows reports whether c could be part of the same record as the piece before it.
+func (c *piece) follows(before *piece) bool {
+	if before.partial {
+		return c.sameSource(before)
+	}
+	return before.isText() && c.isText() && stack.MayContinue(before.text, c.text) && c.sameSource(before)
+}
+
+func (c *piece) isText() bool {
+	return c.shape == textual || c.shape == envelope && !bytes.HasPrefix(c.text, []byte(`{"`))
+}
+
+func (c *piece) sameSource(d *piece) bool {
+	if (c.shape == envelope) != (d.shape == envelope) || !c.prefix.SameSource(&d.prefix) {
+		return false
+	}
+	if c.shape != envelope {
+		return true
+	}
+	ours, theirs := c.plan.Of(role.Source), d.plan.Of(role.Source)
+	if len(ours) != len(theirs) {
+		return false
+	}
+	for i := range ours {
+		a, _ := c.doc.Raw(ours[i].Slot)
+		if b, _ := d.doc.Raw(theirs[i].Slot); !bytes.Equal(a, b) {
+			return false
+		}
+	}
+	return true
+}
+
+// StartsRecord reports whether a record begins at line whatever came before
+// previous. Neither needs a line ending or padding. It ends the chunk in hand.
+func (p *Parser) StartsRecord(previous, line []byte) bool {
+	p.arena.Reset()
+	for i, text := range [...][]byte{previous, line} {
+		text, _ = cutLine(text)
+		p.peel(p.arena.Line(text), &p.ahead[i].piece, &p.ahead[i].doc)
+	}
+	return !p.ahead[1].follows(&p.ahead[0].piece)
+}

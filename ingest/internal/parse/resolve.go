@@ -1,0 +1,210 @@
+package parse
+
+import (
+	"bytes"
+
+	"github.com/logtriage/logtriage/ingest/internal/grade"
+	"github.com/logtriage/logtriage/ingest/internal/layout"
+	"github.com/logtriage/logtriage/ingest/internal/role"
+	"github.com/logtriage/logtriage/ingest/internal/stack"
+	"github.com/logtriage/logtriage/ingest/internal/stamp"
+)
+
+// The roles that most records lack, and that one test can rule out.
+const (
+	lesserServices = 1<<role.Name | 1<<role.Origin | 1<<role.Logger
+	errorRoles     = 1<<role.MaybeClass | 1<<role.Error | 1<<role.Stack | 1<<role.ErrorPart
+	requestRoles   = 1<<role.Method | 1<<role.RequestLine
+)
+
+// resolve reads all the roles of the next layer.
+func (p *Parser) resolve(plan *role.Plan) { p.resolveRoles(plan, plan.Roles) }
+
+// resolveFields reads the next layer as the fields of a record whose header and message are known.
+func (p *Parser) resolveFields(plan *role.Plan) {
+	const own = 1<<role.Time | 1<<role.Level | 1<<role.Message | 1<<role.Line | 1<<role.Name | 1<<role.Logger
+	p.resolveRoles(plan, plan.Roles&^own|plan.Pinned)
+}
+
+func (p *Parser) resolveRoles(plan *role.Plan, roles role.Set) {
+	doc := &p.docs[p.layers]
+	p.layers++
+	roles &^= p.pinned
+	if roles.Has(role.Time) {
+		p.resolveTime(doc, plan)
+	}
+	if roles.Has(role.Level) {
+		p.resolveLevel(doc, plan)
+	} else if plan.InfoByDefault {
+		p.unsaid = grade.Info
+	}
+	if roles.Has(role.Service) {
+		if service := p.firstPresent(doc, plan, role.Service); service != nil {
+			p.Service, p.serviceRole = service, role.Service
+		}
+	}
+	if roles&lesserServices != 0 && p.serviceRole != role.Service {
+		p.resolveLesserService(doc, plan, roles)
+	}
+	if roles.Has(role.Trace) {
+		p.resolveTrace(doc, plan)
+	}
+	if roles.Has(role.Class) {
+		if class := p.firstPresent(doc, plan, role.Class); !role.Absent(class) {
+			p.Class = stack.Short(class)
+		}
+	}
+	if roles&(1<<role.Message|1<<role.Line) != 0 {
+		p.resolveMessage(doc, plan)
+	}
+	if roles&errorRoles != 0 {
+		p.resolveError(doc, plan, roles)
+	}
+	if roles&requestRoles != 0 {
+		p.resolveRequest(doc, plan)
+	}
+	p.pinned |= plan.Pinned
+}
+
+// firstPresent returns the value of a role's first candidate that is not empty, or nil.
+func (p *Parser) firstPresent(doc *layout.Doc, plan *role.Plan, r role.Role) []byte {
+	for _, c := range plan.Of(r) {
+		if text := doc.Text(c.Slot, &p.arena); len(text) > 0 {
+			p.note(r, c.Slot)
+			return text
+		}
+	}
+	return nil
+}
+
+func (p *Parser) resolveTime(doc *layout.Doc, plan *role.Plan) {
+	for _, c := range plan.Of(role.Time) {
+		t := p.times.Value(doc.Text(c.Slot, &p.arena))
+		if t == stamp.None {
+			continue
+		}
+		if plan.Roles.Has(role.Nanos) {
+			t = stamp.AddNanos(t, p.firstText(doc, plan, role.Nanos))
+		}
+		p.Time = t
+		p.note(role.Time, c.Slot)
+		return
+	}
+}
+
+func (p *Parser) resolveLevel(doc *layout.Doc, plan *role.Plan) {
+	for _, c := range plan.Of(role.Level) {
+		if level := p.levels.Value(c.Scale, doc.Text(c.Slot, &p.arena)); level != grade.None {
+			p.Level = level
+			p.note(role.Level, c.Slot)
+			return
+		}
+	}
+}
+
+// resolveLesserService takes the service from a logger's name or from where the record ran.
+func (p *Parser) resolveLesserService(doc *layout.Doc, plan *role.Plan, roles role.Set) {
+	for r := role.Name; r >= max(p.serviceRole, role.Logger); r-- {
+		if !roles.Has(r) {
+			continue
+		}
+		for _, c := range plan.Of(r) {
+			if name := serviceName(doc.Text(c.Slot, &p.arena), r, c.Form); len(name) > 0 {
+				p.Service, p.serviceRole = name, r
+				p.note(r, c.Slot)
+				return
+			}
+		}
+	}
+}
+
+func serviceName(value []byte, r role.Role, form role.Form) []byte {
+	switch {
+	case r == role.Origin:
+		return role.OriginName(value, form)
+	case r == role.Logger && !role.NamesService(value), r == role.Name && (stack.IsClass(value) || string(value) == "Error"):
+		return nil
+	}
+	return value
+}
+
+func (p *Parser) resolveTrace(doc *layout.Doc, plan *role.Plan) {
+	for _, c := range plan.Of(role.Trace) {
+		if id := role.TraceID(doc.Text(c.Slot, &p.arena), c.Form); len(id) > 0 {
+			p.Trace = id
+			p.note(role.Trace, c.Slot)
+			return
+		}
+	}
+}
+
+func (p *Parser) resolveMessage(doc *layout.Doc, plan *role.Plan) {
+	if p.layers == 1 && plan.Carrier >= 0 && p.first.doc == doc && p.first.shape == envelope && !plan.Pinned.Has(role.Message) {
+		p.note(role.Message, plan.Carrier) // the caller has it, decoded
+		return
+	}
+	for _, c := range plan.Of(role.Message) {
+		text, kind := doc.Raw(c.Slot)
+		if len(text) == 0 || kind == layout.Array {
+			continue
+		}
+		p.Message = text
+		p.note(role.Message, c.Slot)
+		if kind == layout.Escaped {
+			p.Message = p.arena.Unescape(text)
+			p.splitTrace()
+		}
+		return
+	}
+	if line := p.firstPresent(doc, plan, role.Line); line != nil {
+		p.Message = bytes.TrimRight(line, "\r\n")
+	}
+}
+
+// splitTrace takes a stack trace out of the message.
+func (p *Parser) splitTrace() {
+	if p.Message = bytes.Trim(p.Message, "\r\n"); bytes.IndexByte(p.Message, '\n') < 0 || p.Message[0] == '{' {
+		return
+	}
+	if t := stack.Read(p.Message); t.Found {
+		p.Message = t.Head
+		p.applyTrace(t)
+	}
+}
+
+// splitInner splits text into the next layer. It returns nil if text is no JSON object, or there are too many layers.
+func (p *Parser) splitInner(text []byte) *role.Plan {
+	if text = bytes.TrimSpace(text); p.layers == maxLayers || len(text) == 0 || text[len(text)-1] != '}' {
+		return nil
+	}
+	doc := &p.docs[p.layers]
+	ok, fast := p.split(p.arena.Line(text), doc)
+	if !ok {
+		return nil
+	}
+	p.general = p.general || !fast
+	return p.plan(doc)
+}
+
+// readInner reads text as a record inside the one in hand, and reports whether
+// it is one. If wary, an object must say something to count as a record.
+func (p *Parser) readInner(text []byte, wary bool) bool {
+	const telling = 1<<role.Message | 1<<role.Line | 1<<role.Class | 1<<role.Error | 1<<role.Stack | requestRoles
+	plan := p.splitInner(text)
+	if plan == nil || wary && plan.Roles&telling == 0 {
+		return false
+	}
+	outer, pinned := p.Message, p.pinned.Has(role.Message) && !wary
+	p.pinned &^= 1 << role.Message
+	p.Message, p.Text = nil, false
+	p.resolve(plan)
+	switch {
+	case pinned:
+		p.Message = outer
+	case len(p.Message) > 0 && p.Message[0] == '{':
+		p.readInner(p.Message, true)
+	case len(p.Message) == 0 && len(p.errorText) == 0:
+		p.Message = text
+	}
+	return true
+}

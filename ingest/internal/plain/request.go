@@ -1,0 +1,107 @@
+package plain
+
+import (
+	"bytes"
+
+	"github.com/logtriage/logtriage/ingest/internal/stamp"
+)
+
+// A Request is an HTTP request and the status that answered it.
+type Request struct{ Method, Target, Status []byte }
+
+// IsMethod reports whether word is an HTTP method, in capitals.
+func IsMethod(word []byte) bool {
+	switch string(word) {
+	case "GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS", "CONNECT", "TRACE", "PROPFIND":
+		return true
+	}
+	return false
+}
+
+// IsStatus reports whether word is an HTTP status.
+func IsStatus(word []byte) bool {
+	return len(word) == 3 && word[0]-'1' < 5 && isDigit(word[1]) && isDigit(word[2])
+}
+
+// PathOf returns the path of a URL or a request's target, or nothing if it is neither.
+func PathOf(target []byte) []byte {
+	if len(target) > 0 && target[0] != '/' {
+		_, rest, found := bytes.Cut(target, []byte("://"))
+		if !found {
+			return nil
+		}
+		slash := bytes.IndexAny(rest, "/?")
+		if slash < 0 || rest[slash] == '?' {
+			return target[len(target)-len(rest)-1:][:1]
+		}
+		target = rest[slash:]
+	}
+	target, _, _ = bytes.Cut(target, []byte("?"))
+	return target
+}
+
+// RequestLine splits "GET /path HTTP/1.1". The method is empty if text is not such a line.
+func RequestLine(text []byte) Request {
+	method, rest := word(text)
+	target, _ := word(rest)
+	if !IsMethod(method) || len(PathOf(target)) == 0 {
+		return Request{}
+	}
+	return Request{Method: method, Target: target}
+}
+
+// Access finds the request in an access log's line: common, combined and their
+// relatives, where the status follows it, and those of HAProxy, AWS's load
+// balancers and Gin, where it comes before.
+func Access(text []byte) (r Request, ok bool) {
+	before, rest, _ := bytes.Cut(text, []byte(`"`))
+	quoted, after, closed := bytes.Cut(rest, []byte(`"`))
+	if !closed || len(after) > 0 && after[0] != ' ' {
+		return r, false
+	}
+	if r = RequestLine(quoted); r.Method == nil {
+		lead := bytes.TrimRight(before, " ")
+		bar := bytes.LastIndex(lead, []byte("| "))
+		if bar < 0 || !IsMethod(lead[bar+2:]) || !hasPrefix(quoted, "/") {
+			return r, false
+		}
+		r = Request{Method: lead[bar+2:], Target: quoted}
+	} else if r.Status = firstToken(after); IsStatus(r.Status) {
+		return r, true
+	} else if !bytes.Contains(quoted, []byte(" HTTP/")) {
+		return r, false
+	}
+	for field := range bytes.FieldsSeq(before) {
+		if IsStatus(field) {
+			r.Status = field
+			return r, true
+		}
+	}
+	return r, false
+}
+
+// LeadingStatus returns the status in a message that starts "GET /path 500", or nothing.
+func LeadingStatus(message []byte) []byte {
+	if len(message) == 0 || message[0]-'A' >= 26 {
+		return nil
+	}
+	r := RequestLine(message)
+	if r.Method == nil {
+		return nil
+	}
+	if status := firstToken(message[len(r.Method)+1+len(r.Target):]); IsStatus(status) {
+		return status
+	}
+	return nil
+}
+
+// AccessTime finds the time among the first fields of an access log's line.
+func AccessTime(text []byte, times *stamp.Parser) int64 {
+	for n := 0; n < maxHeaderTokens && len(text) > 0 && text[0] != '"'; n++ {
+		if t, n, _ := times.Prefix(bytes.TrimPrefix(text, []byte("["))); n > 0 {
+			return t
+		}
+		_, text = word(text)
+	}
+	return stamp.None
+}

@@ -1,0 +1,196 @@
+package role
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/logtriage/logtriage/ingest/internal/grade"
+	"github.com/logtriage/logtriage/ingest/internal/layout"
+)
+
+// A Plan says where one layout's roles may be.
+type Plan struct {
+	Roles  Set // those with candidates
+	Pinned Set // those that the user has placed here
+
+	// Carrier is the slot that holds another program's line, or -1. Overrides never change it.
+	Carrier int
+	Lists   []int // the slots of List
+	// InfoByDefault says that the logger leaves out the level when it is info.
+	InfoByDefault bool
+	// Docker says that the line ends in a newline unless it was split.
+	Docker bool
+
+	starts     [numRoles + 1]uint16
+	candidates []Candidate // by role, likeliest first
+}
+
+// Of returns a role's candidates, likeliest first.
+func (p *Plan) Of(r Role) []Candidate { return p.candidates[p.starts[r]:p.starts[r+1]] }
+
+// Leads reports whether slot is a role's likeliest candidate.
+func (p *Plan) Leads(r Role, slot int) bool { return p.Roles.Has(r) && p.Of(r)[0].Slot == slot }
+
+// maxCandidates is more keys for one role than any record has in earnest.
+const maxCandidates = 16
+
+// A match is a candidate with what ranks it.
+type match struct {
+	Candidate
+	role             Role
+	tier, depth, row int
+}
+
+// A planner holds the work on one plan.
+type planner struct {
+	*index
+	keys    []string // folded; by slot
+	bare    []string // the keys, and each again without its containers
+	matches []match
+}
+
+// NewPlan works out the plan for a layout's paths. Overrides maps the names of roles to paths.
+func NewPlan(paths []string, overrides map[string]string) *Plan {
+	b := planner{index: theIndex(), keys: make([]string, len(paths))}
+	for slot, path := range paths {
+		b.keys[slot] = fold(path)
+		b.match(slot, b.keys[slot])
+	}
+	b.dropUnfit()
+	p := &Plan{InfoByDefault: slices.Contains(b.keys, "@t")}
+	b.fill(p)
+	p.Carrier = b.carrier(p)
+	p.Docker = len(b.keys) > 1 && b.keys[0] == "log" && b.keys[1] == "stream"
+	for _, c := range p.Of(List) {
+		p.Lists = append(p.Lists, c.Slot)
+	}
+	if len(overrides) > 0 {
+		b.override(p, paths, overrides)
+		b.fill(p)
+	}
+	return p
+}
+
+func (b *planner) match(slot int, key string) {
+	for depth, ok := 0, true; ok; depth++ {
+		b.bare = append(b.bare, key)
+		for _, i := range b.rows[key] {
+			if r := &table[i]; depth == 0 || !r.top {
+				b.matches = append(b.matches, match{Candidate{slot, r.scale, r.form}, r.role, r.tier, depth, i})
+			}
+		}
+		if object, _, nested := strings.Cut(key, "."); nested && b.errorObjects[object] {
+			b.matches = append(b.matches, match{Candidate: Candidate{Slot: slot}, role: ErrorPart, depth: depth})
+		}
+		key, ok = b.inside(key)
+	}
+}
+
+func (b *planner) hasAny(keys []string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(b.bare, key) })
+}
+
+// dropUnfit drops the matches that lack the company they need, and keeps one match for a slot and role.
+func (b *planner) dropUnfit() {
+	message := slices.IndexFunc(b.matches, func(m match) bool { return m.role == Message })
+	var checked, met [len(table)]bool
+	kept := b.matches[:0]
+	for i, m := range b.matches {
+		if m.role != ErrorPart && len(b.needs[m.row]) > 0 {
+			if !checked[m.row] {
+				checked[m.row], met[m.row] = true, b.hasAny(b.needs[m.row])
+			}
+			if !met[m.row] {
+				continue
+			}
+		}
+		if m.Form == BeforeMessage && i > message {
+			continue
+		}
+		if n := len(kept); n == 0 || kept[n-1].Slot != m.Slot || kept[n-1].role != m.role {
+			kept = append(kept, m)
+		}
+	}
+	b.matches = kept
+}
+
+func (b *planner) fill(p *Plan) {
+	slices.SortStableFunc(b.matches, func(m, n match) int {
+		return cmp.Or(int(m.role)-int(n.role), m.tier-n.tier, m.depth-n.depth, m.row-n.row)
+	})
+	p.Roles, p.candidates = 0, make([]Candidate, 0, len(b.matches))
+	rest := b.matches
+	for r := range numRoles {
+		for n := 0; len(rest) > 0 && rest[0].role == r; n, rest = n+1, rest[1:] {
+			if n < maxCandidates {
+				p.candidates = append(p.candidates, rest[0].Candidate)
+				p.Roles |= 1 << r
+			}
+		}
+		p.starts[r+1] = uint16(len(p.candidates))
+	}
+}
+
+// carrier finds the slot of a wrapped line: a key that only ever holds one, or
+// a message about which a collector knows little but the time.
+func (b *planner) carrier(p *Plan) int {
+	const (
+		judgements = 1<<Level | 1<<Class | 1<<Error | 1<<Stack | 1<<Method
+		fewKeys    = 3 // a time, an id and the line
+	)
+	if !p.Roles.Has(Message) {
+		if p.Roles.Has(Line) {
+			return p.Of(Line)[0].Slot
+		}
+		return -1
+	}
+	unjudged := p.Roles&judgements == 0 && p.Roles.Has(Time) && !p.InfoByDefault
+	if b.hasAny(b.journal) || unjudged && (len(b.keys) <= fewKeys && !p.Roles.Has(Service) || b.hasAny(b.exporters)) {
+		return p.Of(Message)[0].Slot
+	}
+	return -1
+}
+
+// overridable are the roles that a user can place.
+var overridable = [...]Role{Time, Level, Service, Class, Message, Error, Trace, Duration}
+
+// override gives each role that the user has placed in this layout that one candidate.
+func (b *planner) override(p *Plan, paths []string, overrides map[string]string) {
+	for _, r := range overridable {
+		path := overrides[r.String()]
+		if path == "" {
+			continue
+		}
+		slot := layout.Find(paths, path)
+		if slot < 0 {
+			if r == Error {
+				b.adoptErrorObject(fold(path) + ".")
+			}
+			continue
+		}
+		pin := match{Candidate: Candidate{Slot: slot}, role: r}
+		if i := slices.IndexFunc(b.matches, func(m match) bool { return m.role == r && m.Slot == slot }); i >= 0 {
+			pin = b.matches[i]
+		}
+		if pin.Scale == grade.Words {
+			pin.Scale = grade.Usual
+		}
+		b.matches = slices.DeleteFunc(b.matches, func(m match) bool { return m.role.String() == r.String() && m.role != Stack })
+		b.matches = append(b.matches, pin)
+		p.Pinned |= 1 << r
+	}
+}
+
+// adoptErrorObject reads the keys that start with prefix as the parts of an error, ahead of any others.
+func (b *planner) adoptErrorObject(prefix string) {
+	known := len(b.matches)
+	for slot, key := range b.keys {
+		if _, part, ok := strings.Cut("."+key, "."+prefix); ok {
+			b.match(slot, "error."+part)
+		}
+	}
+	for i := known; i < len(b.matches); i++ {
+		b.matches[i].tier -= 2
+	}
+}

@@ -1,0 +1,157 @@
+// Package role knows which keys may hold a record's time, level, message and
+// the rest. A Plan lists the candidates in one layout; it depends on nothing
+// but the layout's keys and the user's overrides.
+package role
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/logtriage/logtriage/ingest/internal/grade"
+)
+
+// A Role is what a value may mean to its record.
+type Role uint8
+
+// The roles.
+const (
+	Time  Role = iota
+	Nanos      // to add to a Time in whole seconds
+	Level
+
+	// These name the service. The later wins.
+	Logger
+	Origin // a pod, container or unit
+	Name
+	Service
+
+	Class
+	MaybeClass // a class only if the value looks like one
+	Message
+	Line // another program's whole line
+	Error
+	Stack
+	ErrorPart // anything in an error object
+	Trace
+	Method
+	Path
+	RequestLine
+	Status
+	Duration
+	Partial  // marks a line that the runtime split
+	LastPart // marks the end of such a line
+	Source   // tells apart the streams that share a file
+	List     // an array that may hold roles
+	Batch    // an array of records
+	numRoles
+)
+
+// names are the roles as users know them.
+var names = [numRoles]string{
+	Time: "time", Nanos: "time", Level: "level", Logger: "service", Origin: "service", Name: "service", Service: "service",
+	Class: "class", MaybeClass: "class", Message: "message", Line: "message", Error: "error", Stack: "error", Trace: "trace",
+	Method: "method", Path: "path", RequestLine: "path", Status: "status", Duration: "duration",
+}
+
+func (r Role) String() string { return names[r] }
+
+// A Set holds roles.
+type Set uint32
+
+// Has reports whether r is in s.
+func (s Set) Has(r Role) bool { return s&(1<<r) != 0 }
+
+// A Form says how to read a candidate's value.
+type Form uint8
+
+// The forms.
+const (
+	AsIs Form = iota
+
+	Container // an Origin's name needs trimming
+	Replica
+	Pod
+	Unit
+	Group
+
+	BeforeMessage // counts only where the logger wrote it, ahead of the message
+	Suffixed      // must end like a class, as in Error
+	Capitalised   // must be in CamelCase, on an error
+	Worded        // must not be a number
+	OrError       // a stack trace, or else the error's text
+	Located       // a trace id inside a longer name
+
+	Seconds
+	Millis
+	Micros
+	Nanoseconds
+	SecondsIfFraction
+)
+
+// A Candidate is a slot that may have a role.
+type Candidate struct {
+	Slot  int
+	Scale grade.Scale
+	Form  Form
+}
+
+// An index is the table, by key.
+type index struct {
+	rows                     map[string][]int
+	needs                    [len(table)][]string
+	containers, errorObjects map[string]bool
+	exporters, journal       []string
+}
+
+var theIndex = sync.OnceValue(func() *index {
+	x := &index{
+		rows:       map[string][]int{},
+		containers: wordSet(containers), errorObjects: wordSet(errorObjects),
+		exporters: strings.Fields(exporters), journal: strings.Fields(journal),
+	}
+	for i, r := range &table {
+		x.needs[i] = strings.Fields(r.needs)
+		for key := range strings.FieldsSeq(r.keys) {
+			part, starred := strings.CutPrefix(key, "*")
+			if !starred {
+				x.rows[key] = append(x.rows[key], i)
+				continue
+			}
+			for object := range x.errorObjects {
+				x.rows[object+part] = append(x.rows[object+part], i)
+			}
+		}
+	}
+	return x
+})
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// fold spells a path as the table does.
+func fold(path string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '_' || r == '-':
+			return -1
+		case 'A' <= r && r <= 'Z':
+			return r + 'a' - 'A'
+		}
+		return r
+	}, path)
+}
+
+// inside returns key without the container that it starts with, if it starts with one.
+func (x *index) inside(key string) (string, bool) {
+	for i := range len(key) {
+		if key[i] == '.' && x.containers[key[:i]] {
+			return key[i+1:], true
+		}
+	}
+	return "", false
+}

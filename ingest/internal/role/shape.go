@@ -1,0 +1,129 @@
+package role
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"time"
+)
+
+// Absent reports whether a value is one of the ways to write that there is no error or class.
+func Absent(value []byte) bool {
+	switch string(value) {
+	case "", "-", "0", "false", "null", "nil", "<nil>", "none", "None", "undefined", "NoneType: None", "{}", "[]":
+		return true
+	}
+	return false
+}
+
+// OriginName returns the service that a pod, container, unit or log group is named after, if any.
+func OriginName(name []byte, form Form) []byte {
+	switch form {
+	case Container:
+		name = trimReplica(bytes.TrimPrefix(name, []byte("/")))
+		switch string(name) {
+		case "app", "main", "application", "container", "default", "user-container":
+			return nil
+		}
+	case Replica:
+		return trimReplica(name)
+	case Pod:
+		return podOwner(name)
+	case Unit:
+		return bytes.TrimSuffix(name, []byte(".service"))
+	case Group:
+		return name[bytes.LastIndexByte(name, '/')+1:]
+	}
+	return name
+}
+
+// trimReplica takes the -1 or _1 off a name.
+func trimReplica(name []byte) []byte {
+	stem := bytes.TrimRight(name, "0123456789")
+	if n := len(stem); n > 1 && n < len(name) && (stem[n-1] == '-' || stem[n-1] == '_') {
+		return stem[:n-1]
+	}
+	return name
+}
+
+// podOwner takes off what Kubernetes adds to a workload's name: an ordinal, or
+// five random characters that may follow a template's hash or a job's number.
+func podOwner(pod []byte) []byte {
+	const random = "bcdfghjklmnpqrstvwxz0123456789"
+	dash := bytes.LastIndexByte(pod, '-')
+	if dash < 1 || len(pod)-dash != len("-x2k4q") {
+		return trimReplica(pod)
+	}
+	if before := bytes.LastIndexByte(pod[:dash], '-'); before > 0 && dash-before > 5 && dash-before <= 11 {
+		if len(bytes.Trim(pod[before+1:dash], random+"ae")) == 0 && bytes.ContainsAny(pod[before:dash], "0123456789") {
+			return pod[:before]
+		}
+	}
+	if len(bytes.Trim(pod[dash+1:], random)) == 0 {
+		return pod[:dash]
+	}
+	return pod
+}
+
+// NamesService reports whether a logger's name could be a service's, and not a module's or a class's.
+func NamesService(logger []byte) bool {
+	switch string(logger) {
+	case "", "root", "main", "__main__", "default", "stdout", "stderr":
+		return false
+	}
+	for _, c := range logger {
+		if c-'a' >= 26 && c-'0' >= 10 && c != '-' && c != '_' {
+			return false
+		}
+	}
+	return logger[0]-'a' < 26
+}
+
+// TraceID returns the id in a trace field, or nothing if it is all zeros or not an id.
+func TraceID(value []byte, form Form) []byte {
+	const w3cPrefix, w3cID = len("00-"), 32
+	if len(value) > w3cID {
+		if value[w3cPrefix-1] == '-' && len(value) > w3cPrefix+w3cID && value[w3cPrefix+w3cID] == '-' {
+			value = value[w3cPrefix : w3cPrefix+w3cID]
+		} else if value[0] == 'p' && bytes.HasPrefix(value, []byte("projects/")) {
+			value = value[bytes.LastIndexByte(value, '/')+1:]
+		}
+	}
+	if form == Located && (len(value) < 8 || bytes.ContainsAny(value, " \n")) {
+		return nil
+	}
+	// One test of three bytes settles nearly all ids without a branch that a random digit could sway.
+	if n := len(value); n > 4 && (value[0]^'0')|(value[1]^'0')|(value[n-1]^'0') != 0 {
+		return value
+	}
+	if Absent(value) || len(bytes.Trim(value, "0-")) == 0 {
+		return nil
+	}
+	return value
+}
+
+// A bare duration this large is taken for nanoseconds, which Go's loggers write: in milliseconds it would be 17 minutes.
+const minNanosecondDuration = 1e6
+
+// Milliseconds reads a duration. It returns -1 if value is not one.
+func Milliseconds(value []byte, form Form) float64 {
+	n, err := strconv.ParseFloat(string(value), 64)
+	if err != nil {
+		d, err := time.ParseDuration(string(bytes.ReplaceAll(value, []byte(" "), nil)))
+		if err != nil || d < 0 {
+			return -1
+		}
+		return float64(d) / float64(time.Millisecond)
+	}
+	switch {
+	case n < 0 || math.IsNaN(n) || n > math.MaxInt64:
+		return -1
+	case form == Seconds, form == SecondsIfFraction && bytes.ContainsAny(value, ".e"):
+		return n * 1e3
+	case form == Micros:
+		return n / 1e3
+	case form == Nanoseconds, form != Millis && n >= minNanosecondDuration:
+		return n / 1e6
+	}
+	return n
+}

@@ -1,0 +1,135 @@
+package role
+
+import "github.com/logtriage/logtriage/ingest/internal/grade"
+
+// A row gives keys a role. Keys are in lower case, without underscores and
+// hyphens, and match at the top of a record or under containers.
+//
+// Of a record's candidates for a role, the first with a value of the right
+// shape has it. They are tried from the lowest tier, then the shallowest key,
+// then the earliest row, then in the order written.
+type row struct {
+	role  Role
+	keys  string
+	tier  int
+	needs string // the record must also have one of these keys
+	top   bool   // too common a word to trust under a container
+	scale grade.Scale
+	form  Form
+}
+
+// containers are objects whose keys count as the record's own.
+const containers = `fields @fields jsonpayload protopayload payload attributes attribute attr attrs resource resources
+	context contextmap ctx extra properties props mdc data meta metadata labels tags source record result content
+	event message msg log logprocessed logmessage body state customdimensions kubernetes.labels stream span params details json`
+
+// errorObjects are the keys that hold an error's parts. A star in a row stands for each of them.
+const errorObjects = `error err exception exc ex thrown throwable excinfo errors exceptions exception.values exceptiondetail`
+
+// exporters are keys that show a record to be a collector's wrapping of some other program's line.
+const exporters = `logstreamname logstream @logstream loggroup loggroupname ingestiontime eventid stream containername containerid
+	kubernetes.podname kubernetes.pod.name sourcetype log.file.path log.offset @version ddsource timeunixnano observedtimeunixnano streamid`
+
+const journal = `cursor realtimetimestamp syslogidentifier systemdunit syslogfacility`
+
+var table = [...]row{
+	{role: Time, keys: `@timestamp timestamp time ts @t t.$date asctime datetime timeunixnano timemillis instant.epochsecond
+		timestamp.seconds timestampseconds time.timestamp time.repr datetime.date timelocal timeiso8601 timegenerated eventtime logtime timestampms
+		timeutc timestamputc utctime @time sourcerealtimetimestamp`},
+	{role: Time, keys: `t dt date starttime startutc startedat realtimetimestamp observedtimeunixnano observedtimestamp
+		requestreceivedtimestamp lasttimestamp edgestarttimestamp unixtime epoch msec when occurredat loggedat logdate`, tier: 1},
+	{role: Time, keys: `created createdat requesttime receivetimestamp receivedat ingestiontime`, tier: 2},
+	{role: Nanos, keys: `instant.nanoofsecond timestamp.nanos timestampnanos`},
+
+	{role: Level, keys: `levelname severitytext level.name`, scale: grade.Usual},
+	{role: Level, keys: `level`, needs: `shortmessage facility`, scale: grade.Syslog},
+	{role: Level, keys: `level`, needs: `asctime funcname pathname lineno`, scale: grade.Python},
+	{role: Level, keys: `level`, needs: `logger`, scale: grade.Logr},
+	{role: Level, keys: `loglevel`, needs: `category`, scale: grade.DotNet},
+	{role: Level, keys: `level log.level loglevel lvl @l @level levelvalue`, scale: grade.Usual},
+	{role: Level, keys: `severity`, needs: `severitytext body observedtimestamp`, scale: grade.OTel},
+	{role: Level, keys: `severity sev errorseverity syslog.severity syslogseverity log.syslog.severity.name`, scale: grade.Severity},
+	{role: Level, keys: `severitynumber`, scale: grade.OTel},
+	{role: Level, keys: `severitylevel`, scale: grade.AppInsights},
+	{role: Level, keys: `levelno level.no`, scale: grade.Python},
+	{role: Level, keys: `priority`, needs: journal + ` facility`, scale: grade.Syslog},
+	{role: Level, keys: `s`, needs: `t.$date`},
+	{role: Level, keys: `l at detectedlevel`, tier: 1},
+	{role: Level, keys: `status`, needs: `ddsource ddtags hostname host service date`, tier: 1},
+	{role: Level, keys: `type logtype`, tier: 1, top: true},
+	{role: Level, keys: `v`, needs: `caller`, tier: 1, scale: grade.Verbosity},
+
+	{role: Service, keys: `service service.name servicename svc dd.service servicecontext.service`},
+	{role: Service, keys: `app appname app.name application applicationname application.name springappname
+		approlename cloudrolename microservice`, top: true},
+	{role: Service, keys: `properties.application properties.applicationname fields.app extra.app context.app mdc.app jsonpayload.app`},
+	{role: Name, keys: `name`, needs: `hostname pid levelname asctime levelno`, top: true},
+	{role: Name, keys: `channel`, needs: `levelname datetime`},
+	{role: Name, keys: `component program`, top: true},
+	{role: Origin, keys: `app app.kubernetes.io/name k8sapp k8spod/app k8s.deployment.name com.docker.compose.service
+		composeservice functionname faas.name moduleid`},
+	{role: Origin, keys: `kubernetes.containername kubernetes.container.name k8s.container.name containername container.name container`, tier: 1, form: Container},
+	{role: Origin, keys: `kubernetes.podname kubernetes.pod.name k8s.pod.name podname pod.name pod`, tier: 2, form: Pod},
+	{role: Origin, keys: `syslogidentifier ident syslog.appname`, tier: 3},
+	{role: Origin, keys: `systemdunit systemduserunit`, tier: 3, form: Unit},
+	{role: Origin, keys: `labels.unit stream.unit`, tier: 3, form: Unit},
+	{role: Origin, keys: `comm labels.job stream.job event.dataset eventsource`, tier: 4},
+	{role: Origin, keys: `loggroup loggroupname @log`, tier: 4, form: Group},
+	{role: Logger, keys: `logger loggername log.logger @module target label progname`, top: true},
+	{role: Logger, keys: `name channel`, top: true, form: BeforeMessage},
+
+	{role: Class, keys: `errorclass errclass errortype errtype errorkind errorname exceptionclass exceptiontype exceptionname
+		exctype excclass outertype *.class *.classname *.exctype *.exceptionclass *.type *.kind *.name`},
+	{role: MaybeClass, keys: `class`, needs: `method file line thread threadname jid`, top: true, form: Suffixed},
+	{role: MaybeClass, keys: `class`, top: true},
+	{role: MaybeClass, keys: `type kind`, top: true, form: Capitalised},
+	{role: MaybeClass, keys: `name`, top: true, form: Suffixed},
+
+	{role: Message, keys: `msg`},
+	{role: Message, keys: `message @m renderedmessage shortmessage formattedmessage`},
+	{role: Message, keys: `@message @mt messagetemplate body body.stringvalue body.value`},
+	{role: Message, keys: `event`},
+	{role: Message, keys: `text m logmsg description resultdescription summary eventname event.action event.original operationname methodname`, tier: 1},
+	{role: Line, keys: `log textpayload raw logentry logmessage`},
+	{role: Line, keys: `line`, top: true},
+
+	{role: Error, keys: `*.message *.msg *.errmsg *.excvalue *.value *.exceptionmessage errormessage errmessage errormsg errmsg
+		exceptionmessage excmessage excvalue outermessage status.message`},
+	{role: Error, keys: `error err *.error *.reason *.description *.detail`},
+	{role: Error, keys: `errors errorcode errcode *.code`, tier: 1, form: Worded},
+	{role: Stack, keys: `*.stack *.stacktrace *.backtrace *.traceback stack stacktrace traceback backtrace errorstack errorverbose fullmessage`},
+	{role: Stack, keys: `exception exc ex excinfo exctext @x throwable thrown`, form: OrError},
+
+	{role: Trace, keys: `traceid trace.id dd.traceid @tr oteltraceid xb3traceid logging.googleapis.com/trace xraytraceid xamzntraceid`},
+	{role: Trace, keys: `trace traceparent operationid`, form: Located},
+	{role: Trace, keys: `correlationid requestid reqid xrequestid`, tier: 1},
+
+	{role: Method, keys: `method httpmethod requestmethod reqmethod verb req.method request.method http.method
+		http.request.method httprequest.requestmethod httprequest.method clientrequestmethod`},
+	{role: Path, keys: `path uri url requestpath requesturi requesturl httppath httpurl req.url req.originalurl req.path request.uri request.url
+		request.path http.url http.path http.target http.uri url.path url.original url.full http.urldetails.path
+		httprequest.requesturl httprequest.url clientrequesturi originalurl`},
+	{role: Path, keys: `route http.route endpoint resourcepath`, tier: 1},
+	{role: RequestLine, keys: `request requestline httprequest`},
+	{role: Status, keys: `status statuscode httpstatus httpstatuscode responsestatus responsecode downstreamstatus res.statuscode res.status
+		response.status response.statuscode http.status http.statuscode http.response.statuscode httprequest.status
+		responsestatus.code edgeresponsestatus`},
+	{role: Status, keys: `code response resultcode`, tier: 1},
+
+	{role: Duration, keys: `durationms latencyms elapsedms tookms timems responsetimems requesttimems durms durationmillis
+		elapsedmillis elapsedmilliseconds timetakenms executiontimems`, form: Millis},
+	{role: Duration, keys: `durations durationsec durationsecs durationseconds latencys latencyseconds elapseds elapsedsec elapsedseconds requesttime`, form: Seconds},
+	{role: Duration, keys: `durationus latencyus elapsedus durationmicros`, form: Micros},
+	{role: Duration, keys: `durationns latencyns elapsedns durationnanos event.duration`, form: Nanoseconds},
+	{role: Duration, keys: `duration`, needs: `downstreamstatus ddsource`, form: Nanoseconds},
+	{role: Duration, keys: `duration latency elapsed took`, needs: `caller request.proto`, form: SecondsIfFraction},
+	{role: Duration, keys: `duration latency elapsed took responsetime timetaken elapsedtime httprequest.latency http.latency`},
+
+	{role: Partial, keys: `p logtag partialmessage containerpartialmessage`},
+	{role: LastPart, keys: `partiallast`},
+	{role: Source, keys: `stream logstreamname logstream @logstream containerid containername kubernetes.podname kubernetes.containername
+		pod podname syslogidentifier hostname host log.file.path filename`},
+	{role: List, keys: `attributes resource fields exception exceptions exception.values errors error err`},
+	{role: Batch, keys: `resourcelogs scopelogs instrumentationlibrarylogs logrecords events logevents records hits.hits entries
+		streams values data data.result results logs items`, top: true},
+}

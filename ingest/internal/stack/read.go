@@ -1,0 +1,151 @@
+package stack
+
+import "bytes"
+
+// A Trace is what a text with a stack trace in it says.
+type Trace struct {
+	Found       bool
+	Crash       bool   // a panic
+	Head        []byte // what the program said before the trace
+	Class, Text []byte // the class as written; either may be empty
+}
+
+// panicClass is the class of Go's and Rust's panics, which have no type.
+var panicClass = []byte("panic")
+
+// maxLinesBeforeFrames bounds the search for a trace in a long message.
+const maxLinesBeforeFrames = 64
+
+// leadIns announce an uncaught error and say nothing more.
+var leadIns = [...]string{"Exception in thread ", "Unhandled exception", "Unhandled Exception", "Uncaught ", "PHP Fatal error", "Fatal error"}
+
+// Read looks for a stack trace in text.
+func Read(text []byte) Trace {
+	for at, n := 0, 0; at < len(text) && n < maxLinesBeforeFrames; n++ {
+		line := lineAt(text, at)
+		switch k := classify(line); {
+		case bytes.HasSuffix(line, []byte(pythonOpening+":")):
+			head := text[:at+len(line)-len(pythonOpening+":")]
+			t := Trace{Found: true, Head: trimHead(head)}
+			t.Class, t.Text = PythonException(text[at:])
+			return t
+		case isGoPanic(line):
+			return Trace{Found: true, Crash: true, Head: trimHead(text[:at]), Class: panicClass, Text: line}
+		case isRustPanic(line):
+			return Trace{Found: true, Crash: true, Head: trimHead(text[:at]), Class: panicClass, Text: rustMessage(text[at:])}
+		case n > 0 && k == goroutine:
+			return Trace{Found: true, Class: panicClass, Text: lineAt(text, 0)}
+		case n > 0 && (k == frame || k == cause):
+			return aboveFrames(text[:at])
+		}
+		at = nextLine(text, at)
+	}
+	return Trace{}
+}
+
+func lineAt(text []byte, at int) []byte {
+	return bytes.TrimRight(text[at:nextLine(text, at)], "\r\n")
+}
+
+func nextLine(text []byte, at int) int {
+	if n := bytes.IndexByte(text[at:], '\n'); n >= 0 {
+		return at + n + 1
+	}
+	return len(text)
+}
+
+func trimHead(head []byte) []byte {
+	for _, leadIn := range &leadIns {
+		if hasPrefix(head, leadIn) {
+			return nil
+		}
+	}
+	if isNodeSource(lineAt(head, 0)) {
+		return nil
+	}
+	return bytes.TrimRight(head, " \t\r\n:-")
+}
+
+// aboveFrames finds the error in the lines before a trace's first frame. A
+// line that is the error wins over one that mentions it.
+func aboveFrames(text []byte) Trace {
+	for at := nextLine(text, 0); at < len(text); at = nextLine(text, at) {
+		line := lineAt(text, at)
+		trimmed := bytes.TrimLeft(line, " \t")
+		if class, said := Headline(trimmed); class != nil && (len(trimmed) == len(line) || IsClass(class)) && !IsClass(firstName(text)) {
+			return Trace{Found: true, Head: trimHead(text[:at]), Class: class, Text: said}
+		}
+	}
+	first := lineAt(text, 0)
+	if class, said := rubyHeadline(first); class != nil {
+		return Trace{Found: true, Class: class, Text: said}
+	}
+	if before, class, said := embedded(first); class != nil {
+		return Trace{Found: true, Head: trimHead(before), Class: class, Text: said}
+	}
+	if class, said := Headline(first); class != nil {
+		return Trace{Found: true, Class: class, Text: said}
+	}
+	return Trace{Found: true, Head: first}
+}
+
+func firstName(text []byte) []byte { return text[:nameEnd(text)] }
+
+// PythonException returns the exception that ends a Python trace, or the end of one from a frame on.
+func PythonException(text []byte) (class, said []byte) {
+	start := max(bytes.LastIndex(text, []byte(`  File "`)), 0)
+	for at := nextLine(text, start); at < len(text); at = nextLine(text, at) {
+		line := lineAt(text, at)
+		if member, grouped := bytes.CutPrefix(bytes.TrimLeft(line, " "), []byte("| ")); grouped {
+			line = member
+		}
+		if endsPython(line) {
+			return splitName(line)
+		}
+	}
+	return nil, nil
+}
+
+func rustMessage(text []byte) []byte {
+	first := lineAt(text, 0)
+	if next := lineAt(text, nextLine(text, 0)); takesAnyLine(first) && len(next) > 0 {
+		return next
+	}
+	_, said, _ := bytes.Cut(first, []byte(" panicked at "))
+	return said
+}
+
+// Telling returns the part of a stack trace, still escaped as in JSON, that
+// names its error, so that the frames need not be decoded. For Python, that is its end.
+func Telling(escaped []byte) (part []byte, python bool) {
+	if hasPrefix(escaped, pythonOpening) || hasPrefix(escaped, "  + Exception Group "+pythonOpening) {
+		// Frames are mostly lower case, so a search back for the capital is quick.
+		for end := len(escaped); end > 0; {
+			if end = bytes.LastIndexByte(escaped[:end], 'F'); end >= 2 && hasPrefix(escaped[end-2:], `  File \"`) {
+				return escaped[end-2:], true
+			}
+		}
+		return escaped, true
+	}
+	for at := 0; ; at += 2 {
+		n := bytes.IndexByte(escaped[at:], '\\')
+		if at += n; n < 0 || at+1 >= len(escaped) {
+			return escaped, false
+		}
+		if escaped[at+1] == 'n' || escaped[at+1] == 'r' {
+			return escaped[:at], false
+		}
+	}
+}
+
+// FirstLine returns the error that the first line of a stack trace names, if it names one.
+func FirstLine(line []byte) (class, said []byte) {
+	if isGoPanic(line) {
+		return panicClass, line
+	}
+	// A bare name that is no class is the first frame of a Go trace.
+	if class, said = Headline(line); len(class) < len(line) && class != nil || IsClass(class) {
+		return class, said
+	}
+	return rubyHeadline(line)
+}
