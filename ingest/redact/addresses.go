@@ -6,14 +6,23 @@ import "strings"
 // passwords in use.
 const maxUserInfo = 2048
 
-// atURL drops the password of the URL whose scheme ends at i, or a user name
-// that is itself a token.
-func (sc *scanner) atURL(i int) {
-	s := sc.text
-	start := i + len("://")
-	if s[i+1] == '\\' {
-		start = i + len(`:\/\/`)
+// slashesLength measures the two slashes that s starts with, which JSON may escape.
+func slashesLength(s string) int {
+	if c := at(s, 0); c != '/' && c != '\\' {
+		return 0
 	}
+	for _, slashes := range [...]string{`//`, `\/\/`, `\\/\\/`} {
+		if strings.HasPrefix(s, slashes) {
+			return len(slashes)
+		}
+	}
+	return 0
+}
+
+// atURL drops the password of the URL whose authority is at start, or a user
+// name that is itself a token.
+func (sc *scanner) atURL(start int) {
+	s := sc.text
 	colon, sign := userInfo(s[start:min(len(s), start+maxUserInfo)])
 	if sign < 0 {
 		return
@@ -38,12 +47,14 @@ func userInfo(s string) (colon, sign int) {
 		switch c := s[i]; {
 		case is(c, space) || c == '"' || c == '\\' && at(s, i+1) != '/' || c == '[' && i == 0:
 			return colon, sign
+		case sign >= 0 && (oneOf(c, "=,'") || c == '/' && at(s, i+1) == '@'): // a query, a list, a scoped package
+			return colon, sign
 		case c == '@':
 			sign = i
 		case c == ':' && colon < 0 && sign < 0:
 			colon = i
 		case oneOf(c, "/?#,'"):
-			if colon < 0 || sign >= 0 || isPort(s[colon+1:i]) || at(s, i-1) == ':' && at(s, i+1) == '/' {
+			if colon < 0 || isPort(s[colon+1:i]) || at(s, i-1) == ':' && at(s, i+1) == '/' {
 				return colon, sign
 			}
 		}

@@ -108,6 +108,8 @@ func unescape(s string) (c byte, size int) {
 		return c, size
 	case oneOf(at(s, 1), "nr"):
 		return '\n', 2
+	case strings.HasPrefix(s, `\\n`): // a line break in JSON within JSON
+		return '\n', 3
 	case oneOf(at(s, 1), `tbf\`):
 		return 0, 2
 	}

@@ -10,8 +10,8 @@ type pair struct {
 	separator byte   // '=', ':', or ' ' for none
 }
 
-// atSeparator looks at the name before the '=', ':' or '>' in text[start:end].
-func (sc *scanner) atSeparator(start, end int) {
+// atSeparator looks at the name before the '=', ':' or '>' that text[start:end] spells.
+func (sc *scanner) atSeparator(separator byte, start, end int) {
 	s := sc.text
 	keyEnd := start
 	for reach := max(sc.done, start-maxKey); keyEnd > reach && !is(s[keyEnd-1], alnum) && oneOf(s[keyEnd-1], "\"'\\] \t"); {
@@ -21,7 +21,7 @@ func (sc *scanner) atSeparator(start, end int) {
 		return
 	}
 	keyStart := sc.nameStart(keyEnd, name)
-	p := pair{key: s[keyStart:keyEnd], quote: s[keyEnd : keyEnd+openingQuote(s[:start], keyEnd)], separator: s[start]}
+	p := pair{key: s[keyStart:keyEnd], quote: s[keyEnd : keyEnd+openingQuote(s[:start], keyEnd)], separator: separator}
 	if p.kind = sc.kind(p.key); p.kind <= inQuery {
 		p.kind = sc.contextKind(p, keyStart, keyEnd)
 	}
@@ -34,9 +34,6 @@ func (sc *scanner) atSeparator(start, end int) {
 		p.separator = '='
 		sc.atValue(p, end+1)
 	default:
-		if p.separator != ':' {
-			p.separator = '='
-		}
 		sc.atValue(p, end)
 	}
 }
@@ -72,12 +69,16 @@ func (sc *scanner) contextKind(p pair, start, end int) keyKind {
 
 // inElement drops the text of <password>...</password>.
 func (sc *scanner) inElement(p pair, keyStart, start int) {
-	if at(sc.text, keyStart-1) != '<' {
+	open := "<"
+	if sc.text[start-1] != '>' {
+		open = `\u003c` // as Go's JSON writes it
+	}
+	if !strings.HasSuffix(sc.text[:keyStart], open) {
 		return
 	}
 	limit, _ := sc.limit(start)
 	rest := sc.text[start:limit]
-	if n := strings.IndexAny(rest, "<\n"); n > 0 && strings.HasPrefix(rest[n:], "</") && p.kind.admits(rest[:n]) {
+	if n := strings.Index(rest, open); n > 0 && at(rest, n+len(open)) == '/' && !strings.ContainsAny(rest[:n], "\"\n") && p.kind.admits(rest[:n]) {
 		sc.drop(start, start+n)
 	}
 }

@@ -87,20 +87,20 @@ func (sc *scanner) atPunctuation(i int) int {
 	rest := sc.text[i:]
 	switch rest[0] {
 	case ':':
-		if strings.HasPrefix(rest, "://") || strings.HasPrefix(rest, `:\/\/`) {
-			sc.atURL(i)
+		if n := slashesLength(rest[1:]); n > 0 {
+			sc.atURL(i + 1 + n)
 		} else {
-			sc.atSeparator(i, i+1)
+			sc.atSeparator(rest[0], i, i+1)
 		}
 	case '=', '>':
-		sc.atSeparator(i, i+1)
+		sc.atSeparator(rest[0], i, i+1)
 	case '@':
 		sc.atAddress(i, i+1)
 	case '%', '\\':
 		c, size := unescape(rest)
 		switch c {
-		case '=', ':':
-			sc.atSeparator(i, i+size)
+		case '=', ':', '>':
+			sc.atSeparator(c, i, i+size)
 		case '@':
 			sc.atAddress(i, i+size)
 		}

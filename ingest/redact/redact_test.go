@@ -137,6 +137,9 @@ func TestTextDropsSecrets(t *testing.T) {
 
 func TestTextDropsSecretsInsideJSON(t *testing.T) {
 	for _, c := range secretCases {
+		if strings.Contains(c, "<num>") {
+			continue // a template is never JSON
+		}
 		line, _ := json.Marshal(map[string]string{"msg": strings.NewReplacer("«", "", "»", "").Replace(c)})
 		got, _ := Text(string(line))
 		var record struct{ Msg string }

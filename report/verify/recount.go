@@ -111,12 +111,12 @@ func (c *Counts) merge(part *Counts) {
 	delete(c.classes.counts, "") // a name of nothing but escape sequences is no class
 }
 
-// linesIn returns the most lines that file can have. Lines after a file's last
-// record starts (the rest of it, blank and malformed ones) are known only in sum.
-func (c *Counts) linesIn(file string) int64 {
+// trailingLines counts the lines that follow the start of each file's last
+// record: the rest of it, and blank or malformed ones. Any file may hold them.
+func (c *Counts) trailingLines() int64 {
 	trailing := c.stats.Lines
 	for _, line := range c.lastLines {
 		trailing -= line
 	}
-	return c.lastLines[file] + trailing
+	return trailing
 }
