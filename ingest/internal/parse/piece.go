@@ -58,13 +58,17 @@ func (p *Parser) peel(line []byte, c *piece, doc *layout.Doc) {
 	p.unwrap(c, doc, p.plan(doc))
 }
 
+// opensObject reports whether text is meant as a JSON object. A value that a
+// program printed in its own notation, such as { ttl: 30 }, is not.
 func opensObject(text []byte) bool {
-	for _, c := range text {
-		if c != ' ' && c != '\t' {
-			return c == '{'
-		}
+	if text = plain.TrimIndent(text); len(text) == 0 || text[0] != '{' {
+		return false
 	}
-	return false
+	if text = plain.TrimIndent(text[1:]); len(text) == 0 || text[0] == '"' {
+		return true
+	}
+	inside, after, closed := bytes.Cut(text, []byte("}"))
+	return !closed || len(bytes.TrimSpace(after)) == 0 && !bytes.ContainsAny(inside, ":=,")
 }
 
 // uncolour returns text without a terminal's escape sequences.

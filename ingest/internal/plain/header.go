@@ -30,11 +30,11 @@ func (h *Header) Cut(line []byte, times *stamp.Parser) []byte {
 	if message, ok := h.klog(line, times); ok {
 		return message
 	}
-	message, rest := line, trimSpace(line)
+	message, rest := line, TrimIndent(line)
 	var name []byte
 	for n := 0; n < maxHeaderTokens && len(rest) > 0 && (h.Time == stamp.None || h.Level == grade.None); n++ {
 		if after, ok := h.cutTime(rest, times); ok {
-			rest = trimSpace(after)
+			rest = TrimIndent(after)
 			message = rest
 			continue
 		}
@@ -47,7 +47,7 @@ func (h *Header) Cut(line []byte, times *stamp.Parser) []byte {
 				if h.Logger == nil {
 					h.Logger = name
 				}
-				rest = trimSpace(after)
+				rest = TrimIndent(after)
 				message = rest
 				continue
 			}
@@ -58,7 +58,7 @@ func (h *Header) Cut(line []byte, times *stamp.Parser) []byte {
 			}
 			name = tok
 		}
-		rest = trimSpace(after)
+		rest = TrimIndent(after)
 	}
 	if h.Level != grade.None {
 		message = h.cutOrigin(message)
@@ -77,7 +77,7 @@ func (h *Header) klog(line []byte, times *stamp.Parser) (message []byte, ok bool
 	}
 	h.Time, h.Guessed, h.Level = t, guessed, grade.Letter(line[0])
 	if _, message, ok = bytes.Cut(line, []byte("] ")); !ok {
-		message = trimSpace(line[1+n:])
+		message = TrimIndent(line[1+n:])
 	}
 	return message, true
 }
@@ -213,7 +213,7 @@ func (h *Header) cutOrigin(message []byte) []byte {
 	var previous []byte
 	for rest, n := message, 0; n < maxHeaderTokens && len(rest) > 0; n++ {
 		tok, after := token(rest)
-		next := trimSpace(after)
+		next := TrimIndent(after)
 		if len(next) == 0 || stack.IsClass(bytes.TrimSuffix(tok, []byte(":"))) {
 			break
 		}

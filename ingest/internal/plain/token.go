@@ -5,7 +5,8 @@ import "bytes"
 // maxBracketBytes is longer than any thread's name.
 const maxBracketBytes = 128
 
-func trimSpace(text []byte) []byte {
+// TrimIndent returns text without its leading spaces and tabs.
+func TrimIndent(text []byte) []byte {
 	for len(text) > 0 && (text[0] == ' ' || text[0] == '\t') {
 		text = text[1:]
 	}
@@ -30,7 +31,7 @@ func token(text []byte) (tok, rest []byte) {
 }
 
 func firstToken(text []byte) []byte {
-	tok, _ := token(trimSpace(text))
+	tok, _ := token(TrimIndent(text))
 	return tok
 }
 
@@ -45,7 +46,7 @@ func isSeparator(tok []byte) bool {
 // trimSeparator takes off a separator that a header left.
 func trimSeparator(message []byte, headed bool) []byte {
 	if tok, rest := token(message); headed && isSeparator(tok) {
-		return trimSpace(rest)
+		return TrimIndent(rest)
 	}
 	return message
 }
