@@ -1,0 +1,66 @@
+package words
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestNumbers(t *testing.T) {
+	for _, c := range [][2]string{
+		{Count(999), "999"}, {Count(1234567), "1,234,567"}, {Of(1, "class"), "1 class"}, {Of(0, "class"), "0 classes"},
+		{Rate(0), "0"}, {Rate(0.0001), "<0.001"}, {Rate(0.0028), "0.003"}, {Rate(0.114), "0.11"}, {Rate(699.66), "699.7"}, {Rate(999.97), "1,000"},
+		{Percent(0), "0%"}, {Percent(0.0001), "under 0.1%"}, {Percent(0.003), "0.3%"}, {Percent(0.999), "99%"}, {Percent(1), "100%"},
+		{Millis(0.25), "0.25ms"}, {Millis(120.4), "120ms"}, {Millis(1800), "1.8s"},
+		{Span(45), "45s"}, {Span(90), "1m30s"}, {Span(20880), "5h48m"}, {Span(7 * 24 * 3600), "7d"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestWrap(t *testing.T) {
+	for _, c := range []struct {
+		text                string
+		first, width, limit int
+		want                []string
+	}{
+		{"short", 10, 10, 1, []string{"short"}},
+		{"got SocketTimeoutException", 19, 19, 1, []string{"got…"}},
+		{"order <id> failed", 9, 9, 1, []string{"order…"}},
+		{"one two three four five six", 7, 10, 2, []string{"one two", "three…"}},
+		{"see /a/b/c now", 8, 8, 3, []string{"see", "/a/b/c", "now"}},
+		{"connection lost", 4, 20, 2, []string{"", "connection lost"}},
+		{"connection lost", -5, 20, 2, []string{"", "connection lost"}},
+		{"连接数据库超时", 6, 6, 9, []string{"连接数", "据库超", "时"}},
+		{"aaaaaaaaaa", 4, 4, 9, []string{"aaaa", "aaaa", "aa"}},
+	} {
+		if got := Wrap(c.text, c.first, c.width, c.limit); !slices.Equal(got, c.want) {
+			t.Errorf("%q: got %q, want %q", c.text, got, c.want)
+		}
+	}
+}
+
+func FuzzWrapAndContrast(f *testing.F) {
+	f.Add("could not reach the upstream service after <num> tries: ", "refused", "timed out", uint8(6))
+	f.Add(strings.Repeat("连接", 40), "甲", "乙", uint8(0))
+	f.Add(strings.Repeat("a", 90), "b", "c", uint8(1))
+	f.Fuzz(func(t *testing.T, prefix, a, b string, extra uint8) {
+		if !utf8.ValidString(prefix+a) || !utf8.ValidString(prefix+b) {
+			return
+		}
+		width, squeeze := 24+int(extra), strings.NewReplacer(" ", "").Replace
+		lines := Wrap(prefix+a, width/2, width, 1<<20)
+		if squeeze(strings.Join(lines, "")) != squeeze(prefix+a) {
+			t.Errorf("wrapping lost text: %q", lines)
+		}
+		contrasted := Contrast([]string{prefix + a, prefix + b}, width)
+		for _, s := range append(lines, contrasted...) {
+			if !utf8.ValidString(s) {
+				t.Errorf("cut inside a rune: %q", s)
+			}
+		}
+	})
+}
