@@ -20,6 +20,7 @@ var variantsNeeded = [...][2]int{
 	cueNone:       {several, many},
 	cueReason:     {many, flood},
 	cueStatus:     {flood, flood},
+	cueReply:      {several, many},
 	cueRoute:      {flood, flood},
 	cueCollection: {many, many},
 	cuePlace:      {several, many},
@@ -85,7 +86,7 @@ func (c *column) codesAreValues() bool {
 		return true
 	}
 	masked := c.count[kindValue] > 0
-	return masked && c.cue != cueStatus && (!c.failures || c.oddCode && c.count[kindCode] >= several || c.cue >= cueEntity)
+	return masked && c.cue != cueStatus && (c.cue != cueReply || !c.failures || c.oddCode)
 }
 
 func (c *column) holdsLists() bool {

@@ -9,6 +9,7 @@ type cue uint8
 const (
 	cueStatus     cue = iota // the status of a request, or a code
 	cueRoute                 // a segment of a route
+	cueReply                 // a status, or a count: returned 200
 	cueReason                // what went wrong, or the outcome
 	cueCollection            // a segment after a plural: /users/alice
 	cueNone

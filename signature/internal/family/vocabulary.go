@@ -61,7 +61,8 @@ var wordsByKind = map[kind]string{
 // wordsByCue lists the words that say something of the slot after them.
 var wordsByCue = map[cue]string{
 	cueStatus: `status code errno exit signal http`,
-	cueReason: `action cause err error event exception healthy level message method msg ok op operation outcome phase
+	cueReply:  `answered got received replied responded response returned upstream with`,
+	cueReason: `action cause event err error exception healthy level message method msg ok op operation outcome phase
 		reason result state success`,
 	cuePlace: `as at from in into of on to via`,
 	cueEntity: `for by account branch bucket channel city client cluster collection company country currency

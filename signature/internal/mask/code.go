@@ -85,14 +85,17 @@ func (m *masker) countsNoun(end int) bool {
 	return m.at(end) == ' ' && isLower(m.at(end+1)) && !followsStatus(m.in[end+1:span(m.in, end+1, isLetter)])
 }
 
-// isStatusLine reports whether the three digits at m.pos are an HTTP status
-// by what follows them, as in 503 Service Unavailable.
+// isStatusLine reports whether the three digits at m.pos are an HTTP status by
+// their setting: 503 Service Unavailable, 503 from billing, billing: 503.
 func (m *masker) isStatusLine(digits []byte) bool {
-	if !isStatus(digits) || m.at(m.pos+3) != ' ' {
+	if !isStatus(digits) {
 		return false
 	}
-	start := m.pos + len("503 ")
-	if m.at(start) == '(' {
+	start := m.pos + len(digits)
+	if m.at(start) != ' ' {
+		return start == len(m.in) && hasSuffix(m.template(), ": ") || m.at(start) == ')' && hasSuffix(m.template(), " (")
+	}
+	if start++; m.at(start) == '(' {
 		start++
 	}
 	end := span(m.in, start, isLetter)

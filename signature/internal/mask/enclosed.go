@@ -103,6 +103,9 @@ func (m *masker) isList() bool {
 		return isUpper(m.at(first)) && m.at(span(m.in, end+1, isToken)) == '='
 	}
 	for items := 1; end > first && len(m.template()) > 0; items++ {
+		if m.at(end) == ':' && isAlnum(m.at(end+1)) { // a pair
+			end = span(m.in, end+1, isToken)
+		}
 		if m.at(end) != ',' {
 			return items > 1 && (m.at(end) == ']' || end == len(m.in))
 		}

@@ -11,10 +11,10 @@ func isName(token []byte) bool {
 		}
 		switch part := token[start:i]; {
 		case seen&(1<<digit) != 0:
-			if !isTerm(part) && !isTermInCamelCase(part) {
+			if !isTerm(part) && (prefixed || !isTermInCamelCase(part)) {
 				return isTerm(token)
 			}
-		case prefixed && i == len(token) && isDrawnSuffix(part, seen):
+		case prefixed && i == len(token) && isDrawnSuffix(part):
 			return false
 		case seen&(1<<lower) != 0 && seen&(1<<upper) != 0 && isDrawn(part):
 			return false
@@ -35,23 +35,32 @@ const (
 
 // isDrawnSuffix reports whether the letters after a prefix like ord_ are
 // random. Names seldom change case there, so less proof is needed than in isDrawn.
-func isDrawnSuffix(letters []byte, seen uint8) bool {
+func isDrawnSuffix(letters []byte) bool {
+	const longName = 14 // so many random letters never read as words
 	switch {
 	case len(letters) < minDrawn:
 		return false
-	case seen&(1<<lower) == 0:
-		return true
-	case seen&(1<<upper) == 0:
+	case span(letters, 1, isLower) == len(letters):
 		return !IsPronounceable(letters)
 	}
+	return len(letters) < longName || !isSpelt(letters)
+}
+
+// isSpelt reports whether letters are all words, in camel case.
+func isSpelt(letters []byte) bool {
 	for i := 0; i < len(letters); {
 		end := span(letters, i+1, isLower)
-		if hump := letters[i:end]; !isShortWord(hump) && (len(hump) < 3 || !IsPronounceable(hump)) {
-			return true
+		if !isWord(letters[i:end]) {
+			return false
 		}
 		i = end
 	}
-	return false
+	return true
+}
+
+// isWord reports whether one hump of a name in camel case reads as a word.
+func isWord(hump []byte) bool {
+	return isShortWord(hump) || len(hump) >= 3 && isLower(hump[1]) && IsPronounceable(hump)
 }
 
 // isDrawn reports whether letters of both cases are random, and not words in camel case.
@@ -67,9 +76,8 @@ func isDrawn(letters []byte) bool {
 				end--
 			}
 		}
-		hump := letters[i:end]
-		if isShortWord(hump) || len(hump) >= 3 && isLower(hump[1]) && IsPronounceable(hump) {
-			spelt += len(hump)
+		if isWord(letters[i:end]) {
+			spelt += end - i
 		} else {
 			odd++
 		}
@@ -100,22 +108,19 @@ func IsPronounceable[Text string | []byte](letters Text) bool {
 	return run < len(letters) && rare < 2
 }
 
-// isTermInCamelCase reports whether part is a name in camel case with one
-// number in it, which belongs to a term (AmazonS3Exception) or stands for a word (flush2Disk).
+// isTermInCamelCase reports whether part is a name in camel case whose one
+// number belongs to a term, as in AmazonS3Exception.
 func isTermInCamelCase(part []byte) bool {
-	const minLength = 8 // shorter ones are too often drawn by chance
-	if len(part) < minLength {
-		return false
-	}
+	const minWords = 6 // letters beside the term; fewer are too often drawn by chance
 	first := span(part, 0, isLetter)
 	after := span(part, first, isDigit)
 	if first == 0 || span(part, after, isLetter) < len(part) {
 		return false
 	}
-	hump := max(spanBack(part, first, isLower)-1, 0)
-	next := span(part, after, isLower)
-	isPun := after == first+1 && next == after && after < len(part) && (part[first] == '2' || part[first] == '4')
-	isKnown := isTerm(part[hump:next]) || isTerm(part[spanBack(part, first, isUpper):next])
-	return isKnown && !isDrawn(part[:hump]) && !isDrawn(part[next:]) && (hump >= 3 || len(part)-next >= 4) ||
-		isPun && first-hump >= 4 && IsPronounceable(part[hump:first]) && !isDrawn(part[:first]) && !isDrawn(part[after:])
+	start := max(spanBack(part, first, isLower)-1, 0)
+	if isUpper(part[first-1]) {
+		start = spanBack(part, first, isUpper)
+	}
+	end := span(part, after, isLower)
+	return start+len(part)-end >= minWords && isTerm(part[start:end]) && isSpelt(part[:start]) && isSpelt(part[end:])
 }

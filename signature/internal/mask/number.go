@@ -67,6 +67,9 @@ func (m *masker) numeric(end, lead, dots int) {
 	token := m.in[m.pos:end]
 	switch {
 	case lead == len(token) && dots == 3:
+		if hasSuffix(m.template(), "::ffff:") { // as IPv6 writes it
+			m.drop(len("::ffff:"))
+		}
 		m.put(Addr, m.port(end))
 	case lead == len(token):
 		if unit, after := m.unitAfter(end); unit != "" {
@@ -132,7 +135,7 @@ func (m *masker) colons(end int) bool {
 	}
 	// A line and column, as in main.go:12:34, are not a time.
 	isClock := end-m.pos <= 2 && span(m.in, m.pos, isDigit) == end && m.at(end) == ':' &&
-		span(m.in, end+1, isDigit) == end+3 && (m.last() != ':' || m.at(end+3) == ':')
+		span(m.in, end+1, isDigit) == end+3 && (m.last() != ':' || m.at(end+3) == ':' && isDigit(m.at(end+4)))
 	if isClock {
 		m.putTime(m.clock(end))
 	}

@@ -25,7 +25,7 @@ func (m *masker) isRoute(token []byte) bool {
 // route keeps the route at m.pos, with its variable segments masked and
 // without its query, and the status that follows it.
 func (m *masker) route() {
-	for m.at(m.pos) == '/' && len(m.template()) <= MaxTemplate {
+	for m.at(m.pos) == '/' {
 		end, seen := m.pos+1, uint8(0)
 		for ; end < len(m.in) && inSegment(m.in[end]); end++ {
 			seen |= classes[m.in[end]]

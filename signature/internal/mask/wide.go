@@ -9,7 +9,7 @@ import (
 // wide deals with a run of characters above ASCII. They end a token, so ids
 // and numbers are found in text that has no spaces.
 func (m *masker) wide() {
-	for m.at(m.pos) >= utf8.RuneSelf && len(m.template()) <= MaxTemplate {
+	for limit := m.pos + MaxTemplate; m.at(m.pos) >= utf8.RuneSelf && m.pos < limit; {
 		r, size := utf8.DecodeRune(m.in[m.pos:])
 		end := m.pos + size
 		switch {

@@ -151,7 +151,7 @@ func startsReason(word []byte) bool {
 	switch string(word) {
 	case "OK", "Created", "Accepted", "No", "Moved", "Found", "Not", "Bad", "Unauthorized", "Payment", "Forbidden", "Method",
 		"Request", "Conflict", "Gone", "Precondition", "Payload", "Unsupported", "Unprocessable", "Too", "Internal",
-		"Service", "Gateway", "Client", "Server", "error", "response", "status":
+		"Service", "Gateway", "Client", "Server", "from", "error", "response", "status":
 		return true
 	}
 	return false
