@@ -16,7 +16,7 @@ const day = 24 * 3600
 
 // BucketWidth rounds d up to the next width, in seconds, that a Series can have.
 func BucketWidth(d time.Duration) int64 {
-	i, _ := slices.BinarySearch(ladder[:], (d + time.Second - 1).Nanoseconds()/1e9)
+	i, _ := slices.BinarySearch(ladder[:], (d+time.Second-1).Nanoseconds()/1e9)
 	return ladder[min(i, len(ladder)-1)]
 }
 
