@@ -45,9 +45,6 @@ func (m *masker) cueBefore() cue {
 		return cueNone
 	}
 	c := cueOf(t[start:end])
-	if c == cueMonth && !isUpper(t[start]) {
-		return cueNone
-	}
 	if c != cueLink && c != cueCode {
 		return c
 	}
@@ -82,7 +79,7 @@ func (m *masker) isCodeNumber(c cue, digits []byte) bool {
 
 // countsNoun reports whether the number that ends at end is followed by what it counts.
 func (m *masker) countsNoun(end int) bool {
-	return m.at(end) == ' ' && isLower(m.at(end+1)) && !followsStatus(m.in[end+1:span(m.in, end+1, isLetter)])
+	return m.at(end) == ' ' && isLower(m.at(end+1)) && !uncountable.has(m.in[end+1:span(m.in, end+1, isLetter)])
 }
 
 // isStatusLine reports whether the three digits at m.pos are an HTTP status by
@@ -99,7 +96,7 @@ func (m *masker) isStatusLine(digits []byte) bool {
 		start++
 	}
 	end := span(m.in, start, isLetter)
-	return m.endsToken(end) && startsReason(m.in[start:end])
+	return m.endsToken(end) && reasonWords.has(m.in[start:end])
 }
 
 // endsToken reports whether a token ends at end, perhaps with a full stop.

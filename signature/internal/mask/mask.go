@@ -70,15 +70,19 @@ func (m *masker) window() {
 		hot |= b[space] & 1
 	}
 	for hot &= valid; hot != 0; hot &^= below(m.pos - base) {
-		at := bits.TrailingZeros64(hot)
-		if tokens>>at&1 == 0 {
-			m.copyTo(base + at)
-			m.mark()
-			continue
+		first := hot & -hot
+		// What to look at starts after the last byte before it that is in no token.
+		from := bits.Len64(^tokens & (first - 1))
+		if tokens&first == 0 {
+			from = bits.TrailingZeros64(first)
 		}
-		from := max(bits.Len64(^tokens&below(at)), m.pos-base)
+		from = max(from, m.pos-base)
 		m.copyTo(base + from)
-		m.token(&b, from, bits.TrailingZeros64(^(tokens >> from)))
+		if tokens&first == 0 {
+			m.mark()
+		} else {
+			m.token(&b, from, bits.TrailingZeros64(^(tokens >> (from & (windowSize - 1)))))
+		}
 	}
 	if m.pos < base+size {
 		m.copyTo(base + size)
@@ -86,7 +90,14 @@ func (m *masker) window() {
 }
 
 // below returns a bitmap of the first n bytes.
-func below(n int) uint64 { return 1<<uint(n) - 1 }
+func below(n int) uint64 { return upTo[min(n, windowSize)] }
+
+var upTo = func() (table [windowSize + 1]uint64) {
+	for n := range table {
+		table[n] = 1<<n - 1
+	}
+	return table
+}()
 
 // mark deals with a byte outside any token.
 func (m *masker) mark() {

@@ -11,8 +11,8 @@ func isName(token []byte) bool {
 		}
 		switch part := token[start:i]; {
 		case seen&(1<<digit) != 0:
-			if !isTerm(part) && (prefixed || !isTermInCamelCase(part)) {
-				return isTerm(token)
+			if !terms.has(part) && (prefixed || !isTermInCamelCase(part)) {
+				return terms.has(token)
 			}
 		case prefixed && i == len(token) && isDrawnSuffix(part):
 			return false
@@ -29,6 +29,8 @@ const (
 	maxPrefix = 7
 	// minDrawn is the least number of letters from which chance can be told from spelling.
 	minDrawn = 5
+	// longName is a number of random letters that never read as words.
+	longName = 14
 	// maxConsonants is the longest run of consonants in an ordinary word: lengths.
 	maxConsonants = 5
 )
@@ -36,7 +38,6 @@ const (
 // isDrawnSuffix reports whether the letters after a prefix like ord_ are
 // random. Names seldom change case there, so less proof is needed than in isDrawn.
 func isDrawnSuffix(letters []byte) bool {
-	const longName = 14 // so many random letters never read as words
 	switch {
 	case len(letters) < minDrawn:
 		return false
@@ -60,7 +61,7 @@ func isSpelt(letters []byte) bool {
 
 // isWord reports whether one hump of a name in camel case reads as a word.
 func isWord(hump []byte) bool {
-	return isShortWord(hump) || len(hump) >= 3 && isLower(hump[1]) && IsPronounceable(hump)
+	return len(hump) == 2 && isLower(hump[1]) && shortWords.has(hump) || len(hump) >= 3 && isLower(hump[1]) && IsPronounceable(hump)
 }
 
 // isDrawn reports whether letters of both cases are random, and not words in camel case.
@@ -122,5 +123,5 @@ func isTermInCamelCase(part []byte) bool {
 		start = spanBack(part, first, isUpper)
 	}
 	end := span(part, after, isLower)
-	return start+len(part)-end >= minWords && isTerm(part[start:end]) && isSpelt(part[:start]) && isSpelt(part[end:])
+	return start+len(part)-end >= minWords && terms.has(part[start:end]) && isSpelt(part[:start]) && isSpelt(part[end:])
 }

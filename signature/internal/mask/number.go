@@ -94,7 +94,7 @@ func (m *masker) suffixed(end, lead int, dotted bool) {
 		m.putNumber(unit, end)
 	case dotted && isHost(token):
 		m.put(Addr, m.port(end))
-	case len(token) <= maxCode && (isTerm(token) || m.isCode(token)):
+	case len(token) <= maxCode && (terms.has(token) || m.isCode(token)):
 		m.copyTo(end)
 	default:
 		m.put(ID, end)
@@ -127,9 +127,6 @@ func (m *masker) port(end int) int {
 // colons masks a time of day, an IPv6 address or a MAC address of which the
 // token that ends at end is one group. It reports whether there is one.
 func (m *masker) colons(end int) bool {
-	if end-m.pos > len("ffff") {
-		return false
-	}
 	if m.hexGroups() {
 		return true
 	}

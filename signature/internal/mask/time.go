@@ -28,7 +28,7 @@ func (m *masker) clock(end int) int {
 			if after = span(m.in, end+2, isDigit); after != end+len(" +0100") {
 				break
 			}
-		} else if !isZone(m.in[end+1 : after]) {
+		} else if !zones.has(m.in[end+1 : after]) {
 			break
 		}
 		end = after

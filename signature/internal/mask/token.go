@@ -8,42 +8,59 @@ import (
 // token deals with the size bytes at m.pos: letters, digits and the
 // punctuation that links them. They start at bit from of the bitmaps.
 func (m *masker) token(b *bitmaps, from, size int) {
-	in := below(size)
-	if b[slash]>>from&in != 0 {
+	from &= windowSize - 1
+	all := upTo[size]
+	if b[slash]>>from&all != 0 {
 		m.slashed(m.pos + size)
 		return
 	}
-	digits, dots := b[digit]>>from&in, b[dot]>>from&in
-	alnum := digits | (b[lower]|b[upper])>>from&in
-	if alnum&1 == 0 {
-		lead := min(bits.TrailingZeros64(alnum), size)
-		m.copyTo(m.pos + lead)
-		if lead < size {
+	digits, dots, uppers, lowers := b[digit]>>from&all, b[dot]>>from&all, b[upper]>>from&all, b[lower]>>from&all
+	alnum := digits | uppers | lowers
+	if links := all &^ alnum; links&(1|^(all>>1))|dots&(dots>>1) != 0 {
+		m.trimmedToken(b, from, size, alnum, dots)
+		return
+	}
+	end := m.pos + size
+	switch {
+	case size <= len("ffff") && digits != 0 && (m.at(end) == ':' || m.last() == ':') && m.colons(end):
+	case digits == all:
+		m.integer(end)
+	case dots == 0 && m.isPlainlyID(size, digits, uppers, all&^alnum):
+		m.put(ID, end)
+	case digits&1 != 0:
+		m.numeric(end, bits.TrailingZeros64(^(digits | dots)), bits.OnesCount64(dots))
+	default:
+		m.word(end, digits != 0, dots != 0)
+	}
+}
+
+// trimmedToken deals with a token that has punctuation at an end or a row of
+// dots inside, neither of which is part of it.
+func (m *masker) trimmedToken(b *bitmaps, from, size int, alnum, dots uint64) {
+	if lead := min(bits.TrailingZeros64(alnum), size); lead > 0 {
+		if m.copyTo(m.pos + lead); lead < size {
 			m.token(b, from+lead, size-lead)
 		}
 		return
 	}
-	// A full stop or a row of dots is no part of the token.
-	if row := dots & (dots >> 1); row != 0 {
-		alnum &= below(bits.TrailingZeros64(row))
+	m.token(b, from, bits.Len64(alnum&below(bits.TrailingZeros64(dots&(dots>>1)))))
+}
+
+// isPlainlyID knows the most common ids by their bitmaps alone: long ones in
+// which digits come again and again, and ones like ord_8Kx2mQ.
+func (m *masker) isPlainlyID(size int, digits, uppers, links uint64) bool {
+	if size > maxCode {
+		runs := digits &^ (digits << 1)
+		runs &= runs - 1
+		if runs&(runs-1) != 0 && digits&upTo[len("2006-01-")] != 0b01101111 {
+			return true
+		}
 	}
-	size = bits.Len64(alnum)
-	in = below(size)
-	digits &= in
-	end := m.pos + size
-	switch {
-	case digits == 0:
-		m.word(end, dots&in != 0)
-	case (m.at(end) == ':' || m.last() == ':') && m.colons(end):
-	case digits == in:
-		m.integer(end)
-	case digits&1 != 0:
-		m.numeric(end, bits.TrailingZeros64(^(digits|dots)|^in), bits.OnesCount64(dots&in))
-	case dots&in == 0 && bits.OnesCount64(digits) > maxCodeDigits:
-		m.put(ID, end)
-	default:
-		m.mixed(end, dots&in != 0)
-	}
+	// The prefix is the bits below the one link.
+	prefix := links - 1
+	return links&prefix == 0 && links > 1 && links <= 1<<maxPrefix && (digits|uppers)&prefix == 0 &&
+		uppers >= links<<2 && upTo[size] >= links<<minDrawn && upTo[size] < links<<longName &&
+		m.in[m.pos+bits.TrailingZeros64(links)] == '_'
 }
 
 // longToken deals with a token that fills a window.
@@ -64,24 +81,12 @@ func (m *masker) longToken() {
 	}
 }
 
-// word deals with a token without digits, which is most often a name from the program.
-func (m *masker) word(end int, dotted bool) {
+// word deals with a token that starts with a letter.
+func (m *masker) word(end int, hasDigit, hasDot bool) {
 	switch token := m.in[m.pos:end]; {
-	case dotted && isHost(token):
+	case hasDot && isHost(token):
 		m.put(Addr, m.port(end))
-	case isName(token):
-		m.copyTo(end)
-	default:
-		m.put(ID, end)
-	}
-}
-
-// mixed deals with a token that starts with a letter and holds a digit.
-func (m *masker) mixed(end int, dotted bool) {
-	switch token := m.in[m.pos:end]; {
-	case dotted && isHost(token):
-		m.put(Addr, m.port(end))
-	case isUpper(token[0]) && m.isCode(token), isName(token):
+	case hasDigit && isUpper(token[0]) && m.isCode(token), isName(token):
 		m.copyTo(end)
 	default:
 		m.put(ID, end)
@@ -91,10 +96,10 @@ func (m *masker) mixed(end int, dotted bool) {
 // isHost reports whether a token is a host name under a well-known domain.
 func isHost(token []byte) bool {
 	i := bytes.LastIndexByte(token, '.')
-	if i <= 0 || !isDomain(token[i+1:]) {
+	if i <= 0 || !domains.has(token[i+1:]) {
 		return false
 	}
 	// Java packages run the other way: java.net, com.example.app.
 	first := token[:bytes.IndexByte(token, '.')]
-	return !isPackageRoot(first)
+	return !packageRoots.has(first)
 }

@@ -1,22 +1,5 @@
 package mask
 
-// The masker's vocabulary. The tables are switches, which need no building at
-// start-up and are quicker than a map for short keys.
-
-// folded holds a short word in lower case.
-type folded [16]byte
-
-// fold returns word in lower case, or nothing if it is longer than any in the tables.
-func (f *folded) fold(word []byte) []byte {
-	if len(word) > len(f) {
-		return nil
-	}
-	for i, c := range word {
-		f[i] = c | 0x20
-	}
-	return f[:len(word)]
-}
-
 // A cue is what a word says of the value after it.
 type cue uint8
 
@@ -36,45 +19,31 @@ const (
 	cueWeekday     // part of a date
 )
 
+var cues = newLexicon(anyCase, []string{
+	cueExit: `exit exited exitcode exitstatus errno errorcode errcode returncode retcode rc sqlstate sqlcode
+		hresult ntstatus winerror statuscode signal`,
+	cueCode: `code status http`,
+	cueNoCode: `zip postal area country promo coupon discount voucher verification verify confirmation security auth
+		access otp sms pin invite referral product item tracking booking hash device source`,
+	cueError:  `error err exception`,
+	cueReason: `reason cause message msg desc description detail`,
+	cueReply: `returned returns returning responded response replied reply answered said gave got received sent
+		upstream backend failed rejected expected unexpected completed result`,
+	cueLink:   `with is was of`,
+	cueMethod: `get put patch delete head options post`,
+	cueRoute:  `route endpoint uri url`,
+	cuePath:   `path`,
+	cueMonth: `jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july august
+		september october november december`,
+	cueWeekday: `mon tue wed thu fri sat sun monday tuesday wednesday thursday friday saturday sunday`,
+})
+
 func cueOf(word []byte) cue {
-	var f folded
-	switch string(f.fold(word)) {
-	case "exit", "exited", "exitcode", "exitstatus", "errno", "errorcode", "errcode", "returncode", "retcode", "rc",
-		"sqlstate", "sqlcode", "hresult", "ntstatus", "winerror", "statuscode", "signal":
-		return cueExit
-	case "code", "status", "http":
-		return cueCode
-	case "zip", "postal", "post", "area", "country", "promo", "coupon", "discount", "voucher", "verification", "verify",
-		"confirmation", "security", "auth", "access", "otp", "sms", "pin", "invite", "referral", "product", "item",
-		"tracking", "booking", "hash", "device", "source":
-		if string(word) == "POST" {
-			return cueMethod
-		}
-		return cueNoCode
-	case "error", "err", "exception":
-		return cueError
-	case "reason", "cause", "message", "msg", "desc", "description", "detail":
-		return cueReason
-	case "returned", "returns", "returning", "responded", "response", "replied", "reply", "answered", "said", "gave",
-		"got", "received", "sent", "upstream", "backend", "failed", "rejected", "expected", "unexpected", "completed", "result":
-		return cueReply
-	case "with", "is", "was", "of":
-		return cueLink
-	case "get", "put", "patch", "delete", "head", "options":
-		if isUpper(word[len(word)-1]) {
-			return cueMethod
-		}
-	case "route", "endpoint", "uri", "url":
-		return cueRoute
-	case "path":
-		return cuePath
-	case "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec", "january", "february",
-		"march", "april", "june", "july", "august", "september", "october", "november", "december":
-		return cueMonth
-	case "mon", "tue", "wed", "thu", "fri", "sat", "sun", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday":
-		return cueWeekday
+	c := cue(cues.find(word))
+	if c == cueMethod && !isUpper(word[len(word)-1]) || c == cueMonth && !isUpper(word[0]) {
+		return cueNone // get, may
 	}
-	return cueNone
+	return c
 }
 
 // wideCues are the words for status and code in scripts written without spaces.
@@ -83,52 +52,29 @@ var wideCues = [...]string{"状态码", "错误码", "退出码", "返回码", "
 // wideUnits are units of time that ASCII cannot spell, longest first.
 var wideUnits = [...]string{"µs", "μs", "毫秒", "微秒", "分钟", "小时", "ミリ秒", "時間", "秒"}
 
+var units = newLexicon(sameCase, []string{
+	1: `ns us ms s m h d msec msecs usec sec secs min mins hr hrs millis nanosecond nanoseconds microsecond
+		microseconds millisecond milliseconds second seconds minute minutes hour hours day days`,
+	2: `B k K M G kB KB MB GB TB PB kb mb gb Kb Mb Gb Ki Mi Gi KiB MiB GiB TiB byte bytes`,
+})
+
 // unitOf returns the placeholder for a number with this unit, or "".
-func unitOf(word []byte) string {
-	switch string(word) {
-	case "ns", "us", "ms", "s", "m", "h", "d", "msec", "msecs", "usec", "sec", "secs", "min", "mins", "hr", "hrs", "millis",
-		"nanosecond", "nanoseconds", "microsecond", "microseconds", "millisecond", "milliseconds",
-		"second", "seconds", "minute", "minutes", "hour", "hours", "day", "days":
-		return Duration
-	case "B", "k", "K", "M", "G", "kB", "KB", "MB", "GB", "TB", "PB", "kb", "mb", "gb", "Kb", "Mb", "Gb",
-		"Ki", "Mi", "Gi", "KiB", "MiB", "GiB", "TiB", "byte", "bytes":
-		return Size
-	}
-	return ""
-}
+func unitOf(word []byte) string { return unitPlaceholders[units.find(word)] }
 
-// isTerm reports whether a word with a digit is the name of a technology.
-func isTerm(word []byte) bool {
-	if len(word) == 2 && word[0]|0x20 == 'v' && isDigit(word[1]) {
-		return true
-	}
-	var f folded
-	switch string(f.fold(word)) {
-	case "utf8", "utf16", "utf32", "utf-8", "utf-16", "utf8mb4", "latin1", "iso8601", "rfc3339", "base32", "base58", "base64",
-		"s3", "ec2", "r2", "route53", "k8s", "k3s", "i18n", "l10n", "a11y", "e2e", "p2p", "b2b", "2fa", "3ds", "auth0",
-		"ipv4", "ipv6", "ip4", "ip6", "inet6", "http2", "http3", "h2", "h2c", "ssh2", "pop3", "socks5", "oauth2", "saml2",
-		"tls1.0", "tls1.1", "tls1.2", "tls1.3", "tlsv1", "tlsv1.1", "tlsv1.2", "tlsv1.3", "sslv3", "x509", "pkcs8", "pkcs12",
-		"md5", "sha1", "sha256", "sha384", "sha512", "sha-1", "sha-256", "crc32", "aes128", "aes256", "ed25519", "argon2",
-		"hs256", "rs256", "es256", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float32", "float64",
-		"i32", "i64", "u8", "u32", "u64", "x86", "x64", "amd64", "arm64", "win32", "ext2", "ext3", "ext4", "lz4", "bzip2",
-		"mp3", "mp4", "h264", "h265", "log4j", "log4j2", "slf4j", "neo4j", "db2", "sqlite3", "psycopg2", "boto3", "urllib3",
-		"python2", "python3", "web3", "v1alpha1", "v1beta1", "1xx", "2xx", "3xx", "4xx", "5xx", "p50", "p90", "p95", "p99":
-		return true
-	}
-	return false
-}
+var unitPlaceholders = [...]string{"", Duration, Size}
 
-// isShortWord reports whether two letters are a word that names are made of.
-func isShortWord(word []byte) bool {
-	if len(word) != 2 || !isLower(word[1]) {
-		return false
-	}
-	switch string([]byte{word[0] | 0x20, word[1]}) {
-	case "as", "at", "by", "db", "do", "id", "if", "in", "io", "ip", "is", "ms", "my", "no", "of", "ok", "on", "or", "to", "tx", "up":
-		return true
-	}
-	return false
-}
+// terms are the names of technologies that have a digit in them.
+var terms = newSet(anyCase, `utf8 utf16 utf32 utf-8 utf-16 utf8mb4 latin1 iso8601 rfc3339 base32 base58 base64 s3 ec2 r2 route53
+	k8s k3s i18n l10n a11y e2e p2p b2b 2fa 3ds auth0 ipv4 ipv6 ip4 ip6 inet6 http2 http3 h2 h2c ssh2 pop3
+	socks5 oauth2 saml2 tls1.0 tls1.1 tls1.2 tls1.3 tlsv1 tlsv1.1 tlsv1.2 tlsv1.3 sslv3 x509 pkcs8 pkcs12
+	md5 sha1 sha256 sha384 sha512 sha-1 sha-256 crc32 aes128 aes256 ed25519 argon2 hs256 rs256 es256 int8
+	int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 i32 i64 u8 u32 u64 x86 x64 amd64 arm64
+	win32 ext2 ext3 ext4 lz4 bzip2 mp3 mp4 h264 h265 log4j log4j2 slf4j neo4j db2 sqlite3 psycopg2 boto3
+	urllib3 python2 python3 web3 v1alpha1 v1beta1 1xx 2xx 3xx 4xx 5xx p50 p90 p95 p99 v0 v1 v2 v3 v4 v5
+	v6 v7 v8 v9`)
+
+// shortWords are the words of two letters that names in code are made of.
+var shortWords = newSet(anyCase, `as at by db do id if in io ip is ms my no of ok on or to tx up`)
 
 // isCodePrefix reports whether prefix and so many digits are a vendor's error code.
 func isCodePrefix(prefix []byte, digits int) bool {
@@ -146,55 +92,24 @@ func isCodePrefix(prefix []byte, digits int) bool {
 // statusRanges lists the HTTP statuses in use, in order, those of common proxies among them.
 var statusRanges = [...][2]int{{200, 207}, {301, 308}, {400, 431}, {444, 444}, {451, 451}, {494, 511}, {520, 530}}
 
-// startsReason reports whether word starts the phrase that goes with an HTTP status.
-func startsReason(word []byte) bool {
-	switch string(word) {
-	case "OK", "Created", "Accepted", "No", "Moved", "Found", "Not", "Bad", "Unauthorized", "Payment", "Forbidden", "Method",
-		"Request", "Conflict", "Gone", "Precondition", "Payload", "Unsupported", "Unprocessable", "Too", "Internal",
-		"Service", "Gateway", "Client", "Server", "from", "error", "response", "status":
-		return true
-	}
-	return false
-}
+// reasonWords start the phrase that goes with an HTTP status.
+var reasonWords = newSet(sameCase, `OK Created Accepted No Moved Found Not Bad Unauthorized Payment Forbidden Method Request Conflict
+	Gone Precondition Payload Unsupported Unprocessable Too Internal Service Gateway Client Server from
+	error response status`)
 
-// followsStatus reports whether word may follow a status or code: it is nothing that could be counted.
-func followsStatus(word []byte) bool {
-	switch string(word) {
-	case "after", "and", "at", "because", "but", "during", "for", "from", "in", "instead", "on", "to", "when", "while", "with",
-		"not", "bad", "too", "internal", "service", "gateway", "unauthorized", "forbidden", "error", "response", "status":
-		return true
-	}
-	return false
-}
+// uncountable are words that may follow a status or code, and are nothing that it could count.
+var uncountable = newSet(sameCase, `after and at because but during for from in instead on to when while with not bad too internal
+	service gateway unauthorized forbidden error response status`)
 
-// isZone reports whether word may follow a time of day as part of it.
-func isZone(word []byte) bool {
-	switch string(word) {
-	case "AM", "PM", "am", "pm", "UTC", "GMT", "BST", "CET", "CEST", "EET", "EEST", "MSK", "IST", "JST", "KST", "AEST", "AEDT",
-		"EST", "EDT", "CST", "CDT", "MST", "MDT", "PST", "PDT":
-		return true
-	}
-	return false
-}
+// zones may follow a time of day as part of it.
+var zones = newSet(sameCase, `AM PM am pm UTC GMT BST CET CEST EET EEST MSK IST JST KST AEST AEDT EST EDT CST CDT MST MDT PST PDT`)
 
-// isDomain reports whether label ends host names more often than names in code.
-func isDomain(label []byte) bool {
-	switch string(label) {
-	case "com", "net", "org", "edu", "gov", "mil", "biz", "io", "co", "ai", "dev", "cloud", "local", "localdomain", "internal",
-		"svc", "lan", "corp", "arpa", "example", "uk", "de", "fr", "nl", "eu", "ru", "cn", "jp", "kr", "hk", "tw", "br",
-		"au", "ca", "us", "mx", "es", "se", "ch", "it", "vn":
-		return true
-	}
-	return false
-}
+// domains end host names more often than names in code.
+var domains = newSet(sameCase, `com net org edu gov mil biz io co ai dev cloud local localdomain internal svc lan corp arpa example
+	uk de fr nl eu ru cn jp kr hk tw br au ca us mx es se ch it vn`)
 
-func isPackageRoot(label []byte) bool {
-	switch string(label) {
-	case "java", "javax", "jdk", "sun", "com", "org", "io", "android":
-		return true
-	}
-	return false
-}
+// packageRoots start the names of Java packages.
+var packageRoots = newSet(sameCase, `java javax jdk sun com org io android`)
 
 // errorKeys mark a JSON object as the body of an error, whose text is kept.
 var errorKeys = [...]string{`"error`, `"message"`, `"reason"`, `"code"`, `"detail"`, `'error`, `'message'`}
