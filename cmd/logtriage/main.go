@@ -36,6 +36,9 @@ func commands() []command {
 	return []command{
 		{"scan", "summarise logs (the default command)", runScan},
 		{"show", "print the records behind a signature, class or trace", runShow},
+		{"verify", "check a summary or a written report against the raw logs", runVerify},
+		{"narrate", "have a model write the report, behind that check", runNarrate},
+		{"mcp", "serve these to an agent", runMCP},
 	}
 }
 

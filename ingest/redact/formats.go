@@ -2,17 +2,13 @@ package redact
 
 import "strings"
 
-// atFormat drops the body of a key that starts with a known prefix.
-func (sc *scanner) atFormat(start int, prefix string, f format) {
+// atFormat drops the body of a key, which follows a known prefix at start.
+func (sc *scanner) atFormat(start int, f *format) {
 	s := sc.text
-	if !strings.HasPrefix(s[start:], prefix) {
-		return
-	}
-	start += len(prefix)
 	end, masked := bodyEnd(s, start, f.body)
 	body := s[start:end]
 	// Words joined by dashes, as in sk-learn-model-registry-loader, are no key.
-	isName := only(body, lower|joiner|dot) && classesIn(body)&(joiner|dot) != 0
+	isName := len(body) <= maxHarmless && only(body, lower|joiner|dot) && classesIn(body)&(joiner|dot) != 0
 	if (masked || len(body) >= f.minimum) && !isName {
 		sc.drop(start, end)
 	}
@@ -32,11 +28,8 @@ func bodyEnd(s string, i int, class charClass) (end int, masked bool) {
 }
 
 // atJWT drops a token whose first part is a JSON object in base64.
-func (sc *scanner) atJWT(start, _ int) {
+func (sc *scanner) atJWT(start int) {
 	const shortest = len(`eyJhbGciOiJub25lIn0`) // {"alg":"none"}
-	if !strings.HasPrefix(sc.text[start:], "eyJ") {
-		return
-	}
 	if end, masked := bodyEnd(sc.text, start, name|plusSlash|padding); masked || end-start >= shortest {
 		sc.drop(start, end)
 	}

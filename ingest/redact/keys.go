@@ -22,6 +22,9 @@ const (
 	// minRandom is the length from which letters mixed with digits are taken
 	// for a secret on weak evidence. Shorter ones are mostly ids.
 	minRandom = 16
+	// maxHarmless is the longest word that gets the benefit of the doubt where a
+	// secret may stand. It also keeps a scan from reading one word over and over.
+	maxHarmless = 256
 	// maxCount is the length of a number that is still a count (token=512).
 	maxCount = 5
 )
@@ -116,6 +119,8 @@ func lastWord(key string) (rest, word string) {
 // admits reports whether value, given under a name of this kind, is a secret.
 func (kind keyKind) admits(value string) bool {
 	switch {
+	case len(value) > maxHarmless && classesIn(value)&space == 0:
+		return true
 	case isHidden(value) || listed(literals, value) || isReference(value):
 		return false
 	case kind <= ifRandom:

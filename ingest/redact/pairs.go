@@ -77,7 +77,7 @@ func (sc *scanner) inElement(p pair, keyStart, start int) {
 		return
 	}
 	limit, _ := sc.limit(start)
-	rest := sc.text[start:limit]
+	rest := sc.text[start:min(limit, start+maxUserInfo)]
 	if n := strings.Index(rest, open); n > 0 && at(rest, n+len(open)) == '/' && !strings.ContainsAny(rest[:n], "\"\n") && p.kind.admits(rest[:n]) {
 		sc.drop(start, start+n)
 	}
@@ -194,7 +194,7 @@ func (sc *scanner) atBare(p pair, s string, start int, inString bool) {
 		}
 	}
 	value := s[start:end]
-	isSentence := p.separator != '=' && p.quote == "" && readsAsProse(p, value, s[end:])
+	isSentence := len(value) <= maxHarmless && p.separator != '=' && p.quote == "" && readsAsProse(p, value, s[end:])
 	if !isSentence && p.kind.admits(value) {
 		sc.drop(start, end)
 	}

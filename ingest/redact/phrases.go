@@ -10,10 +10,43 @@ import (
 // text[start:end] does.
 func (sc *scanner) atWord(start, end int) {
 	s := sc.text
-	for _, find := range sc.finders[trigram(s[start], s[start+1], s[start+2])] {
-		if find(sc, start, end); sc.done > start {
+	for _, o := range sc.openers[trigram(s[start], s[start+1], s[start+2])] {
+		switch {
+		case sc.done > start:
 			return
+		case o.finder > findJWT:
+			if end-start == len(o.text) && strings.EqualFold(s[start:end], o.text) {
+				sc.atPhrase(o.finder, start, end)
+			}
+		case !strings.HasPrefix(s[start:], o.text):
+		case o.finder == findJWT:
+			sc.atJWT(start)
+		default:
+			sc.atFormat(start+len(o.text), o.format)
 		}
+	}
+}
+
+func (sc *scanner) atPhrase(find finder, start, end int) {
+	switch find {
+	case findBearer:
+		sc.afterBearer(end)
+	case findBasic:
+		sc.afterBasic(end)
+	case findBegin:
+		sc.afterBegin(start, end)
+	case findIdentified:
+		sc.afterIdentified(end)
+	case findCurl:
+		sc.afterCurl(end)
+	case findMySQL:
+		sc.afterMySQL(end)
+	case findLogin:
+		sc.afterLogin(start, end)
+	case findValue:
+		sc.afterValue(start, end)
+	case findName:
+		sc.afterName(start, end)
 	}
 }
 
@@ -27,7 +60,7 @@ func (sc *scanner) nextWord(i int) (start, end int) {
 	return start, bareEnd(s, start, inString)
 }
 
-func (sc *scanner) afterBearer(_, i int) {
+func (sc *scanner) afterBearer(i int) {
 	start, end := sc.nextWord(i)
 	if strings.HasPrefix(sc.text[i:], "%20") {
 		start, end = i+3, skip(sc.text, i+3, name)
@@ -40,7 +73,7 @@ func (sc *scanner) afterBearer(_, i int) {
 }
 
 // afterBasic needs more proof than afterBearer, since "basic" is a common word.
-func (sc *scanner) afterBasic(_, i int) {
+func (sc *scanner) afterBasic(i int) {
 	start, end := sc.nextWord(i)
 	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(sc.text[start:end], "="))
 	if err == nil && bytes.IndexByte(decoded, ':') > 0 && !bytes.ContainsFunc(decoded, func(r rune) bool { return r < ' ' || r > '~' }) {
@@ -49,7 +82,7 @@ func (sc *scanner) afterBasic(_, i int) {
 }
 
 // afterIdentified finds SQL's IDENTIFIED BY 'password'.
-func (sc *scanner) afterIdentified(_, i int) {
+func (sc *scanner) afterIdentified(i int) {
 	if hasPrefixFold(sc.text[i:], " by '") {
 		sc.atValue(pair{kind: password, separator: ' '}, i+len(" by"))
 	}
@@ -150,14 +183,14 @@ func (sc *scanner) flagValue(i int, flags ...string) (start, end int) {
 	return i, i
 }
 
-func (sc *scanner) afterCurl(_, i int) {
+func (sc *scanner) afterCurl(i int) {
 	start, end := sc.flagValue(i, " -u ", " --user ")
 	if colon := strings.IndexByte(sc.text[start:end], ':'); colon >= 0 {
 		sc.dropArgument(start+colon+1, end)
 	}
 }
 
-func (sc *scanner) afterMySQL(_, i int) {
+func (sc *scanner) afterMySQL(i int) {
 	if strings.HasPrefix(sc.text[i:], " -") {
 		sc.dropArgument(sc.flagValue(i, " -p"))
 	}

@@ -262,3 +262,22 @@ func BenchmarkField(b *testing.B) {
 		Field("request.tenant", "t-481")
 	}
 }
+
+func TestTextWithoutSecretsDoesNotAllocate(t *testing.T) {
+	if n := testing.AllocsPerRun(10, func() { Text(`token expired for {"user":"bob"} at 20:47:03`) }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
+// BenchmarkRepeats shows that no finder makes a scan quadratic.
+func BenchmarkRepeats(b *testing.B) {
+	for _, unit := range []string{"token:/", "sk-", "<password>", "://a:", "a@", `"secret":{`, "curl -u ", "?key=", `\`, "token: '", "cookie:a; ", `"token":1`, "Authorization: Digest "} {
+		text := strings.Repeat(unit, 1<<20/len(unit))
+		b.Run(unit, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				Text(text)
+			}
+		})
+	}
+}

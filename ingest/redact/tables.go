@@ -81,62 +81,69 @@ const (
 		"patch service socket timer slice scope mount target"
 )
 
-// phrases are the words, besides the names of secrets, that can announce one.
-var phrases = []struct {
-	word string
-	find func(sc *scanner, start, end int)
-}{
-	{"bearer", (*scanner).afterBearer},
-	{"basic", (*scanner).afterBasic},
-	{"begin", (*scanner).afterBegin},
-	{"identified", (*scanner).afterIdentified},
-	{"curl", (*scanner).afterCurl},
-	{"mysql", (*scanner).afterMySQL},
-	{"mysqldump", (*scanner).afterMySQL},
-	{"sshpass", (*scanner).afterLogin},
-	{"docker", (*scanner).afterLogin},
-	{"value", (*scanner).afterValue},
-	{"password", (*scanner).afterName},
-	{"passwd", (*scanner).afterName},
-	{"passphrase", (*scanner).afterName},
-	{"pass", (*scanner).afterName},
-	{"secret", (*scanner).afterName},
-	{"token", (*scanner).afterName},
-	{"key", (*scanner).afterName},
-	{"apikey", (*scanner).afterName},
+// A finder names one of the scanner's methods. A table of the methods themselves
+// would move the scanner to the heap, at a cost to every call.
+type finder uint8
+
+const (
+	findFormat finder = iota
+	findJWT
+	findBearer
+	findBasic
+	findBegin
+	findIdentified
+	findCurl
+	findMySQL
+	findLogin
+	findValue
+	findName
+)
+
+// phrases are the whole words, in any case, that can announce a secret.
+var phrases = [...]string{
+	findBearer:     "bearer",
+	findBasic:      "basic",
+	findBegin:      "begin",
+	findIdentified: "identified",
+	findCurl:       "curl",
+	findMySQL:      "mysql mysqldump",
+	findLogin:      "sshpass docker",
+	findValue:      "value",
+	findName:       "password passwd passphrase pass secret token key apikey",
+}
+
+// An opener is a prefix or a phrase, with what to do on meeting it.
+type opener struct {
+	text   string
+	finder finder
+	format *format
 }
 
 // An index is the tables in the form that the scanner reads.
 type index struct {
-	starts  trigrams // how formats and phrases begin
+	starts  trigrams // how openers begin
 	endings trigrams // how the names of secrets end
-	finders map[uint16][]func(sc *scanner, start, end int)
+	openers map[uint16][]opener
 	names   map[string]keyKind
 }
 
-var tables func() *index
-
-func init() { tables = sync.OnceValue(newIndex) } // as an initializer it would be a cycle
+var tables = sync.OnceValue(newIndex)
 
 func newIndex() *index {
-	x := &index{finders: map[uint16][]func(*scanner, int, int){}, names: map[string]keyKind{}}
-	on := func(prefix string, find func(*scanner, int, int)) {
-		x.starts.add(prefix)
-		n := trigram(prefix[0], prefix[1], prefix[2])
-		x.finders[n] = append(x.finders[n], find)
-	}
-	on("eyJ", (*scanner).atJWT)
-	for _, f := range formats {
-		for prefix := range strings.FieldsSeq(f.prefixes) {
-			on(prefix, func(sc *scanner, start, _ int) { sc.atFormat(start, prefix, f) })
+	x := &index{openers: map[uint16][]opener{}, names: map[string]keyKind{}}
+	add := func(texts string, find finder, f *format) {
+		for text := range strings.FieldsSeq(texts) {
+			x.starts.add(text)
+			n := trigram(text[0], text[1], text[2])
+			x.openers[n] = append(x.openers[n], opener{text, find, f})
 		}
 	}
-	for _, p := range phrases {
-		on(p.word, func(sc *scanner, start, end int) {
-			if end-start == len(p.word) && strings.EqualFold(sc.text[start:end], p.word) {
-				p.find(sc, start, end)
-			}
-		})
+	add("eyJ", findJWT, nil) // {" in base64
+	for i := range formats {
+		add(formats[i].prefixes, findFormat, &formats[i])
+	}
+	for find, words := range phrases {
+		add(words, finder(find), nil)
 	}
 	for kind, names := range secretNames {
 		for word := range strings.FieldsSeq(names) {

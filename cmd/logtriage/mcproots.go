@@ -1,0 +1,137 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/logtriage/logtriage/ingest"
+)
+
+var errOutsideRoots = errors.New("outside the server's roots")
+
+// roots are the directories under which an agent may read.
+type roots struct {
+	dirs    []string // absolute, with no symbolic link
+	workDir string   // likewise
+}
+
+func newRoots(dirs []string) (*roots, error) {
+	workDir, err := os.Getwd()
+	if err == nil {
+		workDir, err = filepath.EvalSymlinks(workDir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the working directory: %w", err)
+	}
+	r := &roots{workDir: workDir}
+	if len(dirs) == 0 {
+		dirs = []string{workDir}
+	}
+	for _, dir := range dirs {
+		actual, err := filepath.EvalSymlinks(under(workDir, dir))
+		if err != nil {
+			return nil, fmt.Errorf("--root %s: %w", dir, err)
+		}
+		if info, err := os.Stat(actual); err != nil || !info.IsDir() || dir == "" {
+			return nil, fmt.Errorf("--root %q is not a directory", dir)
+		}
+		r.dirs = append(r.dirs, actual)
+	}
+	return r, nil
+}
+
+func (r *roots) String() string { return strings.Join(r.dirs, ", ") }
+
+// under joins without cleaning: ".." after a link leads out of the link's target.
+func under(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + path
+}
+
+func (r *roots) contain(actual string) bool {
+	return slices.ContainsFunc(r.dirs, func(dir string) bool {
+		rest, err := filepath.Rel(dir, actual)
+		return err == nil && filepath.IsLocal(rest)
+	})
+}
+
+// allow passes a regular file or a directory that, with every link followed, is
+// under a root. Its answer does not tell which files exist elsewhere.
+func (r *roots) allow(path string) error {
+	path = under(r.workDir, path)
+	actual, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		if !r.contain(existingPart(path)) {
+			return errOutsideRoots
+		}
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			return pathErr.Err
+		}
+		return err
+	}
+	if !r.contain(actual) {
+		return errOutsideRoots
+	}
+	if info, err := os.Stat(actual); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		return errors.New("not a regular file")
+	}
+	return nil
+}
+
+// existingPart returns where the longest start of path that exists really is.
+func existingPart(path string) string {
+	for path != "" {
+		path, _ = filepath.Split(strings.TrimRight(path, `/`+string(filepath.Separator)))
+		if actual, err := filepath.EvalSymlinks(path); err == nil {
+			return actual
+		}
+	}
+	return ""
+}
+
+// resolve finds a path that an agent named. A relative one is tried against the
+// working directory and then each root, since clients start a server anywhere.
+func (r *roots) resolve(path string) (string, error) {
+	const maxPath = 4096
+	if path == ingest.Stdin || len(path) > maxPath {
+		return "", withHint(fmt.Errorf("%.40q is not the path of a file", path), "the roots are %s", r)
+	}
+	candidates := []string{path}
+	for _, dir := range r.dirs {
+		candidates = append(candidates, under(dir, path))
+	}
+	failure := errOutsideRoots
+	for _, candidate := range candidates {
+		err := r.allow(candidate)
+		if err == nil {
+			return candidate, nil
+		}
+		if _, statErr := os.Lstat(candidate); statErr == nil && r.contain(existingPart(under(r.workDir, candidate))) {
+			failure = err // it is there, and refused
+			break
+		}
+		if !errors.Is(err, errOutsideRoots) {
+			failure = err
+		}
+	}
+	return "", withHint(fmt.Errorf("%s: %w", path, failure), "the roots are %s", r)
+}
+
+func (r *roots) resolveAll(paths []string) ([]string, error) {
+	var resolved []string
+	for _, path := range paths {
+		found, err := r.resolve(path)
+		if err != nil {
+			return nil, err
+		}
+		resolved = append(resolved, found)
+	}
+	return resolved, nil
+}
