@@ -47,11 +47,17 @@ func (fs *flagSet) parse(args []string, s streams) (status int, done bool) {
 	case err != nil:
 		return fs.misused(err, s), true
 	case fs.wantsHelp:
-		return s.print(fs.help + "\nFlags:\n" + fs.FlagUsagesWrapped(helpWidth)), true
+		return s.print(fs.help + "\nFlags:\n" + fs.usages()), true
 	case fs.wantsVersion:
 		return s.print(versionLine()), true
 	}
 	return exitOK, false
+}
+
+// usages lists the flags. Switches are shown bare, as they are typed.
+func (fs *flagSet) usages() string {
+	const choice = "[=true|false]"
+	return strings.ReplaceAll(fs.FlagUsagesWrapped(helpWidth), choice, strings.Repeat(" ", len(choice)))
 }
 
 // misused prints err, with a pointer to the help unless it has a better hint.

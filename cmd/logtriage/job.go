@@ -83,7 +83,7 @@ func (t *triage) close() { _ = t.in.Close() } // a spool that stays behind chang
 // assess returns the findings, which it works out once.
 func (t *triage) assess() *severity.Findings {
 	if t.findings == nil {
-		t.findings = unranked(aggregate.Group(t.tally, t.baseline))
+		t.findings = severity.Assess(t.tally, t.baseline)
 	}
 	return t.findings
 }
@@ -160,16 +160,4 @@ func (t *triage) reportOptions() report.Options {
 		opts.Inputs = t.inputs
 	}
 	return opts
-}
-
-// unranked lists a period's signatures and services as they come.
-func unranked(now, before *aggregate.Period) *severity.Findings {
-	f := &severity.Findings{Period: now, Baseline: before}
-	for _, s := range now.Signatures {
-		f.Signatures = append(f.Signatures, &severity.Signature{Signature: s, Trend: severity.Steady})
-	}
-	for _, s := range now.Services {
-		f.Services = append(f.Services, &severity.Service{Service: s, Trend: severity.Steady})
-	}
-	return f
 }

@@ -52,7 +52,7 @@ func (f *scanFlags) register(fs *flagSet) {
 	fs.BoolVar(&f.all, "all", false, "leave nothing out, and add time series to the JSON")
 	parsedVar(fs, &f.bucket, "bucket", "the timeline's resolution, a `DURATION` such as 5m", parseDuration)
 	fs.StringVar(&f.By, "by", "", "count records and errors by the value of `KEY`")
-	verify := fs.Bool("verify", false, "check the counts by a second read (default: on files of up to 256 MiB in all)")
+	verify := fs.Bool("verify", false, "check the counts by a second read (the default for files of up to 256 MiB in all; --verify=false skips it)")
 	parsedVar(fs, &f.failOn, "fail-on", "exit 1 on a signature of `SEVERITY` or worse: critical, high, medium, low, info",
 		func(name string) (*severity.Severity, error) {
 			least, err := severity.ParseSeverity(name)
