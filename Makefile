@@ -8,7 +8,7 @@ conda = micromamba create --yes --quiet --prefix $(tools)/$(1) --override-channe
 
 platforms := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build test test-race lint cross bench accuracy
+.PHONY: build test test-race test-spark lint lint-python cross bench accuracy limits
 
 build:
 	CGO_ENABLED=0 go build -o logtriage ./cmd/logtriage
@@ -19,9 +19,15 @@ test:
 test-race:
 	go test -race -timeout 40m ./...
 
-lint: $(tools)/lint/bin/golangci-lint
+test-spark: $(tools)/spark/bin/spark-submit
+	cmd/spark/check.sh $(tools)/spark test
+
+lint: $(tools)/lint/bin/golangci-lint lint-python
 	go vet ./...
 	$< run ./...
+
+lint-python: $(tools)/spark/bin/spark-submit
+	cmd/spark/check.sh $(tools)/spark lint
 
 cross:
 	for p in $(platforms); do CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build ./... || exit 1; done
@@ -31,3 +37,7 @@ accuracy:
 
 $(tools)/lint/bin/golangci-lint:
 	$(call conda,lint,golangci-lint=2)
+
+# mypy takes Spark's types from pyspark itself, so the linters live beside it.
+$(tools)/spark/bin/spark-submit:
+	$(call conda,spark,python=3.12 pyspark=4 openjdk=21 ruff mypy)
