@@ -55,11 +55,14 @@ func Write(out *bufio.Writer, d *digest.Digest) error {
 }
 
 // Unclassed returns the error and fatal signatures without a class that the
-// default summary lists. Flags only take room, so it assumes that there are none:
-// a summary made with some lists no others.
+// default summary lists, and perhaps a few more: the gate asks a written report
+// for them, and may be run without the flags that take room in this scan's summary.
 func Unclassed(f *severity.Findings) []*severity.Signature {
-	d := digest.New(f, digest.Request{})
-	listed, _ := d.Listed(chooseDefault(d))
+	const slack = 512 // for a label, or a longer spelling of a path, in the causes' evidence
+	bare, period := *f, *f.Period
+	bare.Period, period.By = &period, nil
+	d := digest.New(&bare, digest.Request{})
+	listed, _ := d.Listed(chooseSoft(d, defaultBudget+slack))
 	return slices.DeleteFunc(listed, func(s *severity.Signature) bool { return s.Class != "" || !digest.IsError(s) })
 }
 
@@ -70,19 +73,20 @@ func choose(d *digest.Digest) (digest.Selection, error) {
 	case d.All:
 		return d.Everything(), nil
 	}
-	return chooseDefault(d), nil
+	return chooseSoft(d, defaultBudget), nil
 }
 
-func chooseDefault(d *digest.Digest) digest.Selection {
+// chooseSoft keeps to a limit, unless the essentials alone exceed it.
+func chooseSoft(d *digest.Digest, limit int) digest.Selection {
 	size := sizer(d)
-	if d.FitsWhole(d.Everything(), defaultBudget, size) {
+	if d.FitsWhole(d.Everything(), limit, size) {
 		return d.Everything()
 	}
 	sel := d.Take(digest.Selection{}, essentials)
-	if least := size(sel); least > defaultBudget {
+	if least := size(sel); least > limit {
 		return d.Grow(sel, story, least+storyBytes, size)
 	}
-	return d.Grow(sel, slices.Concat(story, rest), defaultBudget, size)
+	return d.Grow(sel, slices.Concat(story, rest), limit, size)
 }
 
 // sizer measures as if verified were false, the longer word, so that running
