@@ -1,0 +1,103 @@
+package buildlog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/tools"
+)
+
+// ExitTimeout is the status of a command that was stopped for its time, as
+// timeout(1) and [Capture] give it.
+const ExitTimeout = 124
+
+// lastWords is how many of a stopped run's last lines can say what it waited for.
+const lastWords = 5
+
+// stoppedRuns are the exit statuses that shells give a meaning.
+var stoppedRuns = map[int]string{
+	126: "a command could not be executed",
+	127: "a command was not found",
+	130: "the run was interrupted",
+	137: "the run was killed, as happens when memory runs out",
+	143: "the run was terminated from outside",
+}
+
+func withStanding(findings []*tools.Finding, standing tools.Standing) []*tools.Finding {
+	var with []*tools.Finding
+	for _, f := range findings {
+		if f.Standing == standing {
+			with = append(with, f)
+		}
+	}
+	return with
+}
+
+// choose picks the findings that explain a run which did not pass. Guesses are
+// offered only when no tool has spoken.
+func choose(r *tools.Result, exitCode *int) []*tools.Finding {
+	found, signs := withStanding(r.Findings, tools.Reported), withStanding(r.Findings, tools.Sign)
+	end := cmp.Or(r.Ending(), &tools.Finding{Kind: tools.Unknown, Standing: tools.Passage, Tool: "unknown"})
+	end.Message = "no known tool reported an error; this is the end of the output"
+	if len(end.Excerpt) == 0 {
+		end.Message = "the command printed nothing"
+	}
+	status := 0
+	if exitCode != nil {
+		status = *exitCode
+	}
+	switch {
+	case status == ExitTimeout && !has(found, tools.Timeout):
+		end.Kind, end.Standing, end.Message, end.Task = tools.Timeout, tools.Reported, "the run was stopped at its time limit", r.Phase
+		found = append(found, end)
+	case stoppedRuns[status] != "" && len(found) == 0 && has(signs, tools.Infrastructure):
+		signs[0].Standing = tools.Reported
+		found = signs[:1]
+	case stoppedRuns[status] != "" && (len(found) == 0 || status > 128 && !has(found, tools.Infrastructure)):
+		end.Kind, end.Standing, end.Message = tools.Infrastructure, tools.Reported, fmt.Sprintf("exit status %d: %s", status, stoppedRuns[status])
+		found = append(found, end)
+	case len(found) == 0:
+		return slices.Concat(signs, guesses(r.Passages, end))
+	}
+	for _, f := range found {
+		if f.Kind == tools.Timeout && f.Code == "" {
+			f.Code = waitingFor(f)
+		}
+	}
+	return found
+}
+
+func has(findings []*tools.Finding, kind tools.Kind) bool {
+	return slices.ContainsFunc(findings, func(f *tools.Finding) bool { return f.Kind == kind })
+}
+
+// guesses puts the end of the output after the best passage, if that one is
+// emphatic, and ahead of the others: most tools fail with their last words.
+func guesses(passages []*tools.Finding, end *tools.Finding) []*tools.Finding {
+	at := 0
+	if len(passages) > 0 && (passages[0].Emphatic || passages[0].Start() >= end.Start()) {
+		at = 1
+	}
+	return slices.Insert(slices.Clone(passages), at, end)
+}
+
+// waitingFor says what a hang looks like, from the last lines before it.
+func waitingFor(f *tools.Finding) string {
+	for _, line := range slices.Backward(f.Excerpt[max(len(f.Excerpt)-lastWords, 0):]) {
+		switch text := strings.ToLower(line.Text); {
+		case containsAny(text, "deadlock", "waiting to lock", "waiting for file lock", "waiting for lock", "did not exit"):
+			return "deadlock"
+		case tools.IsExhaustion(text) || containsAny(text, "gc overhead", "heap space"):
+			return "resources"
+		case tools.IsNetwork(text) || containsAny(text, "downloading", "fetching", "http fetch", "pulling ", "connecting to", "retrying"):
+			return "network"
+		}
+	}
+	return ""
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}

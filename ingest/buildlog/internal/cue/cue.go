@@ -1,0 +1,147 @@
+// Package cue finds which of many short phrases occur in a line, in one pass
+// over its bytes. It decides which lines are worth a parser's attention.
+package cue
+
+import "strings"
+
+// edge stands for either end of a line, which cannot hold a newline itself.
+const edge = '\n'
+
+// A Matcher is an Aho-Corasick automaton over up to 64 groups of phrases.
+// It is safe for concurrent use.
+type Matcher struct {
+	class [256]uint8
+	width int
+	// next maps a state's row offset plus a byte class to the next row offset.
+	// Rows from firstHit on belong to states that end a phrase.
+	next     []uint32
+	firstHit uint32
+	hits     []uint64 // by state
+}
+
+// New builds a Matcher. Phrases match in any ASCII case. A leading ^ anchors
+// one to the line's first non-blank byte, and a trailing $ to its end.
+func New(groups [][]string) *Matcher {
+	if len(groups) > 64 {
+		panic("cue: more than 64 groups")
+	}
+	m := &Matcher{width: 1}
+	for _, group := range groups {
+		for _, phrase := range group {
+			m.addClasses(spell(phrase))
+		}
+	}
+	next, hits := m.trie(groups)
+	m.link(next, hits)
+	m.pack(next, hits)
+	return m
+}
+
+// Match returns a set with bit i on if a phrase of group i occurs in line.
+func (m *Matcher) Match(line string) uint64 {
+	i := 0
+	for i < len(line) && (line[i] == ' ' || line[i] == '\t') {
+		i++
+	}
+	var found uint64
+	next, firstHit := m.next, m.firstHit
+	row := next[m.class[edge]]
+	for ; i < len(line); i++ {
+		row = next[row+uint32(m.class[line[i]])]
+		if row >= firstHit {
+			found |= m.hits[int(row)/m.width]
+		}
+	}
+	row = next[row+uint32(m.class[edge])]
+	return found | m.hits[int(row)/m.width]
+}
+
+func spell(phrase string) string {
+	b := []byte(phrase)
+	for i, c := range b {
+		if 'A' <= c && c <= 'Z' {
+			b[i] += 'a' - 'A'
+		}
+	}
+	if strings.HasPrefix(phrase, "^") {
+		b[0] = edge
+	}
+	if strings.HasSuffix(phrase, "$") {
+		b[len(b)-1] = edge
+	}
+	return string(b)
+}
+
+func (m *Matcher) addClasses(phrase string) {
+	for _, c := range []byte(phrase) {
+		if m.class[c] != 0 {
+			continue
+		}
+		m.class[c] = uint8(m.width)
+		if 'a' <= c && c <= 'z' {
+			m.class[c-'a'+'A'] = uint8(m.width)
+		}
+		m.width++
+	}
+}
+
+func (m *Matcher) trie(groups [][]string) (next []uint32, hits []uint64) {
+	next, hits = make([]uint32, m.width), []uint64{0}
+	for g, group := range groups {
+		for _, phrase := range group {
+			state := 0
+			for _, c := range []byte(spell(phrase)) {
+				at := state*m.width + int(m.class[c])
+				if next[at] == 0 {
+					next[at] = uint32(len(hits))
+					next, hits = append(next, make([]uint32, m.width)...), append(hits, 0)
+				}
+				state = int(next[at])
+			}
+			hits[state] |= 1 << g
+		}
+	}
+	return next, hits
+}
+
+// link fills each missing transition from the state's longest proper suffix.
+func (m *Matcher) link(next []uint32, hits []uint64) {
+	suffix := make([]uint32, len(hits))
+	for queue := []uint32{0}; len(queue) > 0; queue = queue[1:] {
+		state := queue[0]
+		hits[state] |= hits[suffix[state]]
+		for c := range m.width {
+			at, fallback := int(state)*m.width+c, next[int(suffix[state])*m.width+c]
+			child := next[at]
+			if child == 0 {
+				next[at] = fallback
+				continue
+			}
+			if state != 0 {
+				suffix[child] = fallback
+			}
+			queue = append(queue, child)
+		}
+	}
+}
+
+// pack puts the states that end a phrase last, so that the loop in Match needs
+// one load and one comparison a byte.
+func (m *Matcher) pack(next []uint32, hits []uint64) {
+	rows := make([]uint32, len(hits))
+	for _, ending := range []bool{false, true} {
+		m.firstHit = uint32(len(m.hits) * m.width)
+		for state, set := range hits {
+			if (set != 0) == ending {
+				rows[state] = uint32(len(m.hits) * m.width)
+				m.hits = append(m.hits, set)
+			}
+		}
+	}
+	m.next = make([]uint32, len(next))
+	for state, row := range rows {
+		for c := range m.width {
+			m.next[int(row)+c] = rows[next[state*m.width+c]]
+		}
+	}
+}

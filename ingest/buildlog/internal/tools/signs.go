@@ -1,0 +1,73 @@
+package tools
+
+import "strings"
+
+// The phrases by which tools of every sort tell of trouble outside the code.
+var (
+	networkPhrases = []string{
+		"could not resolve host", "temporary failure in name resolution", "no such host", "name or service not known",
+		"unknown host", "unknownhostexception", "enotfound", "eai_again", "econnreset", "econnrefused", "etimedout", "esockettimedout",
+		"connection refused", "connection reset", "connection timed out", "connect timed out", "read timed out", "i/o timeout",
+		"tls handshake timeout", "network is unreachable", "no route to host", "socket hang up", "pkix path building failed",
+		"service unavailable", "bad gateway", "gateway timeout", "gateway time-out", "too many requests", "toomanyrequests",
+		"status code 50", "status code: 50", "500 internal server error", "certificate has expired", "certificate verify failed",
+		"401 unauthorized", "403 forbidden", "status code 401", "status code: 401", "status code 403", "status code: 403",
+	}
+	resourcePhrases = []string{
+		"no space left on device", "enospc", "disk quota exceeded", "cannot allocate memory", "out of memory", "outofmemoryerror",
+		"oomkilled", "signal: killed", "killed signal terminated program", "too many open files", "daemon disappeared unexpectedly",
+		"sigkill",
+	}
+	machinePhrases = []string{
+		": command not found", "is not recognized as an internal or external command", "cannot connect to the docker daemon",
+		"runner has received a shutdown signal", "lost communication with the server", "java_home is not", "java_home is set to an invalid",
+		"executable file not found in",
+	}
+)
+
+// IsNetwork reports whether text tells of a network or a server that failed.
+func IsNetwork(text string) bool { return contains(strings.ToLower(text), networkPhrases...) }
+
+// IsExhaustion reports whether text tells of memory or disk running out.
+func IsExhaustion(text string) bool { return contains(strings.ToLower(text), resourcePhrases...) }
+
+// fetchKind tells a dependency that is not there from one that was out of reach.
+func fetchKind(text string) Kind {
+	if IsNetwork(text) || IsExhaustion(text) {
+		return Infrastructure
+	}
+	return Dependency
+}
+
+var (
+	killedLine    = lazy(`^Killed(?:: 9)?$|: +\d+ Killed\b`)
+	shellNotFound = lazy(`^\S*sh: \d+: \S+: not found$`)
+)
+
+func signRules() []rule {
+	var phrases []string
+	for _, list := range [][]string{networkPhrases, resourcePhrases, machinePhrases} {
+		phrases = append(phrases, list...)
+	}
+	return []rule{
+		{phrases, (*scan).sign},
+		{[]string{"killed", ": not found$"}, (*scan).shellSign},
+	}
+}
+
+// sign notes such a phrase. Only the last few count: a build that went on for
+// long after one has survived it.
+func (s *scan) sign(text string) int {
+	s.passages.noteSign(Finding{Kind: Infrastructure, Standing: Sign, Tool: "system", Message: text}, s.span(0, 1))
+	return 0
+}
+
+func (s *scan) shellSign(text string) int {
+	if !strings.Contains(text, "Killed") && !strings.HasSuffix(text, "not found") {
+		return 0
+	}
+	if killedLine.matches(text) || shellNotFound.matches(text) {
+		return s.sign(text)
+	}
+	return 0
+}

@@ -1,0 +1,114 @@
+package tools
+
+import (
+	"cmp"
+	"strings"
+)
+
+// steps follows a CI job from step to step, so that the errors which a passing
+// step printed are not taken for the failure.
+type steps struct {
+	passed       int  // steps that ended well
+	firstFinding int  // index of the current step's first finding
+	failed       bool // some step has failed
+	phase        string
+}
+
+var (
+	stepEnds = []string{
+		`The command "`, "Process completed with exit code ", "ERROR: Job failed: ", "Exited with code ",
+		"ERROR: script returned exit code ", "Bash exited with code ", "Error: Process completed with exit code ",
+	}
+	stepStatus = lazy(`(?:exited with|exit code|exit status|Exited with code)(?: code)? '?(\d+)'?(?:\.| during .*)?$`)
+)
+
+// stallNotices are how CI services say that they stopped a job for its time.
+var stallNotices = []string{
+	"^No output has been received in the last", "^The job exceeded the maximum time limit",
+	"has exceeded the maximum execution time", "^Too long with no output", "^ERROR: Job failed: execution took longer",
+	"^Build timed out (after", "^Timeout has been exceeded", "' has timed out after",
+}
+
+func stepRules() []rule {
+	ends := make([]string, len(stepEnds))
+	for i, prefix := range stepEnds {
+		ends[i] = "^" + prefix
+	}
+	return []rule{
+		{stallNotices, (*scan).stall},
+		{append(ends, `" exited with `), (*scan).stepEnd},
+		{[]string{"^##[group]Run "}, (*scan).stepStart},
+	}
+}
+
+func isStepEnd(raw string) bool {
+	return raw != "" && raw[0] >= 'B' && raw[0] <= 'T' && hasPrefix(raw, stepEnds...)
+}
+
+func (s *scan) stall(text string) int {
+	if strings.Contains(text, "has timed out after") && !hasPrefix(text, "The action") {
+		return 0
+	}
+	if !s.steps.failed {
+		s.report(Finding{Kind: Timeout, Tool: "ci", Message: text, Task: s.steps.phase}, -tailLines/2, 1)
+	}
+	s.failStep()
+	return 1
+}
+
+func (s *scan) stepEnd(text string) int {
+	status := stepStatus.first(text)
+	switch {
+	case status == "":
+		return 0
+	case number(status) == 0:
+		s.passStep()
+	default:
+		if !s.steps.failed {
+			s.result.ExitCode = number(status)
+		}
+		s.failStep()
+	}
+	return 1
+}
+
+// stepStart ends the step before it, as GitHub Actions remarks only on failure.
+func (s *scan) stepStart(string) int {
+	s.passStep()
+	return 1
+}
+
+func (s *scan) passStep() {
+	for _, f := range s.result.Findings[s.steps.firstFinding:] {
+		f.Standing = Warning
+	}
+	s.steps.passed++
+	s.steps.firstFinding, s.steps.phase = len(s.result.Findings), ""
+	s.passages.current, s.jvm = nil, jvmState{}
+}
+
+func (s *scan) failStep() {
+	if !s.steps.failed {
+		s.keepTail(1)
+	}
+	s.steps.failed, s.result.Failed = true, true
+	s.steps.firstFinding = len(s.result.Findings)
+	s.closePassages()
+}
+
+// keepTail keeps the lines before offset end as the end of the failed run.
+func (s *scan) keepTail(end int) {
+	s.result.Tail = ownLines(trimBlank(s.span(-lookBehind, end)), lookBehind+1, lookBehind*maxText)
+	s.result.Phase = ownText(cmp.Or(s.golang.running, s.steps.phase))
+}
+
+// finish settles the last step. After a failed one it is only the clean-up.
+func (s *scan) finish() {
+	if s.steps.failed {
+		s.passStep()
+	} else {
+		s.keepTail(0)
+		s.closePassages()
+	}
+	s.result.Passages = s.passages.best()
+}
