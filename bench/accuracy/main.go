@@ -24,6 +24,8 @@ var suites = []suite{
 	{"templates", scoreTemplates},
 	{"generated", scoreGenerated},
 	{"incidents", scoreIncidents},
+	{"builds", scoreBuilds},
+	{"ci", scoreCI},
 }
 
 func main() {

@@ -38,6 +38,7 @@ func commands() []command {
 		{"show", "print the records behind a signature, class or trace", runShow},
 		{"verify", "check a summary or a written report against the raw logs", runVerify},
 		{"narrate", "have a model write the report, behind that check", runNarrate},
+		{"build", "turn a failed build's log into a repair packet", runBuild},
 		{"mcp", "serve these to an agent", runMCP},
 	}
 }

@@ -57,5 +57,5 @@ func tools() []tool {
 			{name: "report", kind: "string", operand: true, description: "The report's text (Markdown, plain text or a JSON summary), or the path of a file that holds it."},
 		}, reading),
 		call: (*toolServer).verify,
-	}}
+	}, buildTool()}
 }

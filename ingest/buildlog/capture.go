@@ -78,6 +78,9 @@ func Capture(ctx context.Context, c Command) (*Run, error) {
 	}
 	d := &description{Argv: c.Args, Directory: dir, TimeoutMs: c.Timeout.Milliseconds()}
 	if err := errors.Join(d.run(ctx, c, output), output.Close()); err != nil {
+		if d.Started.IsZero() {
+			output.Remove()
+		}
 		return nil, err
 	}
 	run := &Run{ExitCode: d.ExitCode}
@@ -109,10 +112,10 @@ func (d *description) run(ctx context.Context, c Command, output *record.Output)
 		stopped = true
 		return record.StopGroup(cmd.Process)
 	}
-	d.Started = time.Now().UTC()
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("cannot run %s: %w", c.Args[0], startError(err))
 	}
+	d.Started = time.Now().UTC()
 	err := cmd.Wait()
 	d.DurationMs = time.Since(d.Started).Milliseconds()
 	if cmd.ProcessState == nil {

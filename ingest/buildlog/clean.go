@@ -38,8 +38,8 @@ func (c *cleaner) diagnostic(f *tools.Finding) *Diagnostic {
 	d := &Diagnostic{
 		Kind: Kind(f.Kind), Tool: f.Tool, BuildSystem: c.buildSystem(f), Certain: f.Standing == tools.Reported, Count: 1 + f.Repeats,
 		Place: c.place(f.Frame, f), Module: c.text(f.Module), Package: c.text(f.Package), Task: c.text(f.Task),
-		Suite: c.text(f.Suite), Test: c.text(f.Test), Report: c.text(f.Report),
-		Code: c.text(f.Code), Message: c.text(f.Message), Excerpt: c.excerpt(f.Excerpt),
+		Suite: c.text(c.suite(f)), Test: c.text(f.Test), Report: c.text(f.Report),
+		Code: c.text(f.Code), Message: c.text(f.Message), Excerpt: c.excerpt(f.Excerpt), Ending: f.Ending,
 	}
 	for _, frame := range f.Stack {
 		d.Stack = append(d.Stack, c.place(frame, f))
@@ -59,6 +59,15 @@ func (c *cleaner) diagnostic(f *tools.Finding) *Diagnostic {
 	return d
 }
 
+// suite makes a test's file relative, so that it is the same on another machine.
+func (c *cleaner) suite(f *tools.Finding) string {
+	if strings.ContainsAny(f.Suite, `/\`) {
+		return c.paths.File(f.Suite)
+	}
+	return f.Suite
+}
+
+// survives reports whether a subject is still in its message after redaction.
 func (c *cleaner) survives(subject string, f *tools.Finding) bool {
 	clean, hits := redact.Text(f.Message)
 	return hits == 0 || !strings.Contains(f.Message, subject) || strings.Contains(clean, subject)

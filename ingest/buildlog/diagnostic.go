@@ -65,6 +65,8 @@ type Diagnostic struct {
 
 	// Excerpt is the evidence. It is empty only if the log is.
 	Excerpt []Line
+	// Ending is true if Excerpt is simply the last lines of the run.
+	Ending bool
 }
 
 // Lines is the range of the raw log that d cites, or 0, 0 for an empty log.

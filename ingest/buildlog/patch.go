@@ -11,7 +11,6 @@ import (
 
 	"github.com/sourcegraph/go-diff/diff"
 
-	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
 )
 
@@ -43,17 +42,9 @@ type PatchLine struct {
 
 // ReadPatch reads a unified diff. An empty one is a patch that changes nothing.
 func ReadPatch(r io.Reader) (*Patch, error) {
-	text, err := ingest.OpenText(r)
+	data, err := readText(r, maxPatch)
 	if err != nil {
 		return nil, err
-	}
-	defer func() { _ = text.Close() }()
-	data, err := io.ReadAll(io.LimitReader(text, maxPatch+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxPatch {
-		return nil, fmt.Errorf("the patch is larger than %d MiB", maxPatch>>20)
 	}
 	files, err := diff.ParseMultiFileDiff(diffLines(data))
 	var parseErr *diff.ParseError

@@ -88,7 +88,7 @@ func (r *Resolver) exists(file string) bool {
 		return false
 	}
 	info, err := fs.Stat(r.Tree, file)
-	return err == nil && !info.IsDir()
+	return err == nil && info.Mode().IsRegular()
 }
 
 // File resolves a path that may be absolute, or relative to some directory of

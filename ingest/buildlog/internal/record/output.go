@@ -124,6 +124,13 @@ func (o *Output) Close() error {
 	return errors.Join(o.merged.close(), o.Stdout.raw.close(), o.Stderr.raw.close())
 }
 
+// Remove deletes the files of a command that never started.
+func (o *Output) Remove() {
+	for _, file := range o.Files() {
+		_ = os.Remove(file.Path) // at worst an empty file stays
+	}
+}
+
 func (o *Output) merge(stream, tag string, lines []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

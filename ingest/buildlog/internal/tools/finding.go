@@ -64,6 +64,7 @@ type Finding struct {
 
 	Excerpt  []lines.Line // the lines that it cites; never empty
 	Repeats  int          // further findings like it, of which only the count was kept
+	Ending   bool         // Excerpt is simply the last lines of the run
 	Emphatic bool         // a passage that says outright that something failed
 }
 

@@ -217,5 +217,5 @@ func (r *Result) Ending() *Finding {
 	if len(tail) == 0 {
 		return nil
 	}
-	return &Finding{Kind: Unknown, Standing: Passage, Tool: "unknown", Excerpt: tail}
+	return &Finding{Kind: Unknown, Standing: Passage, Tool: "unknown", Excerpt: tail, Ending: true}
 }

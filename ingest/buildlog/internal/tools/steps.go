@@ -50,7 +50,7 @@ func (s *scan) stall(text string) int {
 		return 0
 	}
 	if !s.steps.failed {
-		s.report(Finding{Kind: Timeout, Tool: "ci", Message: text, Task: s.steps.phase}, -tailLines/2, 1)
+		s.report(Finding{Kind: Timeout, Tool: "ci", Message: text, Task: cmp.Or(s.golang.running, s.steps.phase), Ending: true}, -tailLines/2, 1)
 	}
 	s.failStep()
 	return 1

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/buildlog"
+	"github.com/logtriage/logtriage/report/packet"
+	"github.com/logtriage/logtriage/severity/blame"
+)
+
+// A buildJob gathers a build's log and the evidence to judge it by.
+type buildJob struct {
+	stdin    io.Reader
+	tree     *os.Root // nil if the workspace is on another machine
+	reading  buildlog.Options
+	evidence blame.Evidence
+	about    packet.Options
+	log      *buildlog.Log // nil until some of it has been read
+}
+
+// prepare reads all but the build's own log. The project's files are looked up in
+// the directory tree, if there is one.
+func (f *buildFlags) prepare(ctx context.Context, tree string, stdin io.Reader) (*buildJob, error) {
+	b := &buildJob{stdin: stdin, about: packet.Options{Profile: f.profile, Command: f.command}}
+	b.reading = buildlog.Options{Command: f.command, Workspace: f.workspace}
+	if root, err := os.OpenRoot(tree); err == nil {
+		b.tree, b.reading.Tree, b.evidence.Tree = root, root.FS(), root.FS()
+		if f.workspace != "" {
+			b.reading.Workspace, _ = filepath.Abs(tree) // without one, the root is learnt from the log
+		}
+	}
+	if err := b.readEvidence(ctx, f); err != nil {
+		b.close()
+		return nil, err
+	}
+	b.reading.ExitCode = f.exitCode
+	return b, nil
+}
+
+func (b *buildJob) close() {
+	if b.tree != nil {
+		_ = b.tree.Close() // it was only read
+	}
+}
+
+func (b *buildJob) readEvidence(ctx context.Context, f *buildFlags) (err error) {
+	e := &b.evidence
+	if f.base != "" {
+		if e.Patch, err = buildlog.GitPatch(ctx, f.workspace, f.base); err != nil {
+			return fmt.Errorf("--base %s: %w", f.base, err)
+		}
+	} else if e.Patch, err = readNamed(ctx, f.patch, b.stdin, buildlog.ReadPatch); err != nil {
+		return err
+	}
+	b.reading.Patch = e.Patch
+	if e.Flaky, err = readNamed(ctx, f.flaky, b.stdin, buildlog.ReadTestNames); err != nil {
+		return err
+	}
+	if b.about.Previous, err = readNamed(ctx, f.previous, b.stdin, packet.ReadPrevious); err != nil {
+		return err
+	}
+	for _, name := range f.reruns {
+		rerun, err := b.readLog(ctx, name)
+		if err != nil {
+			return err
+		}
+		if rerun != nil {
+			e.Reruns = append(e.Reruns, rerun)
+		}
+	}
+	e.Baseline, err = b.readLog(ctx, f.baseline)
+	return err
+}
+
+// readNamed reads a file, or standard input. No name gives the zero value.
+func readNamed[T any](ctx context.Context, name string, stdin io.Reader, read func(io.Reader) (T, error)) (value T, err error) {
+	switch name {
+	case "":
+		return value, nil
+	case ingest.Stdin:
+		// A read of a silent pipe cannot be interrupted, but one of this pipe can.
+		r, w := io.Pipe()
+		defer context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })()
+		go func() {
+			_, err := io.Copy(w, stdin)
+			w.CloseWithError(err)
+		}()
+		name = "standard input"
+		value, err = read(r)
+	default:
+		var file *os.File
+		if file, err = os.Open(name); err == nil {
+			value, err = read(file)
+			_ = file.Close() // it was only read
+		}
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	return value, err
+}
+
+func (b *buildJob) readLog(ctx context.Context, name string) (*buildlog.Log, error) {
+	return readNamed(ctx, name, b.stdin, func(r io.Reader) (*buildlog.Log, error) { return buildlog.Read(ctx, r, b.reading) })
+}
+
+// readSaved reads the build's log, or as much of it as can be read.
+func (b *buildJob) readSaved(ctx context.Context, name string) (err error) {
+	if b.log, err = b.readLog(ctx, name); b.log != nil {
+		saved := buildlog.Artifact{Path: name, Size: b.log.Bytes, Whole: err == nil}
+		if name == ingest.Stdin {
+			saved.Path, saved.Whole = "stdin", false
+		}
+		b.about.Artifacts = []buildlog.Artifact{saved}
+	}
+	return err
+}
+
+// run runs the build, and again while it fails and has retries left. A run that
+// was stopped is not repeated.
+func (b *buildJob) run(ctx context.Context, f *buildFlags) (err error) {
+	if b.tree == nil {
+		return fmt.Errorf("--workspace %s: not a directory that can be opened", f.workspace)
+	}
+	c := buildlog.Command{Args: f.command, Dir: f.workspace, Timeout: f.timeout, Artifacts: f.artifacts}
+	if c.Artifacts == "" {
+		if c.Artifacts, err = os.MkdirTemp("", "logtriage-build-"); err != nil {
+			return err
+		}
+		defer func() { _ = os.Remove(c.Artifacts) }() // goes only if the command never started
+	}
+	for attempt := 0; ; attempt++ {
+		run, err := buildlog.Capture(ctx, c)
+		if err != nil {
+			return err
+		}
+		b.reading.ExitCode = &run.ExitCode
+		log, err := b.readLog(context.WithoutCancel(ctx), run.Artifacts[0].Path)
+		if attempt == 0 {
+			b.log, b.about.Artifacts = log, run.Artifacts
+		} else if err == nil {
+			b.evidence.Reruns, b.about.Artifacts = append(b.evidence.Reruns, log), append(b.about.Artifacts, run.Artifacts[0])
+		}
+		if err != nil || log.Passed || attempt == f.retries || run.ExitCode == buildlog.ExitTimeout || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
+		}
+		c.Prefix = fmt.Sprintf("rerun%d-", attempt+1)
+	}
+}
+
+func (b *buildJob) packet() *packet.Packet {
+	return packet.New(blame.Assess(b.log, b.evidence), b.about)
+}
