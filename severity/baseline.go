@@ -83,11 +83,12 @@ func (a *assessment) compareStream(stream *aggregate.Stream, s *sign) {
 		return
 	}
 	span, evidence := a.aboveBaseline(stream, before)
-	if evidence <= 0 && !a.suggestive(stream, then) {
+	hint := evidence <= 0 && !a.suggestive(stream, then)
+	if hint && evidence < -hintEvidence {
 		return
 	}
 	s = a.streamSign(stream, span, float64(stream.Count)-expected)
-	s.Why, s.evidence = []string{why}, evidence
+	s.Why, s.evidence, s.hint = []string{why}, evidence, hint
 	if then == nil {
 		s.points += novelPoints
 		s.Why = append(s.Why, a.sizeOf(stream, span))
@@ -98,7 +99,7 @@ func (a *assessment) compareStream(stream *aggregate.Stream, s *sign) {
 		s.placeOnset(change{Episode: onset.Episode{Span: span, Count: stat.Count{N: float64(stream.Count)}, Novel: true}})
 		a.Events = append(a.Events, Event{s.Onset, "appeared", s.Signature, s.Service, why})
 	}
-	s.Ongoing, s.Signature.changed = s.Signature.Ongoing, true
+	s.Ongoing, s.Signature.changed = s.Signature.Ongoing, s.Signature.changed || !hint
 	a.focusAgainstBaseline(s, then, expected)
 }
 

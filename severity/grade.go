@@ -21,7 +21,7 @@ const (
 func (a *assessment) grade() {
 	points := map[*Signature]float64{}
 	for _, s := range slices.Backward(a.signs) { // so that a signature's weightiest sign is the last to speak
-		if sig := s.Signature; sig != nil && !s.minor {
+		if sig := s.Signature; sig != nil && !s.minor && !s.hint {
 			points[sig] = s.points
 			sig.Why, sig.Focus = slices.Clone(s.Why), s.Focus
 		}
@@ -89,7 +89,7 @@ func (a *assessment) orderServices() {
 		place[c.Service] = mostCauses - i
 	}
 	for _, s := range a.signs {
-		if !s.minor {
+		if !s.minor && !s.hint {
 			changed[s.Service] = 1
 		}
 	}

@@ -34,8 +34,7 @@ type incident struct {
 // nameCauses groups the signs into incidents, and names as causes the sign that
 // leads each, and then those that followed.
 func (a *assessment) nameCauses() {
-	slices.SortStableFunc(a.signs, func(x, y *sign) int { return comparePoints(x.points, y.points) })
-	incidents := chain(slices.Clone(a.signs[:min(len(a.signs), mostSigns)]))
+	incidents := chain(slices.DeleteFunc(slices.Clone(a.weightiest()), func(s *sign) bool { return s.hint }))
 	for _, in := range incidents {
 		in.elect()
 	}
@@ -52,7 +51,19 @@ func (a *assessment) nameCauses() {
 			ranked = append(ranked, s)
 		}
 	}
+	for _, s := range a.weightiest() {
+		if s.hint && len(ranked) > 0 {
+			s.Confidence = LowConfidence
+			ranked = append(ranked, s)
+		}
+	}
 	a.pick(ranked)
+}
+
+// weightiest sorts the signs by their points, and returns as many as are worth comparing with each other.
+func (a *assessment) weightiest() []*sign {
+	slices.SortStableFunc(a.signs, func(x, y *sign) int { return comparePoints(x.points, y.points) })
+	return a.signs[:min(len(a.signs), mostSigns)]
 }
 
 // comparePoints puts more points first. It rounds, so that the last bit of a logarithm decides nothing.
@@ -74,6 +85,8 @@ func chain(signs []*sign) []*incident {
 
 func (s *sign) couldFollow(first *sign) bool {
 	switch {
+	case s.follows == first || first.follows == s:
+		return true
 	case first.minor:
 		return s.earliest <= first.latest+minorSeconds && s.timed() == first.timed()
 	case !first.timed():
@@ -127,24 +140,23 @@ func lag(first, second *sign) string {
 func first(signs []*sign) int {
 	// Order counts only where it is sure: between signs that are sure themselves,
 	// and that traces do not show to be effects.
-	sure := func(s *sign) bool { return s.evidence >= 0 && !s.follows && (s.timed() || !s.minor) }
-	deadline := math.Inf(1)
+	effect := func(s *sign) bool { return s.follows != nil && slices.Contains(signs, s.follows) }
+	deadline, likeliest := math.Inf(1), math.Inf(1)
 	for _, s := range signs {
-		if sure(s) {
-			deadline = min(deadline, s.latest)
+		if s.timed() && s.evidence >= 0 && !effect(s) {
+			deadline, likeliest = min(deadline, s.latest), min(likeliest, s.began)
 		}
 	}
 	const earlierPoints = 1 // for being the likelier of two to have come first
-	best, most, bonus := 0, math.Inf(-1), float64(earlierPoints)
+	best, most := 0, math.Inf(-1)
 	for i, s := range signs {
-		if i > 0 && s.began > signs[0].began {
-			bonus = 0
-		}
-		points := s.points + bonus
-		if !s.timed() { // whatever recovers first is nearer the repair
+		points := s.points
+		if s.began == likeliest {
+			points += earlierPoints
+		} else if !s.timed() { // whatever recovers first is nearer the repair
 			points -= earlierPoints * float64(endsBefore(signs, s)) / float64(len(signs))
 		}
-		if s.earliest <= deadline && comparePoints(points, most) < 0 {
+		if s.earliest <= deadline && !effect(s) && (s.timed() || !s.minor) && comparePoints(points, most) < 0 {
 			best, most = i, points
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/onset"
+	"github.com/logtriage/logtriage/severity/internal/traces"
 	"github.com/logtriage/logtriage/severity/internal/words"
 )
 
@@ -24,10 +25,13 @@ const (
 
 	silencePoints  = 5 // above the new errors that it brings on its callers
 	slowdownPoints = 3.5
-	tracePoints    = 2 // for failing first in traces, or against failing later
+	firstFailurePoints = 1
 	leadPoints     = 1.5
 	firstPoints    = 1 // for the first change in the window
 )
+
+// hintEvidence is how far short of the bar a sign may fall and be a hint: a false one in every few logs.
+const hintEvidence = 5
 
 // A sign is a change that could be a cause.
 type sign struct {
@@ -43,7 +47,10 @@ type sign struct {
 	evidence float64 // beyond the bar; negative for a sign that is only suggestive
 	support  int     // how many kinds of evidence agree with the change itself
 	minor    bool    // too small to be a cause unless something follows it
-	follows  bool    // traces show that it comes after another sign
+	hint bool // short of the bar: it is named only after signs that clear it
+
+	marks traces.Marks // where it shows in traces
+	follows *sign // the sign that traces show it to come after
 }
 
 func (a *assessment) addSign(s *sign, span onset.Span) *sign {
