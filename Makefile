@@ -32,6 +32,10 @@ lint-python: $(tools)/spark/bin/spark-submit
 cross:
 	for p in $(platforms); do CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build ./... || exit 1; done
 
+# ARGS picks comparisons or a size, as in: make bench ARGS="--size 100MB plain"
+bench: $(tools)/bench/bin/duckdb
+	PATH="$$PATH:$(<D)" go run ./bench/speed $(corpus) $(ARGS)
+
 accuracy:
 	go run ./bench/accuracy $(corpus)
 
@@ -41,3 +45,6 @@ $(tools)/lint/bin/golangci-lint:
 # mypy takes Spark's types from pyspark itself, so the linters live beside it.
 $(tools)/spark/bin/spark-submit:
 	$(call conda,spark,python=3.12 pyspark=4 openjdk=21 ruff mypy)
+
+$(tools)/bench/bin/duckdb:
+	$(call conda,bench,duckdb-cli=1.5 jq zstd)
