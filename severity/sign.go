@@ -23,11 +23,11 @@ const (
 	focusPoints   = 1.5
 	tenfoldPoints = 0.25
 
-	silencePoints  = 5 // above the new errors that it brings on its callers
-	slowdownPoints = 3.5
+	silencePoints      = 5 // above the new errors that it brings on its callers
+	slowdownPoints     = 3.5
 	firstFailurePoints = 1
-	leadPoints     = 1.5
-	firstPoints    = 1 // for the first change in the window
+	leadPoints         = 1.5
+	firstPoints        = 1 // for the first change in the window
 )
 
 // hintEvidence is how far short of the bar a sign may fall and be a hint: a false one in every few logs.
@@ -47,10 +47,10 @@ type sign struct {
 	evidence float64 // beyond the bar; negative for a sign that is only suggestive
 	support  int     // how many kinds of evidence agree with the change itself
 	minor    bool    // too small to be a cause unless something follows it
-	hint bool // short of the bar: it is named only after signs that clear it
+	hint     bool    // short of the bar: it is named only after signs that clear it
 
-	marks traces.Marks // where it shows in traces
-	follows *sign // the sign that traces show it to come after
+	marks   traces.Marks // where it shows in traces
+	follows *sign        // the sign that traces show it to come after
 }
 
 func (a *assessment) addSign(s *sign, span onset.Span) *sign {

@@ -113,25 +113,32 @@ func (c Curve) wander(spans []Span, seconds int64) float64 {
 	const neighbours = 8
 	var excess, squares float64
 	for _, s := range spans {
-		for rest := c.within(s); len(rest) > 0; {
-			from := max(rest[0].First, s.From)
-			from -= (from - s.From) % (neighbours * seconds)
-			tiles := min(neighbours, (s.To-from)/seconds)
-			if tiles < 2 {
-				break
-			}
-			var counts [neighbours]float64
-			for ; len(rest) > 0 && rest[0].First < from+tiles*seconds; rest = rest[1:] {
-				counts[max(rest[0].First-from, 0)/seconds] += float64(rest[0].Count)
-			}
+		tiles := s.Seconds() / seconds // a remainder shorter than a tile is left out
+		var counts [neighbours]float64
+		var group int64
+		closeGroup := func() {
 			var sum, sumOfSquares float64
 			for _, n := range counts {
 				sum, sumOfSquares = sum+n, sumOfSquares+n*n
 			}
-			k := float64(tiles)
-			excess += (sumOfSquares-sum*sum/k)*k/(k-1) - sum
-			squares += (sum*sum - sumOfSquares) / (k - 1) // unbiased for k times the squared mean
+			if k := float64(min(neighbours, tiles-group*neighbours)); k >= 2 {
+				excess += (sumOfSquares-sum*sum/k)*k/(k-1) - sum
+				squares += (sum*sum - sumOfSquares) / (k - 1) // unbiased for k times the squared mean
+			}
+			clear(counts[:])
 		}
+		for _, b := range c.within(s) {
+			tile := max(b.First-s.From, 0) / seconds
+			if tile >= tiles {
+				break
+			}
+			if tile/neighbours != group {
+				closeGroup()
+				group = tile / neighbours
+			}
+			counts[tile%neighbours] += float64(b.Count)
+		}
+		closeGroup()
 	}
 	// Clumps so sparse that no two are neighbours say nothing of the local mean.
 	all := c.In(spans...)
