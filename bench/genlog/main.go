@@ -3,6 +3,7 @@
 //
 //	go run ./bench/genlog --scenario cascade --seed 7 > incident.jsonl
 //	go run ./bench/genlog --size 1GB --interleaved > big.jsonl
+//	go run ./bench/genlog --scenario shop > testdata/incident.jsonl
 package main
 
 import (
@@ -20,7 +21,7 @@ import (
 func main() {
 	var c gen.Config
 	pflag.Uint64Var(&c.Seed, "seed", 1, "the same seed gives the same log")
-	pflag.StringVar(&c.Scenario, "scenario", "plain", "plain, defining, healthy, "+strings.Join(gen.Incidents(), ", "))
+	pflag.StringVar(&c.Scenario, "scenario", "plain", "plain, defining, healthy, shop, "+strings.Join(gen.Incidents(), ", "))
 	pflag.Int64Var(&c.Records, "records", 0, "number of records")
 	size := pflag.String("size", "0", "about this many bytes, such as 1GB")
 	pflag.BoolVar(&c.Interleaved, "interleaved", false, "mix four loggers")
@@ -35,6 +36,9 @@ func main() {
 func run(c gen.Config, size string) error {
 	if pflag.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q: the log goes to standard output", pflag.Arg(0))
+	}
+	if c.Scenario == "shop" {
+		return gen.WriteShop(os.Stdout, c.Seed, gen.Cascade)
 	}
 	bytes, err := humanize.ParseBytes(size)
 	if err != nil {
