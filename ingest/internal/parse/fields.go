@@ -131,8 +131,13 @@ func (p *Parser) claimed(layer int) []bool {
 		}
 	}
 	for _, u := range p.uses {
-		if u.layer == layer && u.Role != role.Origin && (u.Role < role.Method || u.Role > role.Status) {
+		if u.layer == layer && u.Role != role.Origin {
 			p.marks[u.slot] = true
+		}
+	}
+	for _, u := range p.uses {
+		if u.layer == layer && role.Method <= u.Role && u.Role <= role.Status {
+			p.marks[u.slot] = false
 		}
 	}
 	return p.marks

@@ -22,7 +22,7 @@ func (p *Parser) resolve(plan *role.Plan) { p.resolveRoles(plan, plan.Roles) }
 
 // resolveFields reads the next layer as the fields of a record whose header and message are known.
 func (p *Parser) resolveFields(plan *role.Plan) {
-	const own = 1<<role.Time | 1<<role.Level | 1<<role.Message | 1<<role.Line | 1<<role.Name | 1<<role.Logger
+	const own = 1<<role.Time | 1<<role.Level | 1<<role.Message | 1<<role.Line | lesserServices
 	p.resolveRoles(plan, plan.Roles&^own|plan.Pinned)
 }
 

@@ -211,6 +211,7 @@ func bracketedLevel(inside []byte) grade.Level {
 // cutOrigin passes over the threads, process ids and logger names between a level and its message.
 func (h *Header) cutOrigin(message []byte) []byte {
 	var previous []byte
+	named := false // a qualified name has passed, which was the logger's
 	for rest, n := message, 0; n < maxHeaderTokens && len(rest) > 0; n++ {
 		tok, after := token(rest)
 		next := TrimIndent(after)
@@ -229,10 +230,12 @@ func (h *Header) cutOrigin(message []byte) []byte {
 			}
 		case isProse(tok):
 			// A plain word is a logger's name only if the pattern fences it in.
-			if previous == nil || isProse(previous) || !isSeparator(firstToken(next)) {
+			if named || previous == nil || isProse(previous) || !isSeparator(firstToken(next)) {
 				return message
 			}
 			h.Logger = tok
+		default:
+			named = named || isLetter(tok[0])
 		}
 		rest, previous = next, tok
 	}

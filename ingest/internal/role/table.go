@@ -41,7 +41,7 @@ var table = [...]row{
 	{role: Time, keys: `created createdat requesttime receivetimestamp receivedat ingestiontime`, tier: 2},
 	{role: Nanos, keys: `instant.nanoofsecond timestamp.nanos timestampnanos`},
 
-	{role: Level, keys: `levelname severitytext level.name`, scale: grade.Usual},
+	{role: Level, keys: `levelname severitytext level.name level.levelstr loglevelname`, scale: grade.Usual},
 	{role: Level, keys: `level`, needs: `shortmessage facility`, scale: grade.Syslog},
 	{role: Level, keys: `level`, needs: `asctime funcname pathname lineno`, scale: grade.Python},
 	{role: Level, keys: `level`, needs: `logger`, scale: grade.Logr},
@@ -56,15 +56,17 @@ var table = [...]row{
 	{role: Level, keys: `s`, needs: `t.$date`},
 	{role: Level, keys: `l at detectedlevel`, tier: 1},
 	{role: Level, keys: `status`, needs: `ddsource ddtags hostname host service date`, tier: 1},
-	{role: Level, keys: `type logtype`, tier: 1, top: true},
+	{role: Level, keys: `type logtype`, tier: 2, top: true},
 	{role: Level, keys: `v`, needs: `caller`, tier: 1, scale: grade.Verbosity},
 
 	{role: Service, keys: `service service.name servicename svc dd.service servicecontext.service`},
 	{role: Service, keys: `app appname app.name application applicationname application.name springappname
 		approlename cloudrolename microservice`, top: true},
-	{role: Service, keys: `properties.application properties.applicationname fields.app extra.app context.app mdc.app jsonpayload.app`},
+	{role: Service, keys: `properties.application properties.applicationname properties.appname fields.app extra.app
+		context.app context.application mdc.app jsonpayload.app`},
 	{role: Name, keys: `name`, needs: `hostname pid levelname asctime levelno`, top: true},
-	{role: Name, keys: `channel`, needs: `levelname datetime`},
+	{role: Name, keys: `channel`, needs: `levelname datetime datetime.date`},
+	{role: Name, keys: `meta.name`, needs: `loglevelname`},
 	{role: Name, keys: `component program`, top: true},
 	{role: Origin, keys: `app app.kubernetes.io/name k8sapp k8spod/app k8s.deployment.name com.docker.compose.service
 		composeservice functionname faas.name moduleid`},
@@ -75,21 +77,23 @@ var table = [...]row{
 	{role: Origin, keys: `labels.unit stream.unit`, tier: 3, form: Unit},
 	{role: Origin, keys: `comm labels.job stream.job event.dataset eventsource`, tier: 4},
 	{role: Origin, keys: `loggroup loggroupname @log`, tier: 4, form: Group},
-	{role: Logger, keys: `logger loggername log.logger @module target label progname`, top: true},
+	{role: Logger, keys: `logger loggername categoryname log.logger @module target label progname`, top: true},
 	{role: Logger, keys: `name channel`, top: true, form: BeforeMessage},
 
 	{role: Class, keys: `errorclass errclass errortype errtype errorkind errorname exceptionclass exceptiontype exceptionname
-		exctype excclass outertype *.class *.classname *.exctype *.exceptionclass *.type *.kind *.name`},
+		exctype excclass outertype *.class *.classname *.exctype *.exceptionclass *.exceptiontype *.type *.kind *.name`},
 	{role: MaybeClass, keys: `class`, needs: `method file line thread threadname jid`, top: true, form: Suffixed},
 	{role: MaybeClass, keys: `class`, top: true},
 	{role: MaybeClass, keys: `type kind`, top: true, form: Capitalised},
 	{role: MaybeClass, keys: `name`, top: true, form: Suffixed},
 
-	{role: Message, keys: `msg`},
-	{role: Message, keys: `message @m renderedmessage shortmessage formattedmessage`},
+	{role: Message, keys: `msg formattedmessage`},
+	{role: Message, keys: `message @m renderedmessage shortmessage`},
 	{role: Message, keys: `@message @mt messagetemplate body body.stringvalue body.value`},
 	{role: Message, keys: `event`},
 	{role: Message, keys: `text m logmsg description resultdescription summary eventname event.action event.original operationname methodname`, tier: 1},
+	{role: Message, keys: `data`, needs: `categoryname`, tier: 1},
+	{role: Message, keys: `0`, needs: `loglevelname`, tier: 1},
 	{role: Line, keys: `log textpayload raw logentry logmessage`},
 	{role: Line, keys: `line`, top: true},
 
@@ -109,7 +113,7 @@ var table = [...]row{
 	{role: Path, keys: `path uri url requestpath requesturi requesturl httppath httpurl req.url req.originalurl req.path request.uri request.url
 		request.path http.url http.path http.target http.uri url.path url.original url.full http.urldetails.path
 		httprequest.requesturl httprequest.url clientrequesturi originalurl`},
-	{role: Path, keys: `route http.route endpoint resourcepath`, tier: 1},
+	{role: Path, keys: `route http.route endpoint resourcepath request`, tier: 1},
 	{role: RequestLine, keys: `request requestline httprequest`},
 	{role: Status, keys: `status statuscode httpstatus httpstatuscode responsestatus responsecode downstreamstatus res.statuscode res.status
 		response.status response.statuscode http.status http.statuscode http.response.statuscode httprequest.status
@@ -130,6 +134,7 @@ var table = [...]row{
 	{role: Source, keys: `stream logstreamname logstream @logstream containerid containername kubernetes.podname kubernetes.containername
 		pod podname syslogidentifier hostname host log.file.path filename`},
 	{role: List, keys: `attributes resource fields exception exceptions exception.values errors error err`},
+	{role: List, keys: `data`, needs: `categoryname`},
 	{role: Batch, keys: `resourcelogs scopelogs instrumentationlibrarylogs logrecords events logevents records hits.hits entries
 		streams values data data.result results logs items`, top: true},
 }

@@ -143,6 +143,7 @@ func FirstLine(line []byte) (class, said []byte) {
 	if isGoPanic(line) {
 		return panicClass, line
 	}
+	line, _, _ = bytes.Cut(line, []byte("   at ")) // .NET's JSON console puts the frames on the same line
 	// A bare name that is no class is the first frame of a Go trace.
 	if class, said = Headline(line); len(class) < len(line) && class != nil || IsClass(class) {
 		return class, said

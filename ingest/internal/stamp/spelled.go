@@ -7,8 +7,9 @@ import (
 
 // spellings are the dates other than ISO's. Y is a year, M a month, b its name,
 // D a day, a its name, T a time of day and z a zone; m and d are a month and
-// day of just two digits, t a time without colons, and p is AM or PM. A space
-// stands for one or more. Numeric dates that could be read two ways are left out.
+// day of just two digits, t a time without colons, H one without seconds, and p
+// is AM or PM. A space stands for one or more, and _ for a T or the like.
+// Numeric dates that could be read two ways are left out.
 var spellings = [...]string{
 	"D/b/Y:T",   // common log format
 	"Y/M/D T",   // Go's log, nginx errors
@@ -20,6 +21,7 @@ var spellings = [...]string{
 	"Y-b-D T",   // Boost.Log
 	"Y-M-D T",
 	"Y-M-D:T",
+	"Y-M-D_H", // Java leaves out seconds that are zero
 	"D.M.Y T",
 	"M/D/Y Tp", // .NET in the United States
 	"M/D/Y, Tp",
@@ -40,6 +42,8 @@ var spellings = [...]string{
 const (
 	monthNames = "janfebmaraprmayjunjulaugsepoctnovdec"
 	dayNames   = "montuewedthufrisatsun"
+	fullNames  = " january february march april june july august sept september october november december" +
+		" monday tuesday wednesday thursday friday saturday sunday "
 	// No spelling is shorter.
 	minSpelledBytes = len("0102 15:04:05")
 )
@@ -138,6 +142,8 @@ func (r *reading) part(letter byte) bool {
 		return r.number(&r.hour, 1, 2) && r.skip(':') && r.number(&r.minute, 2, 2) && r.skip(':') && r.seconds()
 	case 't':
 		return r.number(&r.hour, 2, 2) && r.number(&r.minute, 2, 2) && r.seconds()
+	case 'H':
+		return r.number(&r.hour, 2, 2) && r.skip(':') && r.number(&r.minute, 2, 2) && !r.skip(':')
 	case 'p':
 		return r.text[r.at-1] == 'M'
 	case 'z':
@@ -189,8 +195,14 @@ func (r *reading) seconds() bool {
 // name reads a month's or day's name, short or in full, and returns its index or -1.
 func (r *reading) name(names string) int {
 	index := nameIndex(names, r.text[r.at:])
-	for r.at < len(r.text) && r.text[r.at]|0x20-'a' < 26 {
-		r.at++
+	word := append(make([]byte, 0, len(" september ")), ' ')
+	for ; r.at < len(r.text) && r.text[r.at]|0x20-'a' < 26; r.at++ {
+		if word = append(word, r.text[r.at]|0x20); len(word) == cap(word) {
+			return -1
+		}
+	}
+	if len(word) > len(" jan") && !strings.Contains(fullNames, string(append(word, ' '))) {
+		return -1
 	}
 	return index
 }

@@ -20,6 +20,7 @@ var variantsNeeded = [...][2]int{
 	cueNone:       {several, many},
 	cueReason:     {many, flood},
 	cueStatus:     {flood, flood},
+	cueVerb:       {flood, flood},
 	cueReply:      {several, many},
 	cueRoute:      {flood, flood},
 	cueCollection: {many, many},
@@ -35,7 +36,8 @@ type column struct {
 	failures bool
 	count    [kindCount]int // different words of each kind
 	words    int
-	oddCode  bool // one of the numbers is no common HTTP status
+	drawn    map[int]int // how many drawn words have each length
+	oddCode  bool        // one of the numbers is no common HTTP status
 }
 
 func newColumn(templates []string, slots []slot, failures bool) *column {
@@ -52,13 +54,20 @@ func newColumn(templates []string, slots []slot, failures bool) *column {
 		if s.kind < kindMeasure {
 			c.words++
 		}
+		if s.kind == kindDrawn {
+			if c.drawn == nil {
+				c.drawn = map[int]int{}
+			}
+			c.drawn[len(text)]++
+		}
 		c.oddCode = c.oddCode || s.kind == kindCode && !vocabulary().statuses[text]
 	}
 	return c
 }
 
-// placeholderFor returns what takes the place of a word of this kind, or "" if it stays.
-func (c *column) placeholderFor(k kind) string {
+// placeholderFor returns what takes the place of the word in a slot, or "" if it stays.
+func (c *column) placeholderFor(s slot) string {
+	k := s.kind
 	inRoute := c.cue == cueRoute || c.cue == cueCollection
 	switch {
 	case k >= kindMeasure:
@@ -67,9 +76,10 @@ func (c *column) placeholderFor(k kind) string {
 		if c.codesAreValues() {
 			return mask.Num
 		}
-	case k == kindDrawn && c.count[kindValue] > 0:
+	case c.count[kindValue] > 0 && (k == kindDrawn || c.drawn[int(s.end-s.start)] >= several):
+		// Among enough random letters of one length, some read like words.
 		return mask.ID
-	case c.holdsLists() && k != kindState:
+	case c.holdsLists() && k > kindConstant:
 		return mask.List
 	case c.absorbs(k) && inRoute:
 		return mask.ID
@@ -97,10 +107,12 @@ func (c *column) holdsLists() bool {
 // that carry meaning stay even where those beside them are values.
 func (c *column) absorbs(k kind) bool {
 	switch k {
-	case kindState:
+	case kindState, kindConstant:
 		return !c.failures && (c.cue >= cuePerson && c.varies() || c.cue == cueEntity && c.names() >= many)
 	case kindFlag:
 		return c.cue >= cuePerson && c.varies() || c.cue == cueEntity && !c.failures && c.count[kindFlag]+c.count[kindValue] >= sure
+	case kindQualified:
+		return c.count[k] >= flood || (!c.failures || c.cue >= cuePerson) && c.varies()
 	case kindNoun, kindPair:
 		return c.words >= flood && c.count[kindNoun]+c.count[kindPair] >= flood ||
 			(c.cue >= cuePerson || c.cue == cueEntity && !c.failures) && c.varies()
@@ -114,6 +126,9 @@ func (c *column) names() int { return c.count[kindName] + c.count[kindKnown] + c
 // varies reports whether the slot is a variable.
 func (c *column) varies() bool {
 	names := c.names()
+	if !c.failures {
+		names += c.count[kindQualified]
+	}
 	switch nouns := c.count[kindNoun]; {
 	case c.cue >= cuePerson:
 		names = c.words + c.count[kindMeasure]

@@ -8,6 +8,7 @@ type cue uint8
 
 const (
 	cueStatus     cue = iota // the status of a request, or a code
+	cueVerb                  // what could not be done
 	cueRoute                 // a segment of a route
 	cueReply                 // a status, or a count: returned 200
 	cueReason                // what went wrong, or the outcome
@@ -39,13 +40,19 @@ func cueAt(template string, items []item, i int, isDump bool) cue {
 	case "=":
 		return cueOfValue(role, known, isDump)
 	case ":", "：":
-		if !known || role == cuePlace {
+		if !known && kindOf(template[items[i].start:items[i].end], items[i].rank) == kindFlag {
+			return cueEntity
+		}
+		if !known || role == cuePlace || role == cueVerb {
 			return cueReason
 		}
 		return role
 	case "":
 		if role == cuePerson && vocabulary().cues[wordAt(template, items, i-2)] != cuePlace && wordAt(template, items, i-2) != "for" {
 			return cueEntity // "user profile saved"
+		}
+		if previous == "to" && strings.Contains(beforeInfinitive, " "+wordAt(template, items, i-2)+" ") {
+			return cueVerb
 		}
 		if known {
 			return role
@@ -57,7 +64,7 @@ func cueAt(template string, items []item, i int, isDump bool) cue {
 // cueOfValue returns the cue of the value in key=value, given the key's role.
 func cueOfValue(role cue, known, isDump bool) cue {
 	switch {
-	case known && (role <= cueReason || role == cuePerson):
+	case known && role != cueVerb && (role <= cueReason || role == cuePerson):
 		return role
 	case isDump:
 		return cueField

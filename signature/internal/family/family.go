@@ -24,9 +24,9 @@ func Join(templates []string, failures bool) []string {
 	if len(joined) < 2 {
 		return joined
 	}
+	replace(joined, unspacedNames(distinct(joined)))
 	for range maxRounds {
-		distinct := slices.Compact(slices.Sorted(slices.Values(joined)))
-		changed := generalise(distinct, failures)
+		changed := generalise(distinct(joined), failures)
 		if len(changed) == 0 {
 			break
 		}
@@ -37,6 +37,10 @@ func Join(templates []string, failures bool) []string {
 	}
 	replace(joined, representatives(joined))
 	return joined
+}
+
+func distinct(templates []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(templates)))
 }
 
 func replace(templates []string, with map[string]string) {
@@ -89,7 +93,7 @@ func generalise(templates []string, failures bool) map[string]string {
 		if n > 1 {
 			c := newColumn(templates, slots[:n], failures)
 			for _, s := range slots[:n] {
-				if p := c.placeholderFor(s.kind); p != "" {
+				if p := c.placeholderFor(s); p != "" {
 					edits[s.template] = append(edits[s.template], edit{s, p})
 				}
 			}

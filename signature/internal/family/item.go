@@ -68,19 +68,19 @@ func rankAt(s string) int {
 	return 0
 }
 
-// wordEnd returns the end of the word that starts at i, or i. A word may hold
-// dots, dashes and apostrophes, and ends where text without spaces begins or ends.
+// wordEnd returns the end of the word that starts at i, or i. A word may hold dots,
+// dashes and the like, and ends where text without spaces begins or ends.
 func wordEnd(s string, i int) int {
 	end, unspaced := i, false
 	for at := i; at < len(s); {
 		r, size := utf8.DecodeRuneInString(s[at:])
 		switch {
-		case r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r):
+		case r == '_' && at > i || unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r):
 			if at > i && isUnspaced(r) != unspaced {
 				return end
 			}
 			unspaced, end = isUnspaced(r), at+size
-		case at != end || at == i || r != '.' && r != '-' && r != '\'':
+		case at != end || at == i || r != '.' && r != '-' && r != '\'' && r != '$':
 			return end
 		}
 		at += size

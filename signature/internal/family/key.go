@@ -17,6 +17,7 @@ type reduced struct {
 	template, key string
 	width         int // the sum, over runs of placeholders, of the widest rank in each
 	values        int // placeholders
+	letters       int // in words: a plural has more
 }
 
 func reduce(template string) reduced {
@@ -26,7 +27,7 @@ func reduce(template string) reduced {
 	var key strings.Builder
 	for i, from := 0, 0; ; i++ {
 		widest := 0
-		for ; i < len(items) && !items[i].isWord(); i++ {
+		for ; i < len(items) && (!items[i].isWord() || widest > 0 && joinsValues(text, items, i)); i++ {
 			widest = max(widest, items[i].rank)
 			r.values++
 		}
@@ -44,7 +45,8 @@ func reduce(template string) reduced {
 			break
 		}
 		word := text[items[i].start:items[i].end]
-		if widest > 0 && gapBefore(text, items, i) == " " {
+		r.letters += len(word)
+		if widest > 0 {
 			word = singular(word)
 		}
 		key.WriteString(word)
@@ -54,11 +56,16 @@ func reduce(template string) reduced {
 	return r
 }
 
-// holdsEmptyValue reports whether punctuation has brackets or quotes with nothing in them.
+// joinsValues reports whether items[i] is the "and" before a list's last placeholder.
+func joinsValues(template string, items []item, i int) bool {
+	return template[items[i].start:items[i].end] == "and" && i+1 < len(items) && !items[i+1].isWord()
+}
+
+// holdsEmptyValue reports whether punctuation has brackets or quotes with nothing in them, or SQL's parameters.
 func holdsEmptyValue(gap string) bool {
 	for i := 1; i < len(gap); i++ {
 		switch gap[i-1 : i+1] {
-		case "()", "[]", "{}", `""`, "''":
+		case "()", "[]", "{}", `""`, "''", "(?":
 			return true
 		}
 	}
@@ -85,7 +92,8 @@ func compare(a, b reduced) int {
 	return cmp.Or(
 		cmp.Compare(b.width, a.width),
 		cmp.Compare(a.values, b.values),
-		cmp.Compare(len(b.template), len(a.template)),
+		cmp.Compare(b.letters, a.letters),
+		cmp.Compare(len(a.template), len(b.template)),
 		cmp.Compare(a.template, b.template),
 	)
 }

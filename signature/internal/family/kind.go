@@ -1,6 +1,7 @@
 package family
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -11,15 +12,17 @@ import (
 type kind uint8
 
 const (
-	kindState kind = iota // says what happened: started, refused, ECONNRESET
-	kindCode              // a status or code that the masker kept
-	kindFlag              // true, false, null
-	kindNoun              // part of the program or its surroundings: cache, redis, getOrder
-	kindName              // any other word
-	kindKnown             // a well-known given name, account, region or currency
-	kindDrawn             // an id that happens to have no digit
-	kindPair              // two words in a list
-	kindList              // three or more
+	kindState     kind = iota // says what happened: started, refused
+	kindConstant              // the same, or a name or an id, in capitals: ECONNRESET
+	kindCode                  // a status or code that the masker kept
+	kindFlag                  // true, false, null
+	kindNoun                  // part of the program or its surroundings: cache, redis, getOrder
+	kindQualified             // a class, package or host by its dotted name
+	kindName                  // any other word
+	kindKnown                 // a well-known given name, account, region or currency
+	kindDrawn                 // an id that happens to have no digit
+	kindPair                  // two words in a list
+	kindList                  // three or more
 
 	kindMeasure // a placeholder that no word is a value of: a time, duration or size
 	kindValue   // any other of the masker's placeholders
@@ -53,6 +56,10 @@ const (
 	minHexID = 4
 	// maxIDPrefix is the length of the longest prefix of an id that is no word, as in ord_.
 	maxIDPrefix = 4
+	// surelyDrawn is the length of a random part that makes an id of any word that it is in.
+	surelyDrawn = 10
+	// minPackageDots tells com.shop.Cart from order.created.
+	minPackageDots = 2
 )
 
 func kindOfWord(word string) kind {
@@ -76,30 +83,36 @@ func kindOfWord(word string) kind {
 		return kindNoun
 	case len(word) >= minHexID && strings.Trim(lower, "abcdef") == "":
 		return kindDrawn
-	case capitals && len(word) > maxAcronym || isInflected(lower):
-		return kindState
+	case capitals && len(word) > maxAcronym:
+		if strings.ContainsAny(word, "_-.") || mask.IsPronounceable(word) {
+			return kindConstant
+		}
+		return kindDrawn
 	case strings.ContainsAny(word, "_-."):
 		return kindOfCompound(word)
+	case isInflected(lower):
+		return kindState
 	case !capitals && word[first:] != strings.ToLower(word[first:]):
 		return kindOfCamelCase(word)
+	case word == lower && hasEnding(word, nounEndings):
+		return kindNoun
 	case len(word) > maxAcronym && len(word) == utf8.RuneCountInString(word) && !mask.IsPronounceable(word):
 		return kindDrawn
 	}
 	return kindName
 }
 
-// isInflected reports whether a word has the ending of an English verb form or of a quality.
-func isInflected(lower string) bool {
+// The endings of English verb forms and qualities, and of abstract nouns.
+var (
+	inflections = []string{"ed", "ing", "able", "ible", "fully"}
+	nounEndings = []string{"tion", "sion", "ment", "ness", "ity", "ance", "ence", "ure", "ery", "ship"}
+)
+
+func isInflected(lower string) bool { return hasEnding(lower, inflections) }
+
+func hasEnding(word string, endings []string) bool {
 	const shortest = len("pinned") // spares fred and ming
-	if len(lower) < shortest {
-		return false
-	}
-	for _, ending := range [...]string{"ed", "ing", "able", "ible", "fully"} {
-		if strings.HasSuffix(lower, ending) {
-			return true
-		}
-	}
-	return false
+	return len(word) >= shortest && slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(word, ending) })
 }
 
 // kindOfCompound classifies words like card_declined, eu-west and ord_KxamQb by their parts.
@@ -107,29 +120,56 @@ func kindOfCompound(word string) kind {
 	parts := strings.FieldsFunc(word, func(r rune) bool { return r == '_' || r == '-' || r == '.' })
 	var count [kindCount]int
 	for _, p := range parts {
-		count[kindOfWord(p)]++
+		k := kindOfWord(p)
+		if count[k]++; k == kindDrawn && len(p) >= surelyDrawn {
+			return kindDrawn
+		}
 	}
 	switch {
-	case count[kindState] > 0:
+	case count[kindKnown] == 0 && len(parts) == 2 && !strings.Contains(word, ".") && isIDSuffix(parts[0], parts[1]):
+		return kindDrawn
+	case strings.Count(word, ".") >= minPackageDots && !namesError(word):
+		return kindQualified
+	case count[kindState]+count[kindConstant] > 0:
 		return kindState
 	case count[kindKnown] > 0:
 		return kindKnown
-	case len(parts) == 2 && !strings.Contains(word, ".") && isIDSuffix(parts[0], parts[1]):
-		return kindDrawn
-	case count[kindNoun] > 0 || len(parts) > 2 && strings.Contains(word, "."):
+	case count[kindNoun] > 0:
 		return kindNoun
 	}
 	return kindName
 }
 
-func isIDSuffix(prefix, suffix string) bool {
-	_, known := vocabulary().kinds[strings.ToLower(suffix)]
-	return !known && (kindOfWord(suffix) == kindDrawn || len(prefix) <= maxIDPrefix && len(suffix) > maxAcronym)
+// namesError reports whether a dotted name is an error's class, or an event such as shop.order.failed.
+func namesError(word string) bool {
+	last := word[strings.LastIndexByte(word, '.')+1:]
+	return strings.HasSuffix(last, "Error") || strings.HasSuffix(last, "Exception") || last[0]-'A' >= 26 && kindOfWord(last) == kindState
 }
 
-// kindOfCamelCase tells names in code, which have a familiar word in them, from chance.
+func isIDSuffix(prefix, suffix string) bool {
+	if isFamiliar(suffix) {
+		return false
+	}
+	k := kindOfWord(suffix)
+	return k == kindDrawn || len(prefix) <= maxIDPrefix && len(suffix) > maxAcronym && (k != kindState || !isFamiliar(prefix))
+}
+
+// isFamiliar reports whether the vocabulary has a word, or the verb that it is a form of.
+func isFamiliar(word string) bool {
+	word = strings.ToLower(word)
+	for _, ending := range [...]string{"", "d", "ed", "ing"} {
+		if stem, ok := strings.CutSuffix(word, ending); ok && (ending == "" || len(stem) >= len("add")) {
+			if _, known := vocabulary().kinds[stem]; known {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// kindOfCamelCase tells names in code, whose humps are mostly words, from chance.
 func kindOfCamelCase(word string) kind {
-	result, start, short := kindName, 0, 0
+	result, start, odd, spelt := kindName, 0, 0, 0
 	for i := 1; i <= len(word); i++ {
 		if i < len(word) && word[i]-'A' >= 26 {
 			continue
@@ -139,15 +179,24 @@ func kindOfCamelCase(word string) kind {
 		k, known := vocabulary().kinds[hump]
 		switch {
 		case len(hump) <= 2 || !known && !mask.IsPronounceable(hump):
-			short++
+			if !known || len(hump) == 1 {
+				odd++
+			}
+			continue
 		case known && k == kindState || isInflected(hump):
-			return kindState
+			result = kindState
 		case known:
-			result = kindNoun
+			result = min(result, kindNoun)
 		}
+		spelt++
 	}
-	if result == kindName && short > 0 {
+	switch {
+	case odd > maxAcronym+spelt, odd > 0 && result == kindName, spelt == 0:
 		return kindDrawn
+	case odd > 0 && result == kindState:
+		return kindConstant
+	case result == kindName && word[0]-'a' < 26: // a function or a field: onTouch
+		return kindNoun
 	}
 	return result
 }

@@ -3,6 +3,8 @@ package family
 import (
 	"math"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
@@ -61,7 +63,7 @@ func (f *slotFinder) add(index int, template string) {
 	}
 	for i, p := range f.parts {
 		// A word alone is the message, not a value in it.
-		if p.kind == kindState && p.cue < cuePerson || words == 0 || words == 1 && p.isWord() {
+		if p.isFixed(template) || words == 0 || words == 1 && p.isWord() {
 			continue
 		}
 		s := slot{template: int32(index), start: uint16(p.start), end: uint16(p.end), kind: p.kind, cue: p.cue}
@@ -83,9 +85,15 @@ func (p part) hash(template string, place int) uint64 {
 	return xxh3.HashStringSeed(template[p.start:p.end], uint64(place))
 }
 
+// isFixed reports whether the part says what happened, and is no value whatever
+// stands beside it. An account may be called deploy, but hardly deployed.
+func (p part) isFixed(template string) bool {
+	return p.kind == kindState && (p.cue < cueEntity || p.cue == cueEntity && isInflected(template[p.start:p.end]))
+}
+
 // isFree reports whether the part stands where a value is expected, and could be one.
 func (p part) isFree() bool {
-	return p.cue == cueField || p.cue >= cuePlace && p.kind != kindState && p.kind != kindNoun && p.kind != kindCode
+	return p.cue == cueField || p.cue >= cuePlace && p.kind > kindConstant && p.kind != kindNoun && p.kind != kindCode
 }
 
 // appendParts joins the items of a list or of a field's value, and classifies each part.
@@ -94,6 +102,9 @@ func appendParts(parts []part, template string, items []item) []part {
 	for i := 0; i < len(items); i++ {
 		p := part{item: items[i], cue: cueAt(template, items, i, isDump)}
 		p.kind = kindOf(template[p.start:p.end], p.rank)
+		if p.isWord() {
+			p.kind = p.kindInPlace(template)
+		}
 		if p.cue == cueField {
 			if last := fieldEnd(template, items, i); last > i {
 				p.end, p.rank, p.kind, i = items[last].end, 0, kindNoun, last
@@ -104,10 +115,51 @@ func appendParts(parts []part, template string, items []item) []part {
 				p.kind = kindList
 			}
 			p.end, i = items[last].end, last
+		} else if last, k := properNameEnd(template, items, i); last > i {
+			p.end, p.kind, i = items[last].end, k, last
 		}
 		parts = append(parts, p)
 	}
 	return parts
+}
+
+// kindInPlace returns the kind of a word, given the punctuation and values next to it.
+func (p part) kindInPlace(template string) kind {
+	word, after := template[p.start:p.end], template[p.end:]
+	isKey := strings.HasPrefix(after, "=") || p.cue == cueNone && strings.HasPrefix(after, " = ")
+	isCounted := word[0]-'a' < 26 && strings.HasSuffix(template[:p.start], mask.Num+" ") && strings.HasSuffix(word, "s")
+	switch {
+	case p.kind > kindNoun && (isKey || isCounted):
+		return kindNoun
+	case p.cue == cueCollection && p.kind != kindDrawn && strings.Contains(word, "-"): // a slug
+		return kindName
+	}
+	return p.kind
+}
+
+// properNameEnd returns the last item and the kind of the capitalised words
+// that start at items[i] in the middle of a sentence, as in "for Ana Silva".
+func properNameEnd(template string, items []item, i int) (last int, k kind) {
+	if i == 0 || template[items[i-1].start]-'a' >= 26 || strings.Contains(gapBefore(template, items, i), ":") {
+		return i, kindName
+	}
+	last, k = i-1, kindName
+	for last+1 < len(items) && (last < i || gapBefore(template, items, last+1) == " ") {
+		word := template[items[last+1].start:items[last+1].end]
+		first, size := utf8.DecodeRuneInString(word)
+		if next, _ := utf8.DecodeRuneInString(word[size:]); !unicode.IsUpper(first) || !unicode.IsLower(next) {
+			break
+		}
+		switch kindOfWord(word) {
+		case kindKnown:
+			k = kindKnown
+		case kindName, kindDrawn:
+		default:
+			return i, kindName
+		}
+		last++
+	}
+	return last, k
 }
 
 // minDumpFields is how many fields after a comma make a message the dump of an object.
@@ -151,7 +203,7 @@ func listEnd(template string, items []item, i int) int {
 	last, states := i-1, 0
 	for last+1 < len(items) && items[last+1].isWord() && (last < i || gapBefore(template, items, last+1) == separator) {
 		last++
-		if kindOf(template[items[last].start:items[last].end], 0) == kindState {
+		if kindOf(template[items[last].start:items[last].end], 0) <= kindConstant {
 			states++
 		}
 	}

@@ -27,7 +27,9 @@ var wordsByKind = map[kind]string{
 		send sent set shut shutdown sign skip sleep slow stale start startup stolen stop stuck submit subscribe
 		success successful suspend sync take taken terminate timeout unhealthy unknown unlock unmount unsubscribe
 		update upgrade upload download use used valid validate verify violation wait warm warn warning write written
-		wrong`,
+		wrong acquire allocate append compile compress configure convert discard dispatch emit evict execute extract
+		generate initialize invoke listen lookup notify prepare print rebalance reclaim reconnect schedule seek select
+		serialize spawn stat truncate unlink watch`,
 	kindFlag: `true false null nil none undefined yes nan`,
 	kindNoun: `
 		account address api app auth authentication authorization backend backup balance batch body broker browser
@@ -43,6 +45,10 @@ var wordsByKind = map[kind]string{
 		smtp snapshot socket source sql ssh ssl stack state status stock storage store stream subscription syntax
 		system table target task tcp template thread time tls token topic transaction type udp upstream url user
 		value version volume webhook worker
+		algorithm amount argument attribute audience capacity character checkpoint checksum cipher command count cursor
+		date depth descriptor entry flag frame grant height interface interval issuer journal label latency lease
+		length level line manifest mode nonce number offset option parameter peer period prefix priority property quorum
+		range scope segment sequence size threshold timer timestamp usage weight width window
 		cassandra clickhouse consul docker dynamodb elasticsearch etcd kafka kubernetes ldap memcached mongo mongodb
 		mysql nats nginx oracle postgres postgresql rabbitmq redis sqlite sqs vault zookeeper`,
 	kindKnown: `
@@ -64,13 +70,17 @@ var wordsByCue = map[cue]string{
 	cueReply:  `answered got received replied responded response returned upstream with`,
 	cueReason: `action cause event err error exception healthy level message method msg ok op operation outcome phase
 		reason result state success`,
+	cueVerb:  `cannot can't couldn't didn't must not should will won't`,
 	cuePlace: `as at from in into of on to via`,
-	cueEntity: `for by account branch bucket channel city client cluster collection company country currency
+	cueEntity: `for by account branch bucket channel city class client cluster collection company country currency
 		datacenter directory domain file folder group host hostname id index key language locale name namespace node
 		org organization pod project region repo repository room session shop site sku station store team tenant
 		topic warehouse workspace zone`,
 	cuePerson: `user username ruser logname nickname owner author customer`,
 }
+
+// beforeInfinitive are the words after which "to" leads to a verb, not to a place.
+const beforeInfinitive = " failed failure unable able trying tried attempt attempting about going need needs how ready starting waiting "
 
 // commonStatuses are the HTTP statuses that a count is unlikely to hit alone.
 const commonStatuses = `200 201 202 204 206 301 302 303 304 307 308 400 401 402 403 404 405 406 408 409 410 412 413 415
@@ -81,6 +91,9 @@ var (
 	unspacedUsers  = []string{"用户", "用戶", "ユーザー", "ユーザ"}
 	unspacedStates = strings.Fields(`成功 失败 失敗 错误 異常 异常 超时 拒 开始 開始 完 停 终止 終 启动 起動 取消 创建 删除 更新 不 未 无 已`)
 )
+
+// surnames are the most common Chinese family names that seldom start another word after "user".
+const surnames = "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅郑鄭梁谢謝宋唐韩韓冯馮邓鄧曹彭曾肖田董袁潘蒋蔡杜叶葉苏蘇魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱江尹薛闫雷侯龙史陶黎贺顾毛郝龚邵钱严覃武戴莫孔汤欧"
 
 type tables struct {
 	kinds    map[string]kind

@@ -61,6 +61,9 @@ func (m *masker) bracket(open byte) {
 	var masked bool
 	switch open {
 	case '[':
+		if m.hostRange() {
+			return
+		}
 		placeholder, closer, masked = List, ']', m.isList()
 	case '{':
 		closer, masked = '}', m.isNested() || m.isPayload()
@@ -72,6 +75,22 @@ func (m *masker) bracket(open byte) {
 	if masked {
 		m.put(placeholder, m.closingBracket(open, closer))
 	}
+}
+
+// hostRange masks the numbered names that end in the bracket at m.pos, as in node-[0-31,40], if it holds such numbers.
+func (m *masker) hostRange() bool {
+	t := m.template()
+	if !hasSuffix(t, "-") {
+		return false
+	}
+	start := spanBack(t, len(t), isToken)
+	end := span(m.in, m.pos+1, func(c byte) bool { return isDigit(c) || c == '-' || c == ',' })
+	if !isLetter(t[start]) || !isDigit(m.at(m.pos+1)) || m.at(end) != ']' {
+		return false
+	}
+	m.drop(len(t) - start)
+	m.put(ID, end+1)
+	return true
 }
 
 // closingBracket returns the place of the bracket that closes the one before
@@ -92,6 +111,9 @@ func (m *masker) closingBracket(open, closer byte) int {
 // isList reports whether the square bracket at m.pos opens a list.
 func (m *masker) isList() bool {
 	first := m.pos + 1
+	if t := m.template(); hasSuffix(t, " map") || hasSuffix(t, "=map") { // as Go prints one
+		return true
+	}
 	if c := m.last(); c == '=' || c == ',' {
 		return m.at(first) != ':' && m.at(span(m.in, first, isHex)) != ':' // not an IPv6 address
 	}

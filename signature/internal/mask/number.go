@@ -10,6 +10,11 @@ func (m *masker) integer(end int) {
 		m.putNumber(unit, after)
 		return
 	}
+	if m.last() == ':' && hasSuffix(m.template(), "localhost:") {
+		m.drop(len("localhost:"))
+		m.put(Addr, end)
+		return
+	}
 	if len(digits) == end-m.pos && len(digits) <= maxCodeDigits {
 		switch c := m.cueBefore(); {
 		case c == cueMonth && len(digits) <= len("2006"), len(digits) == len("2006") && hasSuffix(m.template(), Time+" "):

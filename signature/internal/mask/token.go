@@ -84,8 +84,10 @@ func (m *masker) longToken() {
 // word deals with a token that starts with a letter.
 func (m *masker) word(end int, hasDigit, hasDot bool) {
 	switch token := m.in[m.pos:end]; {
-	case hasDot && isHost(token):
+	case hasDot && (isHost(token) || m.port(end) > end && isHostByItsPort(token)):
 		m.put(Addr, m.port(end))
+	case hasDot && documents.has(extension(token)):
+		m.put(Path, end)
 	case hasDigit && isUpper(token[0]) && m.isCode(token), isName(token):
 		m.copyTo(end)
 	default:
@@ -95,11 +97,21 @@ func (m *masker) word(end int, hasDigit, hasDot bool) {
 
 // isHost reports whether a token is a host name under a well-known domain.
 func isHost(token []byte) bool {
-	i := bytes.LastIndexByte(token, '.')
-	if i <= 0 || !domains.has(token[i+1:]) {
+	if last := extension(token); len(last)+1 >= len(token) || !domains.has(last) {
 		return false
 	}
 	// Java packages run the other way: java.net, com.example.app.
 	first := token[:bytes.IndexByte(token, '.')]
 	return !packageRoots.has(first)
 }
+
+// isHostByItsPort reports whether a dotted token before a colon and a number
+// is a host, and not a source file or a class before its line.
+func isHostByItsPort(token []byte) bool {
+	const maxDomain = len("online")
+	last := extension(token)
+	return len(last) <= maxDomain && span(last, 0, isLower) == len(last) && !sources.has(last) &&
+		span(token, 0, func(c byte) bool { return !isUpper(c) && c != '_' }) == len(token) && bytes.Count(token, []byte(".")) > 1
+}
+
+func extension(token []byte) []byte { return token[bytes.LastIndexByte(token, '.')+1:] }

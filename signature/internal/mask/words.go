@@ -29,7 +29,7 @@ var cues = newLexicon(anyCase, []string{
 	cueReason: `reason cause message msg desc description detail`,
 	cueReply: `returned returns returning responded response replied reply answered said gave got received sent
 		upstream backend failed rejected expected unexpected completed result`,
-	cueLink:   `with is was of`,
+	cueLink:   `with is was of a`,
 	cueMethod: `get put patch delete head options post`,
 	cueRoute:  `route endpoint uri url`,
 	cuePath:   `path`,
@@ -89,8 +89,8 @@ func isCodePrefix(prefix []byte, digits int) bool {
 	return false
 }
 
-// statusRanges lists the HTTP statuses in use, in order, those of common proxies among them.
-var statusRanges = [...][2]int{{200, 207}, {301, 308}, {400, 431}, {444, 444}, {451, 451}, {494, 511}, {520, 530}}
+// statusRanges lists the HTTP statuses in use, in order, with those of common proxies and of mail servers.
+var statusRanges = [...][2]int{{200, 207}, {301, 308}, {400, 431}, {444, 444}, {450, 452}, {494, 511}, {520, 530}, {550, 554}}
 
 // reasonWords start the phrase that goes with an HTTP status.
 var reasonWords = newSet(sameCase, `OK Created Accepted No Moved Found Not Bad Unauthorized Payment Forbidden Method Request Conflict
@@ -107,6 +107,13 @@ var zones = newSet(sameCase, `AM PM am pm UTC GMT BST CET CEST EET EEST MSK IST 
 // domains end host names more often than names in code.
 var domains = newSet(sameCase, `com net org edu gov mil biz io co ai dev cloud local localdomain internal svc lan corp arpa example
 	uk de fr nl eu ru cn jp kr hk tw br au ca us mx es se ch it vn`)
+
+// documents end the names of files that programs are given to work on.
+var documents = newSet(anyCase, `pdf doc docx xls xlsx ppt pptx odt csv tsv txt md jpg jpeg png gif webp svg heic tiff mp3 mp4 mov
+	wav avi mkv zip gz tgz tar rar parquet avro tmp bak`)
+
+// sources end the names of source files.
+var sources = newSet(sameCase, `c cc cpp h cs ex exs erl go java js jsx mjs cjs kt lua m mm php pl py rb rs scala sh sql swift ts tsx`)
 
 // packageRoots start the names of Java packages.
 var packageRoots = newSet(sameCase, `java javax jdk sun com org io android`)
