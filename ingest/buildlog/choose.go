@@ -16,6 +16,12 @@ const ExitTimeout = 124
 // lastWords is how many of a stopped run's last lines can say what it waited for.
 const lastWords = 5
 
+// maxGuesses is as many as a packet has room for.
+const maxGuesses = 5
+
+// longAfter is more lines than a build tool needs to wind down after an error.
+const longAfter = 100
+
 // stoppedRuns are the exit statuses that shells give a meaning.
 var stoppedRuns = map[int]string{
 	126: "a command could not be executed",
@@ -36,7 +42,7 @@ func withStanding(findings []*tools.Finding, standing tools.Standing) []*tools.F
 }
 
 // choose picks the findings that explain a run which did not pass. Guesses are
-// offered only when no tool has spoken.
+// offered only when no tool has spoken, or none near the end.
 func choose(r *tools.Result, exitCode *int) []*tools.Finding {
 	found, signs := withStanding(r.Findings, tools.Reported), withStanding(r.Findings, tools.Sign)
 	end := cmp.Or(r.Ending(), &tools.Finding{Kind: tools.Unknown, Standing: tools.Passage, Tool: "unknown"})
@@ -66,7 +72,19 @@ func choose(r *tools.Result, exitCode *int) []*tools.Finding {
 			f.Code = waitingFor(f)
 		}
 	}
+	if end.Kind == tools.Unknown && outlived(found, end) {
+		later := slices.DeleteFunc(slices.Clone(r.Passages), func(p *tools.Finding) bool { return p.Start() <= found[len(found)-1].End() })
+		return append(found, guesses(later, end)...)
+	}
 	return found
+}
+
+// outlived reports whether a run went on for so long after its errors that they
+// may not be what ended it. A test runner does so as a matter of course.
+func outlived(found []*tools.Finding, end *tools.Finding) bool {
+	return !slices.ContainsFunc(found, func(f *tools.Finding) bool {
+		return f.Test != "" || f.Package != "" || f.System != "" || f.Repeats > 0 || f.End()+longAfter > end.Start()
+	})
 }
 
 func has(findings []*tools.Finding, kind tools.Kind) bool {
@@ -74,13 +92,21 @@ func has(findings []*tools.Finding, kind tools.Kind) bool {
 }
 
 // guesses puts the end of the output after the best passage, if that one is
-// emphatic, and ahead of the others: most tools fail with their last words.
+// emphatic, and ahead of the others: most tools fail with their last words. It
+// leaves out what an earlier guess already cites.
 func guesses(passages []*tools.Finding, end *tools.Finding) []*tools.Finding {
 	at := 0
 	if len(passages) > 0 && (passages[0].Emphatic || passages[0].Start() >= end.Start()) {
 		at = 1
 	}
-	return slices.Insert(slices.Clone(passages), at, end)
+	var shown []*tools.Finding
+	for _, f := range slices.Insert(slices.Clone(passages), at, end) {
+		covers := func(g *tools.Finding) bool { return g.Start() <= f.Start() && f.End() <= g.End() }
+		if len(shown) < maxGuesses && (len(f.Excerpt) == 0 || !slices.ContainsFunc(shown, covers)) {
+			shown = append(shown, f)
+		}
+	}
+	return shown
 }
 
 // waitingFor says what a hang looks like, from the last lines before it.

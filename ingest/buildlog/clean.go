@@ -23,7 +23,7 @@ var buildSystems = []struct {
 	{"MAVEN", []string{"maven", "surefire", "mvn", "mvnw"}},
 	{"GRADLE", []string{"gradle", "gradlew"}},
 	{"GO", []string{"go", "go build", "go test", "go mod", "go lint", "gofmt", "govulncheck"}},
-	{"NODE", []string{"node", "node --test", "npm", "npx", "pnpm", "yarn", "tsc", "jest", "vitest", "eslint", "prettier", "esbuild", "vite", "webpack"}},
+	{"NODE", []string{"node", "node --test", "npm", "npx", "pnpm", "yarn", "tsc", "jest", "vitest", "mocha", "eslint", "prettier", "esbuild", "vite", "webpack"}},
 }
 
 // A cleaner turns findings into diagnostics. No text leaves the package except
@@ -51,7 +51,7 @@ func (c *cleaner) diagnostic(f *tools.Finding) *Diagnostic {
 		}
 	}
 	switch d.Kind {
-	case CompileError, TypecheckError:
+	case CompileError, TypecheckError, TestRuntimeError:
 		d.Symbol = symbolOf(d.Message)
 	case TestAssertionFailure:
 		d.Expected, d.Actual = comparisonOf(d)

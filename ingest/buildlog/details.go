@@ -16,7 +16,7 @@ func compileAll(exprs ...string) func() []*regexp.Regexp {
 	})
 }
 
-// symbolForms are the ways in which compilers name what is missing or misused.
+// symbolForms are the ways in which compilers and interpreters name what is missing or misused.
 var symbolForms = compileAll(
 	// Go
 	`has no field or method (\w+)`, `^undefined: (?:\w+\.)?(\w+)`, `(?:missing method|wrong type for method|unknown field) (\w+)`,
@@ -31,6 +31,9 @@ var symbolForms = compileAll(
 	// gcc, clang, the linkers and mypy
 	`(?:no member named|undeclared identifier|(?:declaration of|arguments to|undeclared) function|unknown type name|undefined reference to|for call to|has no attribute) [‘'"`+"`"+`](?:\w+::)*(\w+)`,
 	`^[‘'](\w+)[’'] (?:undeclared|was not declared)`,
+	// Python and JavaScript, which find out as they run
+	`cannot import name '(\w+)'`, `^NameError: name '(\w+)'`, `^(?:Type|Reference)Error.*?(\w+)\)? is not (?:a function|a constructor|defined)`,
+	`does not provide an export named '(\w+)'`,
 )
 
 func symbolOf(message string) string {
@@ -53,7 +56,8 @@ var comparisonForms = compileAll(
 	`(?m)(?:\bgot:?| =) (?P<got>.+?)[,;]? (?:but )?(?:want(?:ed)?|expected):? (?P<want>.+?)(?:\. .*)?$`,
 	`(?mi)\b(?:want(?:ed)?|expected):? (?P<want>.+?)[,;]? (?:but )?(?:got|was):? (?P<got>.+?)(?:\. .*)?$`,
 	`(?m)\bassert (?P<got>.+?) == (?P<want>.+)$`,
-	`(?m)^\s*(?P<got>\S.*) !== (?P<want>.+)$`,
+	`(?m)(?:equal: |^\s*)(?P<got>[^\s:](?:[^:\n]|:\S)*) !== (?P<want>.+)$`,
+	`^AssertionError: (?P<got>[^:]+) != (?P<want>[^:]+?)(?: : .*)?$`,
 )
 
 // comparisonOf finds the expected and the actual value of a failed assertion.

@@ -34,8 +34,8 @@ type Log struct {
 	Failed bool
 	// ExitCode is the one given or the one that the log states, or nil.
 	ExitCode *int
-	// Diagnostics holds the tools' errors in the log's order or, if there are
-	// none, the likeliest passages, best first. It is empty only if Passed.
+	// Diagnostics holds the tools' errors in the log's order and, if none explains
+	// the run's end, the likeliest passages, best first. It is empty only if Passed.
 	Diagnostics []*Diagnostic
 	// Tail is the end of the run that failed.
 	Tail []Line

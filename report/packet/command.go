@@ -57,7 +57,9 @@ func focusedCommand(d *buildlog.Diagnostic, given []string) []string {
 		return []string{"node", "--test", suite}
 	case d.Tool == "pytest" && suite != "" && test != "":
 		return []string{"pytest", suite + "::" + strings.ReplaceAll(test, ".", "::")}
-	case d.Tool == "cargo test" && test != "":
+	case d.Tool == "unittest" && test != "":
+		return []string{"python3", "-m", "unittest", test}
+	case d.Tool == "cargo test" && test != "" && test == d.Test: // a doctest's name is a place
 		return []string{"cargo", "test", test}
 	}
 	return nil

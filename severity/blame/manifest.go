@@ -167,7 +167,8 @@ func mentions(text, name string) bool {
 	return false
 }
 
-// byNewImport links a missing dependency to the line of code that starts to use it.
+// byNewImport links a missing dependency to the line of code that starts to use it,
+// or to the file that was it.
 func (c *changes) byNewImport(d *buildlog.Diagnostic) *Error {
 	if d.Kind == buildlog.PolicyError && d.Code == "coverage" {
 		return c.byReach(d)
@@ -176,6 +177,9 @@ func (c *changes) byNewImport(d *buildlog.Diagnostic) *Error {
 		return e
 	}
 	for _, name := range c.sources {
+		if slices.ContainsFunc(d.Subjects, func(subject string) bool { return provides(name, subject) }) {
+			return link(d, DownstreamCallsite, fileLink, buildlog.Place{File: name}, "it needs %s, which the patch changes or removes", name)
+		}
 		for _, hunk := range c.files[name].Hunks {
 			for _, line := range hunk.Lines {
 				uses := func(subject string) bool { return mentions(line.Text, subject) }
@@ -189,6 +193,18 @@ func (c *changes) byNewImport(d *buildlog.Diagnostic) *Error {
 		return link(d, InChangedFile, fileLink, buildlog.Place{File: file.Path}, "it is in %s, which the patch adds", file.Path)
 	}
 	return nil
+}
+
+// provides reports whether a file is, or is in, the project's own package or
+// module of that name. Go and Python miss one as they would a dependency.
+func provides(file, name string) bool {
+	switch path.Ext(file) {
+	case ".go":
+		return strings.HasSuffix(name, "/"+path.Dir(file))
+	case ".py":
+		return stem(file) == name || stem(file) == "__init__" && path.Base(path.Dir(file)) == name
+	}
+	return false
 }
 
 // byConfiguration links an error to a change in what the tools are told to check.

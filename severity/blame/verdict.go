@@ -77,6 +77,7 @@ func (e *Error) settle(evidence Evidence) {
 	case e.Kind == buildlog.DependencyError && evidence.Patch != nil && e.Confidence < weakLink:
 		e.PatchRelated = new(false)
 	case !isCodeFailure(e.Kind) && e.Kind != buildlog.DependencyError || !e.Certain:
+	case e.Confidence < weakLink && len(signsOfFlakiness(e.Diagnostic)) > 0: // one clean baseline says little
 	case isNew && isCodeFailure(e.Kind):
 		e.PatchRelated = new(true)
 		e.Reason += "; the baseline does not have this failure"

@@ -14,25 +14,23 @@ var runnerTasks = []string{"build", "test", "lint", "typecheck", "type-check", "
 
 // stripPrefixes removes what CI services and runners put before a tool's line.
 // It reports false for a line that is no tool's output at all.
-func stripPrefixes(s string) (text string, isOutput bool) {
-	s = strings.TrimPrefix(s, "\ufeff")
+func stripPrefixes(s string) (line Line, isOutput bool) {
+	s = stripStreamTag(stripTimestamp(strings.TrimPrefix(s, "\ufeff")))
 	if s == "" {
-		return s, true
-	}
-	s = stripStreamTag(stripTimestamp(s))
-	if s == "" {
-		return s, true
+		return line, true
 	}
 	switch s[0] {
 	case 't', 's', '#', ':', '[':
 		for _, marker := range foldMarkers {
 			if strings.HasPrefix(s, marker) {
-				return "", false
+				return line, false
 			}
 		}
-		s = stripBuildKit(strings.TrimPrefix(s, "##[error]"))
+		s, line.Flagged = strings.CutPrefix(s, "##[error]")
+		s = stripBuildKit(s)
 	}
-	return stripRunner(s), true
+	line.Text = stripRunner(s)
+	return line, true
 }
 
 func stripTimestamp(s string) string {

@@ -19,9 +19,10 @@ const (
 
 // A Line is one line of output.
 type Line struct {
-	Text  string
-	No    int    // in the raw log, from 1
-	Event *Event // set if the line came wrapped by go test -json
+	Text    string
+	No      int    // in the raw log, from 1
+	Event   *Event // set if the line came wrapped by go test -json
+	Flagged bool   // the CI service marked it as an error
 }
 
 // A Reader yields a log's lines in batches.
@@ -121,9 +122,8 @@ func (r *Reader) appendLine(dst []Line, raw string) []Line {
 }
 
 func (r *Reader) appendText(dst []Line, text string) []Line {
-	text, isOutput := stripPrefixes(text)
-	line := Line{Text: text, No: r.Lines}
-	if isOutput && isEvent(text) {
+	line, isOutput := stripPrefixes(text)
+	if line.No = r.Lines; isEvent(line.Text) {
 		line, isOutput = unwrapEvent(line)
 	}
 	if !isOutput {

@@ -9,7 +9,7 @@ func bundlerRules() []rule {
 	return []rule{
 		{[]string{"^✘ [ERROR] ", "^X [ERROR] "}, (*scan).esbuild},
 		{[]string{"^error during build:"}, (*scan).vite},
-		{[]string{"^ERROR in ", "^Module not found: "}, (*scan).webpack},
+		{[]string{"^ERROR in ", "^ERROR[", "^Module not found: "}, (*scan).webpack},
 	}
 }
 
@@ -46,17 +46,20 @@ func (s *scan) vite(string) int {
 }
 
 var (
-	webpackHeading = lazy(`^(?:ERROR in )?(\S+\.\w+)(?:[ :(](\d+)[:,](\d+))?`)
+	webpackError   = lazy(`^ERROR(?:\[\w+\])? in `)
+	webpackHeading = lazy(`^(?:ERROR\S* in )?(\S+\.\w+)(?:[ :(](\d+)[:,](\d+))?`)
 	webpackTS      = lazy(`^(TS\d+): (.*)`)
 	webpackLine    = lazy(`\((\d+):(\d+)\)$`)
 )
 
 func (s *scan) webpack(text string) int {
 	from := 0
-	if !strings.HasPrefix(text, "ERROR in ") { // as Next.js and Create React App print it
+	if strings.HasPrefix(text, "Module") { // as Next.js and Create React App print it
 		from = -1
+	} else if !webpackError.matches(text) {
+		return 0
 	}
-	end := s.until(1, func(raw string) bool { return raw == "" || hasPrefix(raw, "ERROR in ", "webpack ") })
+	end := s.until(1, func(raw string) bool { return raw == "" || hasPrefix(raw, "ERROR in ", "ERROR[", "webpack ") })
 	f := Finding{Kind: Compile, Tool: "webpack"}
 	for k := from; k < end && f.Message == ""; k++ {
 		line := strings.TrimPrefix(s.line(k), "[tsl] ")
@@ -71,11 +74,13 @@ func (s *scan) webpack(text string) int {
 	if m := webpackLine.find(f.Message); m != nil && f.Line == 0 {
 		f.Line, f.Column = number(m[1]), number(m[2])
 	}
-	if f.File == "" && f.Message == "" && !strings.Contains(text, "Module not found") {
+	if f.File == "" && from == 0 && !contains(f.Message, "Module ", "Error: ") {
 		return 0
 	}
 	if f.Message = cmp.Or(f.Message, text); f.Kind == Compile {
 		classifyImport(&f)
 	}
-	return s.report(f, from, end)
+	// What follows "resolve" is every path that was tried.
+	s.report(f, from, min(end, s.until(1, func(raw string) bool { return strings.HasPrefix(raw, "resolve '") })))
+	return end
 }

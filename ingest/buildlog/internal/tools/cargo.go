@@ -78,6 +78,10 @@ func (s *scan) cargo(text string) int {
 		if f.Subjects = rustCrate.all(detail); c.kind == Dependency {
 			f.Kind = fetchKind(s.joined(0, end) + s.joined(max(end-4, 0), end))
 		}
+		// A build script's complaint comes after all that it had to say to Cargo.
+		if said := s.until(1, func(raw string) bool { return trim(raw) == "--- stderr" }); said < end && end > maxCited {
+			return s.report(f, said, min(end, said+maxCited))
+		}
 		return s.report(f, 0, min(end, maxCited))
 	}
 	return 0
@@ -96,7 +100,11 @@ func (s *scan) rustTestFailure(text string) int {
 		if f.Test == "" {
 			return 0
 		}
-		f.Message = s.line(s.nextText(1, end)) // a test that returned an error
+		f.Message = s.line(s.nextText(1, end)) // a test that returned an error, or did not panic
+		if place, ok := strings.CutPrefix(f.Message, "note: test did not panic as expected"); ok {
+			f.Kind = Assertion
+			f.Frame, _, _ = cutLocation(strings.TrimPrefix(place, " at "))
+		}
 		return s.report(f, 0, end)
 	}
 	last := min(end, s.until(at+1, func(raw string) bool { return raw == "" || hasPrefix(raw, "note: ", "stack backtrace:") }))

@@ -32,7 +32,7 @@ const (
 	Reported Standing = iota // a tool's own error
 	Sign                     // a telling phrase, which a healthy run may print too
 	Passage                  // text that looks like an error
-	Warning                  // a warning, or an error in a CI step that passed
+	Warning                  // a warning, or an error that a passing test printed
 )
 
 // A Frame is a place in source code, as the log spells it.
@@ -66,6 +66,8 @@ type Finding struct {
 	Repeats  int          // further findings like it, of which only the count was kept
 	Ending   bool         // Excerpt is simply the last lines of the run
 	Emphatic bool         // a passage that says outright that something failed
+
+	admitted Standing // the one whose limit it counts against
 }
 
 // Start is the first line that f cites.

@@ -23,6 +23,12 @@ func (s *scan) gcc(text string) int {
 	where, rest, ok := cutLocation(text)
 	level, message, found := strings.Cut(strings.TrimPrefix(rest, "fatal "), ":")
 	level, code, _ := strings.Cut(level, " ")
+	if strings.HasPrefix(level, "error[") { // rustc's short form
+		level, code = "error", strings.Trim(level[len("error"):], "[]")
+	}
+	if level == "Warning" {
+		level = "warning"
+	}
 	if !ok || !found || level != "error" && level != "warning" || strings.Contains(code, " ") {
 		return 0
 	}
@@ -31,13 +37,13 @@ func (s *scan) gcc(text string) int {
 	if isCarets(s.raw(2)) {
 		end = max(end, 3)
 	}
-	if level == "warning" {
-		f.Standing = Warning
-		return s.report(f, 0, end)
-	}
 	if f.Message == "" {
 		end = s.indented()
 		f.Message = s.joined(1, end)
+	}
+	if level == "warning" {
+		f.Standing = Warning
+		return s.report(f, 0, end)
 	}
 	if f.Code == "" && strings.HasSuffix(f.Message, "]") {
 		f.Code = gccCode.first(f.Message)
@@ -45,6 +51,8 @@ func (s *scan) gcc(text string) int {
 	switch path.Ext(where.File) {
 	case ".py", ".pyi":
 		f.Kind, f.Tool = Typecheck, "mypy"
+	case ".rs":
+		f.Tool = "rustc"
 	case ".sh":
 		f.Kind, f.Tool = Lint, "shellcheck"
 	}
@@ -55,9 +63,16 @@ func (s *scan) gcc(text string) int {
 }
 
 // blameIncluder moves an error in a system header to the project's line that the
-// compiler names beside it: the one that included or instantiated it.
+// compiler names beside it: the one that instantiated it, which clang gives in
+// the notes below and gcc above, or else the one that included it.
 func (s *scan) blameIncluder(f *Finding, end int) {
-	for _, k := range []int{-1, -2, -3, -4, end, end + 3} {
+	var offsets []int
+	for k := range s.until(end, func(raw string) bool { return contains(raw, "error: ", "warning: ", "In file included") }) {
+		if strings.Contains(s.raw(k), "requested here") {
+			offsets = append(offsets, k)
+		}
+	}
+	for _, k := range append(offsets, -1, -2, -3, -4, end, end+3) {
 		text := strings.TrimPrefix(strings.TrimPrefix(s.line(k), "In file included "), "from ")
 		if where, _, ok := cutLocation(text); ok && !isForeign(where.File) {
 			f.Frame = where

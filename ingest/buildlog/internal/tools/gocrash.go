@@ -17,9 +17,7 @@ func (s *scan) goPanic(string) int { return s.goPanicAt(0, s.goTestAt("")) }
 // goPanicAt reads a panic or a fatal error that starts at offset k, and returns
 // the number of its lines.
 func (s *scan) goPanicAt(k int, test goTest) int {
-	end := s.until(k+1, func(raw string) bool {
-		return hasPrefix(raw, "FAIL", "ok  ", "exit status ", "=== ", "--- ", "panic: ")
-	})
+	end := s.until(k+1, isGoTestBoundary)
 	stack, stackTest, last := s.goStack(k+1, end)
 	if last == 0 {
 		return 0

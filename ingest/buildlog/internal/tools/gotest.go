@@ -22,6 +22,8 @@ type goState struct {
 	header   string                // the last "# package" line
 	vetting  bool                  // that line was vet's
 	listing  bool                  // gofmt's list of files may follow
+	started  int                   // how many findings there were when running started
+	told     map[string]bool       // the packages in progress that have said why they fail; "" without -json
 	crashing *Finding              // a race report, which comes before its test's name
 }
 
@@ -51,14 +53,22 @@ func (s *scan) goTestAt(name string) goTest {
 }
 
 func (s *scan) goTestProgress(text string) int {
+	g := &s.golang
 	_, name, _ := strings.Cut(text[len("=== "):], " ")
 	if text[0] == '=' {
-		s.golang.running = trim(name)
+		g.running, g.started = trim(name), len(s.result.Findings)
 		return 1
 	}
 	name, _, _ = strings.Cut(name, " ")
-	delete(s.golang.said, s.goTestAt(name))
-	s.golang.running = ""
+	delete(g.said, s.goTestAt(name))
+	if name == g.running { // a test of a tool prints that tool's errors
+		for _, f := range s.result.Findings[g.started:] {
+			if f.Tool != "go test" && s.window[s.at].Event == nil {
+				f.Standing = Warning
+			}
+		}
+	}
+	g.running = ""
 	return 1
 }
 
@@ -123,6 +133,7 @@ func (s *scan) goTestFailure(text string) int {
 		test = goTest{words[2], words[3]}
 	}
 	s.result.Failed, g.running = true, ""
+	s.goTold()
 	best, end := s.goFailureMessage(test)
 	f := Finding{Kind: Assertion, Tool: "go test", Test: test.name, Message: "the test failed without a message"}
 	f.Suite, _, _ = strings.Cut(test.name, "/")
@@ -131,10 +142,14 @@ func (s *scan) goTestFailure(text string) int {
 	case g.crashing != nil:
 		g.crashing.Test, g.crashing.Suite, g.crashing = ownText(f.Test), ownText(f.Suite), nil
 		return end
-	case s.goSubtestFails(end, test.name) && best.likeness < comparing:
+	case best.likeness < comparing && s.goSubtestFails(end, test.name):
 		return end
-	case hasPrefix(s.raw(end), "panic: "):
+	case hasPrefix(s.raw(s.goParents(end, test.name)), "panic: "):
+		end = s.goParents(end, test.name)
 		return end + s.goPanicAt(end, test)
+	case s.raw(end) == "got:":
+		end = s.goExample(&f, end)
+		cited = s.span(0, end)
 	case best.cited != nil:
 		if describeGoMessage(&f, best.cited); strings.HasPrefix(f.Message, "race detected") {
 			return end
@@ -146,6 +161,61 @@ func (s *scan) goTestFailure(text string) int {
 	f.Package = test.pkg
 	s.keepGo(f, cited)
 	return end
+}
+
+// goParents skips the failures of a subtest's parents, which -json puts after its own.
+func (s *scan) goParents(from int, name string) int {
+	return s.until(from, func(raw string) bool {
+		parent, ok := strings.CutPrefix(raw, "--- FAIL: ")
+		parent, _, _ = strings.Cut(parent, " ")
+		return !ok || !strings.HasPrefix(name, parent+"/")
+	})
+}
+
+// goExample reads the output that an example got and wanted, and returns its end.
+func (s *scan) goExample(f *Finding, from int) int {
+	end := s.until(from, isGoTestBoundary)
+	want := min(end, s.until(from, func(raw string) bool { return hasPrefix(raw, "want:", "want (unordered):") }))
+	f.Message = "got " + s.joined(from+1, want) + ", want " + s.joined(want+1, end)
+	return end
+}
+
+func isGoTestBoundary(raw string) bool {
+	return hasPrefix(raw, "FAIL", "PASS", "ok  ", "?   ", "exit status ", "=== ", "--- ", "panic: ")
+}
+
+// goTold notes that the current package has given a reason for its failure.
+func (s *scan) goTold() {
+	if g := &s.golang; g.told == nil {
+		g.told = map[string]bool{}
+	}
+	if pkg := s.goTestAt("").pkg; !s.golang.told[pkg] && len(s.golang.told) < maxRunning {
+		s.golang.told[strings.Clone(pkg)] = true
+	}
+}
+
+// goExit reports a test binary that ended before any test had failed, as after
+// log.Fatal or os.Exit. Its last words are all there is to go by.
+func (s *scan) goExit(pkg string) {
+	last := -1
+	if hasPrefix(s.raw(last), "exit status ") {
+		last--
+	}
+	from := last + 1
+	for from > -passageLines && s.has(from-1) && !isGoTestBoundary(s.raw(from-1)) {
+		from--
+	}
+	f := Finding{Kind: Runtime, Tool: "go test", Code: "exit", Test: s.golang.running, Message: s.line(last)}
+	if from > last {
+		f.Message = s.raw(-1)
+	}
+	if IsExhaustion(f.Message) {
+		f.Kind = Infrastructure
+	}
+	if f.Suite, _, _ = strings.Cut(f.Test, "/"); from < 0 {
+		f.Package = pkg
+		s.report(f, from, 1)
+	}
 }
 
 // goFailureMessage picks from what a test printed before its FAIL line, under -v,
@@ -198,6 +268,7 @@ func describeGoMessage(f *Finding, cited []lines.Line) {
 
 // keepGo keeps a finding, to be given its package when the log names it.
 func (s *scan) keepGo(f Finding, cited []lines.Line) *Finding {
+	s.goTold()
 	kept := s.keep(f, cited)
 	if kept != nil && kept.Package == "" {
 		s.golang.pending = append(s.golang.pending, kept)
@@ -223,12 +294,13 @@ func (s *scan) goPackageEnd(text string) int {
 			f.Standing = Warning
 		}
 	}
-	if status == "FAIL" {
-		r.Failed = true
-	} else {
+	if status != "FAIL" {
 		r.PassedAt = s.window[s.at].No
+	} else if r.Failed = true; isDigit(rest[0]) && !g.told[s.goTestAt("").pkg] {
+		s.goExit(pkg)
 	}
-	g.pending, g.crashing, g.running, s.steps.phase = nil, nil, "", ""
+	delete(g.told, s.goTestAt("").pkg)
+	g.pending, g.crashing, g.running, g.header, s.steps.phase = nil, nil, "", "", ""
 	if s.window[s.at].Event == nil {
 		clear(g.said)
 	}

@@ -4,7 +4,7 @@ import "strings"
 
 func javacRules() []rule {
 	return []rule{
-		{[]string{"warnings found and -Werror specified"}, (*scan).fatalWarnings},
+		{[]string{"warnings found and -Werror specified", "^Failing due to -Werror"}, (*scan).fatalWarnings},
 		{[]string{".java:", ".kt:", ".kts:", ".scala:", ".groovy:"}, (*scan).jvmDiagnostic},
 	}
 }

@@ -45,12 +45,32 @@ func (s *scan) keep(f Finding, cited []lines.Line) *Finding {
 	f.System, f.Module, f.Task = s.jvm.system, cmp.Or(f.Module, s.jvm.module), cmp.Or(f.Task, s.jvm.task)
 	kept := own(f, cited)
 	s.result.Findings = append(s.result.Findings, kept)
-	if s.kept.counts[f.Standing]++; f.Standing == Reported {
-		if shape := s.kept.shape(kept); s.kept.shapes[shape] == nil {
-			s.kept.shapes[shape] = kept
+	s.kept.count(kept)
+	return kept
+}
+
+func (k *keeper) count(f *Finding) {
+	f.admitted = f.Standing
+	if k.counts[f.Standing]++; f.Standing == Reported {
+		if shape := k.shape(f); k.shapes[shape] == nil {
+			k.shapes[shape] = f
 		}
 	}
-	return kept
+}
+
+// forget drops the findings from index first on, so that they use up no limit.
+func (s *scan) forget(first int) {
+	k, all := &s.kept, s.result.Findings
+	if first >= len(all) {
+		return
+	}
+	for _, f := range all[first:] {
+		k.counts[f.admitted]--
+		if shape := k.shape(f); k.shapes[shape] == f {
+			delete(k.shapes, shape)
+		}
+	}
+	s.result.Findings = slices.Delete(all, first, len(all))
 }
 
 func (s *scan) admit(f *Finding) bool {

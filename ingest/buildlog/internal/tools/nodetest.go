@@ -34,16 +34,33 @@ func (s *scan) nodeTAP(text string) int {
 	if f.Suite = declared.File; value("code") == "ERR_ASSERTION" {
 		f.Kind = Assertion
 	}
-	cited := end
+	from, cited := 0, end
 	if at, ok := keys["stack"]; ok {
 		f.Stack, cited = s.scriptStack(at+1, end, "")
+	} else if _, exited := keys["exitCode"]; exited {
+		from = s.nodeCrash(&f)
 	}
 	if len(f.Stack) == 0 {
 		f.Frame = declared
 	}
 	classifyScriptFailure(&f)
-	s.report(f, 0, cited)
+	s.report(f, from, cited)
 	return end
+}
+
+var thrownError = lazy(`^# (\w*Error\b.*: .*)`)
+
+// nodeCrash finds why a test file ended before its tests ran, in the comments
+// above its result. It returns the offset of the error, or 0.
+func (s *scan) nodeCrash(f *Finding) int {
+	for k := -1; strings.HasPrefix(s.raw(k), "#"); k-- {
+		if message := thrownError.first(s.raw(k)); message != "" {
+			f.Test, f.Message = "", message
+			f.Stack, _ = s.scriptStack(k, 0, "#     at ")
+			return k
+		}
+	}
+	return 0
 }
 
 // yamlKeys finds the offsets of a block's top-level keys.
@@ -80,7 +97,7 @@ func (s *scan) nodeSpec(text string) int {
 	if first == end || hasPrefix(s.line(first), "✖ ", "✔ ", "▶ ") || contains(s.line(first), "subtest failed", "subtests failed") {
 		return 1
 	}
-	frames := min(end, s.until(first, func(raw string) bool { return strings.HasPrefix(trim(raw), "at ") }))
+	frames := min(end, s.until(first, isScriptFrame))
 	f := Finding{Tool: "node --test", Test: name, Message: s.joined(first, frames)}
 	f.Stack, _ = s.scriptStack(frames, end, "at ")
 	if len(f.Stack) > 0 {

@@ -14,12 +14,14 @@ import (
 const (
 	// tailLines is how much of a failed run's end is cited: about a screen.
 	tailLines = 16
+	// wrapperLines is enough of a script runner's closing lines to tell which script failed.
+	wrapperLines = 3
 	// passageLines leaves room for a message and the start of its detail.
 	passageLines = 8
 	// maxAnchors is how many passages of a step are in the running at a time.
 	maxAnchors = 24
-	// maxPassages and the tail fill a packet's five candidates.
-	maxPassages = 4
+	// maxPassages can fill a packet's candidates even if some lie within the tail.
+	maxPassages = 8
 	// signReach is how many lines before a run's end a sign of trouble can explain it.
 	signReach = 40
 	// A passage loses a point each time its distance from the end grows by this many bits.
@@ -39,14 +41,17 @@ var wordWeights = []struct {
 		"^[error]", "^[fail", "^[fatal", "^e: ", "^not ok", "^panic:", "^traceback (most", "^exception in thread", "^** (", "^1) ",
 		": error:", ": error ", ": fatal", "^✗", "^✖", "^✘", "^×", "❌", "^!!!", "^! ", "panicked at", "segmentation fault",
 		"assertionerror", "assertion failed", "failed asserting", "syntaxerror", "syntax error", "parse error", " failing$", "^failing tests",
-		"failed on line", "^cmake error", "undefined reference",
+		"failed on line", "^cmake error", "==error: ", "undefined reference",
 	}},
 	{4, []string{
 		"error:", "exception:", " failed$", " failed:", " failed.", "failed to ", "failure:", " fail$", "[fail", "aborted", "aborting",
 		"^diff --git", "^offenses:", "but got", "but was", "^expected", "timed out", "core dumped",
 	}},
 	{2, []string{
-		"error", "fail", "exception", "fatal", "cannot ", "can't ", "could not ", "couldn't ", "unable to ", "not found", "no such file",
+		// The spaces keep out names such as http-errors and Text.Error.
+		"^error", " error ", " error$", " error.", " error,", " errors", "error(", "^fail", " fail", "(fail", "^exception", " exception ", " exception$",
+		"fatal",
+		"cannot ", "can't ", "could not ", "couldn't ", "unable to ", "not found", "no such file",
 		"denied", "invalid ", "undefined ", "missing ", "mismatch", "unexpected", "not installed",
 	}},
 	{-4, []string{"warning", "warn ", "[warn", "deprecat", "retrying", "ignored", "ignoring"}},
@@ -211,9 +216,24 @@ func places(cited []lines.Line) []Frame {
 	return stack
 }
 
-// Ending is the end of the failed run as a finding, or nil for an empty log.
+// isWrapper knows the lines with which a script runner passes on a failure.
+func isWrapper(raw string) bool {
+	return raw == "" || isStepEnd(raw) || strings.HasPrefix(raw, "ERROR: \"") ||
+		hasPrefix(raw, "npm ERR!", "npm error", "error Command failed", "info Visit ", "make: ", "make[", "gmake", "Makefile:")
+}
+
+// Ending is the end of the failed run as a finding, short of any long goodbye from
+// its wrappers, or nil for an empty log.
 func (r *Result) Ending() *Finding {
-	tail := trimBlank(r.Tail[max(len(r.Tail)-tailLines, 0):])
+	end := len(r.Tail)
+	for end > 0 && isWrapper(r.Tail[end-1].Text) {
+		end--
+	}
+	if end == 0 {
+		end = len(r.Tail)
+	}
+	end = min(end+wrapperLines, len(r.Tail))
+	tail := trimBlank(r.Tail[max(end-tailLines, 0):end])
 	if len(tail) == 0 {
 		return nil
 	}

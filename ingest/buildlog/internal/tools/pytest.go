@@ -8,11 +8,7 @@ import (
 
 var (
 	pytestHeading = lazy(`^_+ (\S.*?) _+$`)
-	pytestSummary = lazy(`^(FAILED|ERROR) (\S+\.py)(?:::(\S+(?:\[.*?\])?))?(?: - (.*))?$`)
-	pythonFrame   = lazy(`^(?:E +)?File "([^"]+)", line (\d+)`)
-	pythonModule  = lazy(`No module named '([\w.]+)'`)
-	pythonLint    = lazy(`^([A-Z]{1,4}\d{3,4}):? (.*)`)
-	pipMissing    = lazy(`^ERROR: (?:No matching distribution found for|Cannot install) ([\w.-]+)`)
+	pytestSummary = lazy(`^(FAILED|ERROR) (\S+\.py)(?:::([^\s\[]+(?:\[.*?\])?))?(?: - (.*))?$`)
 )
 
 func pytestRules() []rule {
@@ -20,8 +16,6 @@ func pytestRules() []rule {
 		{[]string{"^rootdir: "}, (*scan).pytestRoot},
 		{[]string{"^_ ", "^__"}, (*scan).pytestFailure},
 		{[]string{"^FAILED ", "^ERROR "}, (*scan).pytestSummary},
-		{[]string{".py:"}, (*scan).pythonLint},
-		{[]string{"^ERROR: No matching distribution", "^ERROR: Cannot install", "^ERROR: file or directory not found"}, (*scan).pythonSetup},
 	}
 }
 
@@ -56,21 +50,34 @@ func (s *scan) pytestFailure(text string) int {
 			f.Stack = append(f.Stack, where)
 		}
 	}
-	if said < 0 {
+	slices.Reverse(f.Stack)
+	last := s.until(max(said, 0), func(raw string) bool { return !isPytestError(raw) })
+	if said >= 0 {
+		if f.Message = trim(s.raw(said)[1:]); strings.HasPrefix(f.Message, "File ") {
+			f.Message = trim(s.raw(last - 1)[1:])
+		}
+	} else if last = s.traceback(&f, 1, trace); last < 0 { // nor is it --tb=native
 		return 0
-	}
-	last := s.until(said, func(raw string) bool { return !isPytestError(raw) })
-	if f.Message = trim(s.raw(said)[1:]); strings.HasPrefix(f.Message, "File ") {
-		f.Message = trim(s.raw(last - 1)[1:])
+	} else {
+		said = last
 	}
 	if len(f.Stack) > 0 {
-		f.Suite = f.Stack[0].File
+		f.Suite = f.Stack[len(f.Stack)-1].File
 	}
-	slices.Reverse(f.Stack)
 	classifyPython(&f)
-	s.pytestTraced = true
+	s.pytestTraced(f.Test)
 	s.report(f, max(said-2, 0), min(last+2, trace))
 	return end
+}
+
+// pytestTraced notes a failure that was printed in full, which the summary repeats.
+func (s *scan) pytestTraced(test string) {
+	if s.traced == nil {
+		s.traced = map[string]bool{}
+	}
+	if len(s.traced) < maxErrors {
+		s.traced[strings.Clone(test)] = true
+	}
 }
 
 func isPytestError(raw string) bool { return raw == "E" || strings.HasPrefix(raw, "E  ") }
@@ -83,21 +90,6 @@ func pytestFrame(raw string) (Frame, bool) {
 	return where, ok && strings.HasSuffix(where.File, ".py") && !isForeign(where.File)
 }
 
-func classifyPython(f *Finding) {
-	switch module := pythonModule.first(f.Message); {
-	case hasPrefix(f.Message, "Failed: Timeout"):
-		f.Kind = Timeout
-	case hasPrefix(f.Message, "assert", "AssertionError", "Failed: "):
-		f.Kind = Assertion
-	case hasPrefix(f.Message, "SyntaxError", "IndentationError", "TabError"):
-		f.Kind = Compile
-	case module != "" && !strings.Contains(module, "."):
-		f.Kind, f.Subjects = Dependency, []string{module}
-	default:
-		f.Kind = Runtime
-	}
-}
-
 // pytestSummary reads the short summary, which is all there is with --tb=no.
 func (s *scan) pytestSummary(text string) int {
 	if !strings.Contains(text, ".py") {
@@ -107,34 +99,11 @@ func (s *scan) pytestSummary(text string) int {
 	if m == nil {
 		return 0
 	}
-	if s.pytestTraced {
+	f := Finding{Tool: "pytest", Frame: Frame{File: m[2]}, Suite: m[2], Test: strings.ReplaceAll(m[3], "::", ".")}
+	if s.traced[f.Test] || len(s.traced) >= maxErrors {
 		return 1
 	}
-	f := Finding{Tool: "pytest", Frame: Frame{File: m[2]}, Suite: m[2], Test: strings.ReplaceAll(m[3], "::", ".")}
 	f.Message = cmp.Or(m[4], "Failed: no message")
 	classifyPython(&f)
-	return s.report(f, 0, 1)
-}
-
-// pythonLint reads Flake8, Pylint and Ruff's concise form.
-func (s *scan) pythonLint(text string) int {
-	where, rest, ok := cutLocation(text)
-	if !ok || where.Column == 0 {
-		return 0
-	}
-	m := pythonLint.find(rest)
-	if m == nil {
-		return 0
-	}
-	return s.report(Finding{Kind: Lint, Tool: "python lint", Frame: where, Code: m[1], Message: m[2]}, 0, 1)
-}
-
-func (s *scan) pythonSetup(text string) int {
-	f := Finding{Kind: Dependency, Tool: "pip", Message: text, Subjects: pipMissing.all(text)}
-	if f.Subjects == nil {
-		f.Kind, f.Tool = Selection, "pytest"
-	} else if IsNetwork(s.line(-2)) { // pip ends its retries with the same words
-		f.Kind = Infrastructure
-	}
 	return s.report(f, 0, 1)
 }

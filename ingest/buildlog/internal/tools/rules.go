@@ -29,9 +29,9 @@ var ruleTable = sync.OnceValue(func() table {
 		stepRules(),
 		goTestRules(), goCrashRules(), goBuildRules(),
 		surefireRules(), mavenRules(), gradleRules(), javacRules(),
-		tscRules(), jestRules(), vitestRules(), nodeTestRules(), eslintRules(), prettierRules(),
+		tscRules(), jestRules(), vitestRules(), nodeTestRules(), mochaRules(), eslintRules(), prettierRules(),
 		bundlerRules(), npmRules(),
-		pytestRules(), cargoRules(), gccRules(),
+		pytestRules(), pythonRules(), cargoRules(), gccRules(),
 		policyRules(), signRules(), outcomeRules(), passageRules(),
 	)
 	cues := make([][]string, len(rules))

@@ -24,14 +24,14 @@ type scan struct {
 	at      int
 	command string // in lower case
 
-	result       Result
-	kept         keeper
-	steps        steps
-	passages     passages
-	golang       goState
-	jvm          jvmState
-	node         nodeState
-	pytestTraced bool // failures were printed in full, so the summary repeats them
+	result   Result
+	kept     keeper
+	steps    steps
+	passages passages
+	golang   goState
+	jvm      jvmState
+	node     nodeState
+	traced   map[string]bool // pytest's failed tests
 }
 
 // Parse reads a log to its end. The command that produced it, if known, settles

@@ -24,6 +24,8 @@ func scriptFrame(text string) (Frame, bool) {
 	return where, ok && !isForeign(where.File)
 }
 
+func isScriptFrame(raw string) bool { return strings.HasPrefix(trim(raw), "at ") }
+
 // scriptStack collects the project's frames from the lines in [from, to) that
 // start with marker. It also returns the offset after the first, or to.
 func (s *scan) scriptStack(from, to int, marker string) (stack []Frame, last int) {
@@ -48,7 +50,7 @@ func classifyScriptFailure(f *Finding) {
 	switch message := f.Message; {
 	case hasPrefix(strings.TrimPrefix(message, "Error: "), "expect(", "expect.", "assert", "Snapshot ") || contains(message, "AssertionError", "ERR_ASSERTION"):
 		f.Kind = Assertion
-	case contains(message, "Exceeded timeout of", "imed out in ", "est timed out after", "Async callback was not invoked"):
+	case contains(message, "Exceeded timeout of", "Error: Timeout of", "imed out in ", "est timed out after", "Async callback was not invoked"):
 		f.Kind = Timeout
 	case f.Test == "" && contains(message, "SyntaxError", "unexpected token", "Transform failed", "Failed to parse"):
 		f.Kind = Compile

@@ -8,7 +8,7 @@ var (
 		"could not resolve host", "temporary failure in name resolution", "no such host", "name or service not known",
 		"unknown host", "unknownhostexception", "enotfound", "eai_again", "econnreset", "econnrefused", "etimedout", "esockettimedout",
 		"connection refused", "connection reset", "connection timed out", "connect timed out", "read timed out", "i/o timeout",
-		"tls handshake timeout", "network is unreachable", "no route to host", "socket hang up", "pkix path building failed",
+		"tls handshake timeout", "network is unreachable", "no route to host", "socket hang up", "empty reply from server", "pkix path building failed",
 		"service unavailable", "bad gateway", "gateway timeout", "gateway time-out", "too many requests", "toomanyrequests",
 		"status code 50", "status code: 50", "500 internal server error", "certificate has expired", "certificate verify failed",
 		"401 unauthorized", "403 forbidden", "status code 401", "status code: 401", "status code 403", "status code: 403",

@@ -2,7 +2,10 @@ package tools
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/lines"
 )
 
 // steps follows a CI job from step to step, so that the errors which a passing
@@ -11,8 +14,12 @@ type steps struct {
 	passed       int  // steps that ended well
 	firstFinding int  // index of the current step's first finding
 	failed       bool // some step has failed
+	endedAt      int  // the line at which the latest one did
 	phase        string
 }
+
+// closingLines allows for an action's line on its duration, after its error.
+const closingLines = 2
 
 var (
 	stepEnds = []string{
@@ -37,7 +44,7 @@ func stepRules() []rule {
 	return []rule{
 		{stallNotices, (*scan).stall},
 		{append(ends, `" exited with `), (*scan).stepEnd},
-		{[]string{"^##[group]Run "}, (*scan).stepStart},
+		{[]string{"^##[group]Run ", "^Post job cleanup.", "^Cleaning up orphan processes"}, (*scan).stepStart},
 	}
 }
 
@@ -52,7 +59,7 @@ func (s *scan) stall(text string) int {
 	if !s.steps.failed {
 		s.report(Finding{Kind: Timeout, Tool: "ci", Message: text, Task: cmp.Or(s.golang.running, s.steps.phase), Ending: true}, -tailLines/2, 1)
 	}
-	s.failStep()
+	s.failStep(1)
 	return 1
 }
 
@@ -67,31 +74,35 @@ func (s *scan) stepEnd(text string) int {
 		if !s.steps.failed {
 			s.result.ExitCode = number(status)
 		}
-		s.failStep()
+		s.failStep(1)
 	}
 	return 1
 }
 
 // stepStart ends the step before it, as GitHub Actions remarks only on failure.
+// An action, unlike a script, fails with no status: just an error among its last words.
 func (s *scan) stepStart(string) int {
+	if slices.ContainsFunc(s.span(-closingLines, 0), func(l lines.Line) bool { return l.Flagged && l.No > s.steps.endedAt }) {
+		s.failStep(0)
+	}
 	s.passStep()
 	return 1
 }
 
+// passStep forgets what a step that ended well has printed.
 func (s *scan) passStep() {
-	for _, f := range s.result.Findings[s.steps.firstFinding:] {
-		f.Standing = Warning
-	}
+	s.forget(s.steps.firstFinding)
 	s.steps.passed++
-	s.steps.firstFinding, s.steps.phase = len(s.result.Findings), ""
-	s.passages.current, s.jvm = nil, jvmState{}
+	s.steps.phase, s.passages.current, s.passages.signLines = "", nil, nil
+	s.jvm, s.golang = jvmState{}, goState{}
 }
 
-func (s *scan) failStep() {
+// failStep closes a step that failed, and whose output ends before offset end.
+func (s *scan) failStep(end int) {
 	if !s.steps.failed {
-		s.keepTail(1)
+		s.keepTail(end)
 	}
-	s.steps.failed, s.result.Failed = true, true
+	s.steps.failed, s.result.Failed, s.steps.endedAt = true, true, s.window[s.at].No
 	s.steps.firstFinding = len(s.result.Findings)
 	s.closePassages()
 }
