@@ -24,6 +24,7 @@ const (
 // template it has not met or a record that enters a sample.
 type shard struct {
 	tally *Tally
+	cells *signature.Memo[*cell]
 	// index leads from a record's level, service, class and masked message
 	// straight to its cell, so that names are redacted once, not once a line.
 	index      map[string]*cell
@@ -34,30 +35,32 @@ type shard struct {
 }
 
 func newShard(t *Tally, opts *Options) *shard {
-	return &shard{tally: t, index: map[string]*cell{}, key: make([]byte, 0, 4096), reader: newSampleReader(opts)}
+	s := &shard{tally: t, index: map[string]*cell{}, reader: newSampleReader(opts)}
+	s.cells = signature.NewMemo(s.cellFor)
+	return s
 }
 
 func (s *shard) add(r *ingest.Record, from *origin) {
-	c := s.cellFor(r)
+	c := s.cells.Of(r).current()
 	at := stamp{time: r.Time, line: r.Line, from: from}
 	c.add(at)
 	if r.Text {
 		c.text++
 	}
-	// The time tells apart identical lines that inherited different ones.
-	hash := xxh3.Hash(r.Raw) ^ uint64(r.Time)*0x9e3779b97f4a7c15
-	if hash <= c.bar {
-		c.offer(hash, at, r, s.reader)
-	}
-
 	t := s.tally
+	var traceHash uint64
 	if len(r.Trace) > 0 && r.Time != ingest.NoTime {
-		traceHash := xxh3.Hash(r.Trace)
+		traceHash = xxh3.Hash(r.Trace)
 		if t.traces.Admits(traceHash) {
-			t.traces.add(traceHash, r.Trace, event{at, hash, c})
+			t.traces.add(traceHash, r.Trace, event{at, xxh3.Hash(r.Raw), c})
 		}
 		if t.failures.Admits(traceHash) && r.Level >= ingest.Error {
-			t.failures.add(traceHash, r.Trace, event{at, hash, c})
+			t.failures.add(traceHash, r.Trace, event{at, xxh3.Hash(r.Raw), c})
+		}
+	}
+	if high := highHash(r, traceHash); high <= c.bar {
+		if hash := high | xxh3.Hash(r.Raw)&lowHashBits; hash <= c.bar {
+			c.offer(hash, at, r, s.reader)
 		}
 	}
 	if t.by != nil {
@@ -68,12 +71,28 @@ func (s *shard) add(r *ingest.Record, from *origin) {
 	}
 }
 
-func (s *shard) cellFor(r *ingest.Record) *cell {
+// A record's hash has these bits from all its bytes, to tell it from others.
+// The higher ones decide nearly always whether it enters a sample.
+const lowHashBits = 1<<24 - 1
+
+// highHash returns the high bits of a record's hash. A time with a fraction of a
+// second, with the trace and the length, is as good as the bytes, and much cheaper.
+func highHash(r *ingest.Record, traceHash uint64) uint64 {
+	const golden, other = 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93
+	seed := traceHash + uint64(len(r.Raw))
+	if r.Time%1e9 == 0 || r.Time == ingest.NoTime || r.Inherited {
+		seed = xxh3.Hash(r.Raw)
+	}
+	h := uint64(r.Time)*golden + seed*other
+	h = (h ^ h>>32) * other
+	return (h ^ h>>32) * golden &^ lowHashBits
+}
+
+func (s *shard) cellFor(r *ingest.Record, template []byte) *cell {
 	service, class := r.Service[:min(len(r.Service), maxRawName)], r.Class[:min(len(r.Class), maxRawName)]
 	key := binary.LittleEndian.AppendUint32(s.key[:0], uint32(r.Level)|uint32(len(service))<<4|uint32(len(class))<<18)
-	key = append(append(key, service...), class...)
-	names := len(key)
-	key = signature.Mask(key, r.Message)
+	key = append(append(append(key, service...), class...), template...)
+	s.key = key
 
 	if c := s.index[string(key)]; c != nil {
 		return c.current()
@@ -82,7 +101,7 @@ func (s *shard) cellFor(r *ingest.Record) *cell {
 		clear(s.index)
 		s.indexBytes = 0
 	}
-	c := s.tally.cell(leafOf(r.Level, class, key[names:]), templateDepth, Name(service))
+	c := s.tally.cell(leafOf(r.Level, class, template), templateDepth, Name(service))
 	s.index[string(key)] = c
 	return c
 }

@@ -35,24 +35,25 @@ var members = [classCount]string{
 }
 
 // classes has, for each byte, one bit for each class that it is in.
-var classes = func() (table [256]uint8) {
+var classes = classTable(members)
+
+func classTable(members [classCount]string) (table [256]uint8) {
 	for class, set := range members {
 		for _, c := range []byte(set) {
 			table[c] |= 1 << class
 		}
 	}
 	return table
-}()
+}
+
+const lowBits = 0x0101010101010101
 
 // bitmaps has, for each class, one bit for each byte of a window.
 type bitmaps [classCount]uint64
 
 // classifyPortable is classify in plain Go, eight bytes at a time.
-func classifyPortable(window *[windowSize]byte, b *bitmaps) {
-	const (
-		lowBits = 0x0101010101010101
-		gather  = 0x0102040810204080 // moves the low bit of each byte into the top byte
-	)
+func classifyPortable(window *[windowSize]byte, classes *[256]uint8, b *bitmaps) {
+	const gather = 0x0102040810204080 // moves the low bit of each byte into the top byte
 	*b = bitmaps{}
 	for at := 0; at < windowSize; at += 8 {
 		var group [8]byte

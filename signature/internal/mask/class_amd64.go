@@ -26,5 +26,18 @@ func classify(window *[windowSize]byte, b *bitmaps) {
 		classifyAVX2(window, &nibbles, b)
 		return
 	}
-	classifyPortable(window, b)
+	classifyPortable(window, &classes, b)
+}
+
+var hasShapeVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+
+//go:noescape
+func drawShapeAVX2(shape *[ShapeRoom]byte, message []byte)
+
+func drawShape(shape *[ShapeRoom]byte, message []byte) {
+	if hasShapeVectors {
+		drawShapeAVX2(shape, message)
+		return
+	}
+	drawShapePortable(shape, message)
 }

@@ -3,4 +3,6 @@
 package mask
 
 // classify sorts the bytes of a window into classes.
-func classify(window *[windowSize]byte, b *bitmaps) { classifyPortable(window, b) }
+func classify(window *[windowSize]byte, b *bitmaps) { classifyPortable(window, &classes, b) }
+
+func drawShape(shape *[ShapeRoom]byte, message []byte) { drawShapePortable(shape, message) }

@@ -20,7 +20,7 @@ func TestClassifiersAgreeWithTheTable(t *testing.T) {
 			}
 		}
 		classify(&window, &fast)
-		classifyPortable(&window, &portable)
+		classifyPortable(&window, &classes, &portable)
 		if fast != want || portable != want {
 			t.Fatalf("%q\n    fast %x\nportable %x\n    want %x", window, fast, portable, want)
 		}

@@ -124,7 +124,8 @@ func (m *masker) isCode(token []byte) bool {
 	if len(token) > maxCode {
 		return false
 	}
-	if !hasPrefix(token, "0x") && span(token, 0, func(c byte) bool { return !isLower(c) }) < len(token) {
+	isHexLiteral := hasPrefix(token, "0x") || hasPrefix(token, string(standInDigit)+"x")
+	if !isHexLiteral && span(token, 0, func(c byte) bool { return !isLower(c) }) < len(token) {
 		return false
 	}
 	prefix := span(token, 0, func(c byte) bool { return !isDigit(c) })

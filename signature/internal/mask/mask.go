@@ -9,6 +9,7 @@ package mask
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -26,13 +27,39 @@ type masker struct {
 	verbatim int    // in[verbatim:pos] is also the end of out
 	out      []byte
 	start    int // where the template starts in out
+
+	shaped bool   // in is a shape
+	exact  Extent // of the shape
 }
 
 // Append appends the template of message to dst. It may read, but does not
 // use, bytes between the length and the capacity of message.
 func Append(dst, message []byte) []byte {
-	var m masker
-	m.in, m.out, m.start = message[:min(len(message), maxMessage)], dst, len(dst)
+	if len(message) > MaxShaped {
+		return appendAsWritten(dst, message)
+	}
+	// The shape is drawn in dst, and its template moved down over it.
+	start := len(dst)
+	dst = slices.Grow(dst, ShapeRoom)[:start+ShapeRoom]
+	shape := dst[start : start+len(message)]
+	Shape((*[ShapeRoom]byte)(dst[start:]), message)
+	for exact := (Extent{}); ; {
+		out, wanted := AppendShape(dst, shape, exact)
+		if wanted == exact {
+			return append(out[:start], out[len(dst):]...)
+		}
+		exact = wanted
+		copy(shape[exact.From:exact.To], message[exact.From:])
+	}
+}
+
+func appendAsWritten(dst, message []byte) []byte {
+	m := masker{in: message[:min(len(message), maxMessage)], out: dst, start: len(dst)}
+	m.run()
+	return m.out
+}
+
+func (m *masker) run() {
 	for m.pos < len(m.in) && len(m.out)-m.start <= MaxTemplate {
 		m.window()
 	}
@@ -41,7 +68,6 @@ func Append(dst, message []byte) []byte {
 	} else if hasSuffix(m.template(), " ") {
 		m.drop(1)
 	}
-	return m.out
 }
 
 // window masks what starts in the next 64 bytes, short of a token that crosses their end.
@@ -173,6 +199,9 @@ func (m *masker) afterSpace() bool { return m.last() == ' ' }
 
 // copyTo keeps the message up to end as it is.
 func (m *masker) copyTo(end int) {
+	if m.shaped && bytes.IndexByte(m.in[m.pos:end], standInDigit) >= 0 {
+		m.noteStandIns(end)
+	}
 	m.out = append(m.out, m.in[m.pos:end]...)
 	m.pos = end
 }
