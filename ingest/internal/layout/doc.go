@@ -95,6 +95,14 @@ func (d *Doc) Raw(slot int) ([]byte, Kind) {
 	return d.text[s.start:s.end], s.kind
 }
 
+// Plain returns a scalar that needs no decoding, or else nothing.
+func (d *Doc) Plain(slot int) []byte {
+	if s := &d.spans[slot]; s.kind <= String {
+		return d.text[s.start:s.end]
+	}
+	return nil
+}
+
 // Text returns a scalar as text, unescaped into a if need be. It is empty for a null or an array.
 func (d *Doc) Text(slot int, a *Arena) []byte {
 	s := &d.spans[slot]

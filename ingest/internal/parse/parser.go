@@ -149,13 +149,25 @@ func (p *Parser) read() bool {
 		return p.readPiece(rest)
 	}
 	p.Counts.Fast++
-	return p.readObject(p.Raw, plan)
+	if p.config.NoteRoles {
+		p.resolve(plan)
+	} else if left := p.resolveUsual(doc, plan); left != 0 || plan.InfoByDefault {
+		p.resolveRoles(plan, left)
+	} else {
+		p.layers, p.pinned = 1, plan.Pinned
+	}
+	return len(p.Message) > 0 && p.Message[0] != '{' || p.lookInside(p.Raw, doc, plan)
 }
 
 // readObject reads a record that is the object in the next layer.
 func (p *Parser) readObject(object []byte, plan *role.Plan) bool {
 	doc := &p.docs[p.layers]
 	p.resolve(plan)
+	return p.lookInside(object, doc, plan)
+}
+
+// lookInside looks for records inside an object whose roles are resolved.
+func (p *Parser) lookInside(object []byte, doc *layout.Doc, plan *role.Plan) bool {
 	if len(p.Message) == 0 {
 		return !plan.Roles.Has(role.Batch) || !p.openBatch(object, doc, plan)
 	}

@@ -22,12 +22,20 @@ type Plan struct {
 	// Docker says that the line ends in a newline unless it was split.
 	Docker bool
 
+	// These are of the likeliest candidates.
+	LevelScale grade.Scale
+	TraceAsIs  bool
+	firsts     [numRoles]uint16
+
 	starts     [numRoles + 1]uint16
 	candidates []Candidate // by role, likeliest first
 }
 
 // Of returns a role's candidates, likeliest first.
 func (p *Plan) Of(r Role) []Candidate { return p.candidates[p.starts[r]:p.starts[r+1]] }
+
+// First returns the slot of the likeliest candidate for a role that has one.
+func (p *Plan) First(r Role) int { return int(p.firsts[r]) }
 
 // Leads reports whether slot is a role's likeliest candidate.
 func (p *Plan) Leads(r Role, slot int) bool { return p.Roles.Has(r) && p.Of(r)[0].Slot == slot }
@@ -128,8 +136,14 @@ func (b *planner) fill(p *Plan) {
 				p.Roles |= 1 << r
 			}
 		}
-		p.starts[r+1] = uint16(len(p.candidates))
+		if p.starts[r+1] = uint16(len(p.candidates)); p.Roles.Has(r) {
+			p.firsts[r] = uint16(p.Of(r)[0].Slot)
+		}
 	}
+	if p.Roles.Has(Level) {
+		p.LevelScale = p.Of(Level)[0].Scale
+	}
+	p.TraceAsIs = p.Roles.Has(Trace) && p.Of(Trace)[0].Form == AsIs
 }
 
 // carrier finds the slot of a wrapped line: a key that only ever holds one, or

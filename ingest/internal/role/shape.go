@@ -92,14 +92,18 @@ func TraceID(value []byte, form Form) []byte {
 	if form == Located && (len(value) < 8 || bytes.ContainsAny(value, " \n")) {
 		return nil
 	}
-	// One test of three bytes settles nearly all ids without a branch that a random digit could sway.
-	if n := len(value); n > 4 && (value[0]^'0')|(value[1]^'0')|(value[n-1]^'0') != 0 {
-		return value
-	}
-	if Absent(value) || len(bytes.Trim(value, "0-")) == 0 {
+	if !IsBareTraceID(value) && (Absent(value) || len(bytes.Trim(value, "0-")) == 0) {
 		return nil
 	}
 	return value
+}
+
+// IsBareTraceID reports whether value is surely an id and nothing more. One test
+// of three bytes settles nearly all ids, without a branch that a random digit could sway.
+func IsBareTraceID(value []byte) bool {
+	const shortest, uuid = len("undefined") + 1, 36
+	n := len(value)
+	return n >= shortest && n <= uuid && value[2] != '-' && value[8] != '/' && (value[0]^'0')|(value[1]^'0')|(value[n-1]^'0') != 0
 }
 
 // A bare duration this large is taken for nanoseconds, which Go's loggers write: in milliseconds it would be 17 minutes.

@@ -35,6 +35,22 @@ func NewParser(zone *time.Location, now time.Time) *Parser {
 
 // Value reads a field's value: a date with a time of day, or a count since the epoch.
 func (p *Parser) Value(text []byte) int64 {
+	// The commonest spelling, in the same minute as the last, takes one word: ":05.000Z".
+	if len(text) == len("2006-01-02T15:04:05.000Z") && p.inLastMinute(text) && uint64(p.minute) < maxSeconds-60 {
+		const zeros, excess = 0x5a3030302e30303a, 0x7f7676767f767a7f
+		if d := binary.LittleEndian.Uint64(text[16:]) ^ zeros; (d+excess|d)&0x8080808080808080 == 0 {
+			millis := d>>8&15*10000 + d>>16&15*1000 + d>>32&15*100 + d>>40&15*10 + d>>48
+			return p.minute*int64(time.Second) + int64(millis)*int64(time.Millisecond)
+		}
+	}
+	return p.value(text)
+}
+
+func (p *Parser) inLastMinute(text []byte) bool {
+	return binary.LittleEndian.Uint64(text) == p.minuteText[0] && binary.LittleEndian.Uint64(text[8:]) == p.minuteText[1]
+}
+
+func (p *Parser) value(text []byte) int64 {
 	if len(text) >= isoBytes && text[4] == '-' {
 		if t, n := p.iso(text); n > 0 {
 			return t
@@ -65,8 +81,7 @@ const isoBytes = len("2006-01-02T15:04:05")
 
 // iso reads RFC 3339 and its relatives from text of at least isoBytes.
 func (p *Parser) iso(text []byte) (t int64, n int) {
-	sameMinute := binary.LittleEndian.Uint64(text) == p.minuteText[0] && binary.LittleEndian.Uint64(text[8:]) == p.minuteText[1]
-	if !sameMinute && !p.isoMinute(text) {
+	if !p.inLastMinute(text) && !p.isoMinute(text) {
 		return None, 0
 	}
 	tens, ones := text[17]-'0', text[18]-'0'
@@ -155,10 +170,11 @@ func fraction(text []byte, i int) (nanos int64, next int) {
 	return nanos, next
 }
 
+const maxSeconds = 1<<63/1_000_000_000 - 1
+
 // clamp joins seconds and nanoseconds, keeping dates before 1678 and after 2262 just inside the range.
 func clamp(seconds, nanos int64) int64 {
-	const limit = math.MaxInt64/int64(time.Second) - 1
-	return min(max(seconds, -limit), limit)*int64(time.Second) + nanos
+	return min(max(seconds, -maxSeconds), maxSeconds)*int64(time.Second) + nanos
 }
 
 // A number below this, which is in 1973, is more likely a duration or an uptime than a date.

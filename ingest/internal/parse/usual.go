@@ -1,0 +1,51 @@
+package parse
+
+import (
+	"github.com/logtriage/logtriage/ingest/internal/grade"
+	"github.com/logtriage/logtriage/ingest/internal/layout"
+	"github.com/logtriage/logtriage/ingest/internal/role"
+	"github.com/logtriage/logtriage/ingest/internal/stack"
+	"github.com/logtriage/logtriage/ingest/internal/stamp"
+)
+
+// resolveUsual is a shortcut for a record's only layer. It reads each common
+// role whose likeliest candidate has a value that needs no decoding, and
+// returns the roles that are left for the full rules.
+func (p *Parser) resolveUsual(doc *layout.Doc, plan *role.Plan) role.Set {
+	left := plan.Roles &^ (1 << role.Duration)
+	if left&(1<<role.Time|1<<role.Nanos) == 1<<role.Time {
+		if p.Time = p.times.Value(doc.Plain(plan.First(role.Time))); p.Time != stamp.None {
+			left &^= 1 << role.Time
+		}
+	}
+	if left.Has(role.Level) {
+		if p.Level = p.levels.Value(plan.LevelScale, doc.Plain(plan.First(role.Level))); p.Level != grade.None {
+			left &^= 1 << role.Level
+		}
+	}
+	if left.Has(role.Service) {
+		if service := doc.Plain(plan.First(role.Service)); len(service) > 0 {
+			p.Service, p.serviceRole = service, role.Service
+			left &^= 1<<role.Service | lesserServices
+		}
+	}
+	if left.Has(role.Trace) {
+		if id := doc.Plain(plan.First(role.Trace)); plan.TraceAsIs && role.IsBareTraceID(id) {
+			p.Trace = id
+			left &^= 1 << role.Trace
+		}
+	}
+	if left.Has(role.Class) {
+		if class := doc.Plain(plan.First(role.Class)); len(class) > 0 && !role.Absent(class) {
+			p.Class = stack.Short(class)
+			left &^= 1 << role.Class
+		}
+	}
+	if left.Has(role.Message) {
+		if message := doc.Plain(plan.First(role.Message)); len(message) > 0 {
+			p.Message = message
+			left &^= 1<<role.Message | 1<<role.Line
+		}
+	}
+	return left
+}
