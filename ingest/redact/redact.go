@@ -15,16 +15,19 @@ const maxPasses = 8
 // Text replaces each secret in s with Mark and counts them. A line of JSON
 // stays valid JSON. Marks and a template's placeholders, such as <id>, are left
 // alone, so a second call changes nothing. Text with no secret is returned as
-// it is, without allocating.
+// it is; text with one may lose its colours too.
 func Text(s string) (clean string, hits int) {
 	known := tables()
 	for range maxPasses {
-		sc := scanner{index: known, text: s}
-		sc.run()
+		sc := scanner{index: known, text: withoutColours(s)}
+		if sc.run(); sc.hits == 0 && len(sc.text) < len(s) {
+			sc = scanner{index: known, text: s} // a colour may be all that parts a key from the word before it
+			sc.run()
+		}
 		if sc.hits == 0 {
 			break
 		}
-		s = string(append(sc.out, s[sc.done:]...))
+		s = string(append(sc.out, sc.text[sc.done:]...))
 		hits += sc.hits
 	}
 	return s, hits
@@ -65,8 +68,7 @@ func (sc *scanner) run() {
 		start := i
 		switch class := classes[s[i]]; {
 		case class&alnum != 0:
-			for i++; i < len(s) && classes[s[i]]&alnum != 0; i++ {
-			}
+			i = skip(s, i+1, alnum)
 			if start+3 < len(s) && sc.starts.has(s[start], s[start+1], s[start+2]) {
 				sc.atWord(start, i)
 			}

@@ -90,7 +90,7 @@ var secretCases = []string{
 	`{"url":"/o?sv=1\u0026sig=«` + random + `%3D»\u0026se=2"}`,
 	"/maps?key=«" + random + "»&q=1",
 	"/login?next=%2Fa%3Ftoken%3D«abcdef»%26b%3D1",
-	"\x1b[31mghp_«" + random + "»\x1b[0m",
+	"using\x1b[31mghp_«" + random + "»\x1b[0m",
 	"mail to <«jane.doe+tag@example.co.uk»>, '«o'neil@163.com»' and «josé@example.com».",
 	`{"msg":"to\n«bob@example.com»","url":"/u?e=«bob%40example.com»"}`,
 }
@@ -148,6 +148,20 @@ func TestTextDropsSecretsInsideJSON(t *testing.T) {
 		}
 		if _, _, secrets := split(c); strings.Count(record.Msg, Mark) != secrets {
 			t.Errorf("%s became %s, want %d marks", line, got, secrets)
+		}
+	}
+}
+
+func TestTextSeesThroughColours(t *testing.T) {
+	for text, want := range map[string]string{
+		"\x1b[31mpassword\x1b[0m=abc":                      "password=" + Mark,
+		"\x1b[36mtoken=\x1b[0mabcdef n=1":                  "token=" + Mark + " n=1",
+		`{"log":"\\\u001B[36mpassword=\u001b[0mabc"}`:      `{"log":"\\password=` + Mark + `"}`,
+		`{"log":"{\"m\":\"password\\u001b[0m=abc\"}"}`:     `{"log":"{\"m\":\"password=` + Mark + `\"}"}`,
+		"\x1b[31mpassword\x1b[0m is wrong \\u001b[0m \\\\": "\x1b[31mpassword\x1b[0m is wrong \\u001b[0m \\\\",
+	} {
+		if got, _ := Text(text); got != want {
+			t.Errorf("Text(%q) = %q, want %q", text, got, want)
 		}
 	}
 }

@@ -154,8 +154,10 @@ func (m *masker) blank(end int) {
 			end++
 		}
 	}
+	// A colour code must not part a name from its value, or redaction would miss the pair.
+	inPair := hasSuffix(m.template(), "=") && m.at(m.pos) == 0x1b && isLetter(m.at(end-1))
 	m.skipTo(end)
-	if !m.afterSpace() {
+	if !m.afterSpace() && !inPair {
 		m.out = append(m.out, ' ')
 	}
 }

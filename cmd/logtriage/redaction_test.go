@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/logtriage/logtriage/ingest"
+)
+
+// leaks are messages that hold the mark of a secret, in each of the ways that one gets into a log.
+var leaks = []string{
+	"login failed with password=qzxwordonly",
+	"sent Authorization: Bearer qzxAb12Cd34Ef56 upstream",
+	"cannot reach postgres://app:qzxpass@db:5432/shop",
+	"mail to qzxjane@example.com bounced",
+	"using ghp_" + "qzx7Zp2Lx9Vb4Nc8Rt1Ks6Wd3Fh5Jm0GyUa2Ee now",
+	"bad token eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.qzxSignaturePart",
+	"GET /o?X-Amz-Signature=qzx9f86d081884c7d659a2feaa0 failed",
+	`body {"client_secret":"qzx two words"} refused`,
+	"key -----BEGIN RSA " + "PRIVATE KEY-----\nqzxMIIEow\n-----END RSA PRIVATE KEY----- is unreadable",
+	"as logrus colours it \x1b[31mpassword\x1b[0m=qzxwordonly",
+	"as zerolog does \x1b[36mpassword=\x1b[0mqzxwordonly \x1b[36mAuthorization=\x1b[0m\"Bearer qzxabc\"",
+	"cut short " + strings.Repeat("and so on ", 49) + "qzxjohn.with.a.very.long.name@example.com",
+}
+
+// leakyLog has secrets in every role, and in a burst that makes them a cause's focus and trace.
+func leakyLog() string {
+	var log strings.Builder
+	for i := range 600 {
+		fmt.Fprintf(&log, `{"ts":%d,"level":"error","service":"web","message":"slow page","user":"u%d","api_key":"k%[2]d"}`+"\n", 1773100000+i*10, i%9)
+	}
+	for i := range 20 * len(leaks) {
+		message, _ := json.Marshal(leaks[i%len(leaks)])
+		fmt.Fprintf(&log, `{"ts":%d,"level":"error","service":"qzxsvc@example.com","error_class":"Denied token=qzxclass1","message":%s,`+
+			`"user":"qzxuser@example.com","api_key":"qzxkey","headers":{"Cookie":"sid=qzx"},"qzxkey@example.com":1,"trace_id":"qzxtrace@example.com"}`+"\n",
+			1773105000+i/4, message)
+	}
+	return log.String() + "ERROR a line of text with DB_PASSWORD=qzxtext\n" + `{"password":"qzxmalformed` + "\n"
+}
+
+func TestNoOutputHoldsASecret(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("app.jsonl", []byte(leakyLog()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output := func(command string) string {
+		var out bytes.Buffer
+		if status := run(t.Context(), append(strings.Fields(command), "app.jsonl"), streams{strings.NewReader("-"), &out, &out}); status > exitFinding {
+			t.Fatalf("%s: exit status %d\n%s", command, status, &out)
+		}
+		return out.String()
+	}
+	check := func(what, text string) {
+		if i := strings.Index(text, "qzx"); i >= 0 || !strings.Contains(text, "[REDACTED]") {
+			t.Errorf("%s has a secret, or no mark of one: %q", what, text[max(0, i-60):min(len(text), i+60)])
+		}
+	}
+	for _, command := range []string{
+		"--all --explain --by user", "--all --json --by api_key", "--all --format markdown --by headers.Cookie", "--format html --by user",
+		"show --limit 0", "show --limit 0 --json --full", "verify -",
+	} {
+		check(command, output(command))
+	}
+	if runtime.GOOS != "windows" {
+		output("narrate --llm-cmd cat>prompt --journal journal")
+		prompt, _ := os.ReadFile("prompt")
+		check("the prompt", string(prompt))
+	}
+	if !strings.Contains(output("show --no-redact --tail"), "qzxtext") {
+		t.Error("--no-redact redacts")
+	}
+
+	output("--no-redact --by user --save app.snap")
+	snapshot, _ := os.ReadFile("app.snap")
+	const header, checksum = len(ingest.SnapshotMagic) + 8, 4 // as docs/snapshots.md has them
+	body, err := zstd.DecodeTo(nil, snapshot[header:len(snapshot)-checksum])
+	if err != nil {
+		t.Fatal(err)
+	}
+	check("a snapshot", string(body))
+}
