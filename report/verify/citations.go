@@ -32,7 +32,8 @@ func (r *reading) checkCitations(f *faults) {
 	for _, s := range r.statements {
 		for i, t := range s.Tokens {
 			clipped := i+1 < len(s.Tokens) && s.Tokens[i+1].Text == "…"
-			if !clipped && isClassLike(t.Text) && !r.counts.hasClassLike(t.Text) && !logs().words[t.Text] {
+			name := strings.TrimSuffix(t.Text, "s")
+			if !clipped && isClassLike(name) && !r.counts.hasClassLike(name) && !logs().words[name] {
 				f.add("invented class %s: it is in no class, template or sample, so the logs have 0", safe(t.Text))
 			}
 			if citesID(s.Tokens, i) && !r.knowsID(strings.ToLower(t.Text)) && !logs().hasID(t.Text) {

@@ -5,7 +5,8 @@ import "bytes"
 // classEndings are the endings that make a CamelCase word read as an error class.
 var classEndings = [...][]byte{[]byte("Error"), []byte("Exception"), []byte("Timeout"), []byte("Failed")}
 
-// eachClassLike visits the whole words of text that read as an error class.
+// eachClassLike visits the whole words of text that read as an error class. It
+// gives a plural in the singular.
 func eachClassLike(text []byte, visit func(word []byte)) {
 	for _, ending := range classEndings {
 		for from := 0; ; {
@@ -15,7 +16,7 @@ func eachClassLike(text []byte, visit func(word []byte)) {
 			}
 			stem := from + n
 			from = stem + len(ending)
-			if from < len(text) && isAlphanumeric(text[from]) {
+			if rest := bytes.TrimPrefix(text[from:], []byte("s")); len(rest) > 0 && isAlphanumeric(rest[0]) {
 				continue
 			}
 			if start := wordStart(text, stem); start < stem && 'A' <= text[start] && text[start] <= 'Z' {

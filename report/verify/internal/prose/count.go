@@ -13,7 +13,7 @@ const (
 
 	// otherUnits follow a number that is not a count of records.
 	otherUnits = "% percent k thousand million billion kb mb gb kib mib gib bytes am pm utc " +
-		"classes services signatures tenants hosts"
+		"classes services tenants hosts"
 	// labels come before a number that is not a count.
 	labels = "line port http status version rank top " + months
 	// countKeys may be joined to a count by "=".
@@ -61,11 +61,7 @@ func readNumber(tokens []Token, i int) (c count, ok bool) {
 	switch {
 	case tokens[i].isDigits():
 		return readGroups(tokens, i, ","), word[0] != '0' && len(word) <= maxDigits
-	case strings.ContainsAny(word, "123456789"): // 41x, x41
-		n, err := strconv.ParseInt(strings.Trim(word, "x"), 10, 64)
-		c.value = n
-		return c, err == nil
-	case In("once", word), In("one single", word) && In(countNouns, at(tokens, i+1).Text):
+	case In("once", word), In("one single", word) && isCounted(at(tokens, i+1)):
 		c.value = 1
 	case In("twice", word):
 		c.value = 2
@@ -73,6 +69,11 @@ func readNumber(tokens []Token, i int) (c count, ok bool) {
 		c.value = int64(slices.Index(numberWords[:], strings.ToLower(word)))
 	}
 	return c, c.value > 0
+}
+
+// isCounted reports whether t, after "one", is a kind of record or could be a name.
+func isCounted(t Token) bool {
+	return In(countNouns, t.Text) || t.IsWord() && (t.Quoted || t.isCapitalised())
 }
 
 // maxDigits keeps a number within int64.
@@ -114,12 +115,14 @@ func followsAsCount(tokens []Token, i int) bool {
 	}
 	joined := mark.Gap == Glued && before.IsWord()
 	switch mark.Text {
-	case ".", "#", "$":
+	case "#", "$":
 		return false
+	case ".": // a decimal point, but not the last of a row of dots
+		return before.Text == "."
 	case "-", "/":
 		return !joined
 	case "=":
-		return !joined || In(countKeys, before.Text) || 'A' <= before.Text[0] && before.Text[0] <= 'Z'
+		return !joined || In(countKeys, before.Text) || before.isCapitalised()
 	case ":": // a time or file.log:41, but not PaymentTimeout:41
 		last := before.Text[max(0, len(before.Text)-1):]
 		isFile := at(tokens, i-3).Text == "." && before.Gap == Glued && before.Text == strings.ToLower(before.Text)

@@ -39,6 +39,11 @@ func (t Token) isDigits() bool {
 	return t.Text != "" && !strings.ContainsFunc(t.Text, func(r rune) bool { return r < '0' || r > '9' })
 }
 
+func (t Token) isCapitalised() bool {
+	r, _ := utf8.DecodeRuneInString(t.Text)
+	return unicode.IsUpper(r)
+}
+
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
 
 // standsAlone reports whether r is of a script that puts no space around words.
@@ -82,13 +87,21 @@ func tokenize(text string) []Token {
 	return tokens
 }
 
-// wordLength counts underscores inside a word, but not those that close emphasis.
+// wordLength counts underscores inside a word, but not those that close
+// emphasis. The x of x41 and 41x is a word of its own.
 func wordLength(text string) int {
 	end := strings.IndexFunc(text, func(r rune) bool { return r != '_' && !isWordRune(r) || standsAlone(r) })
 	if end < 0 {
 		end = len(text)
 	}
-	return len(strings.TrimRight(text[:end], "_"))
+	word := strings.TrimRight(text[:end], "_")
+	switch last := len(word) - 1; {
+	case word[0] == 'x' && (Token{Text: word[1:]}).isDigits():
+		return 1
+	case word[last] == 'x' && (Token{Text: word[:last]}).isDigits():
+		return last
+	}
+	return len(word)
 }
 
 // at returns tokens[i], or an empty token set far apart if there is none.
