@@ -46,7 +46,8 @@ func runMCP(ctx context.Context, args []string, s streams) int {
 	}
 	defer server.scans.close()
 
-	err = server.protocol().Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(s.in), Writer: openWriter{s.out}})
+	lines := newMessageLines(s.in, s.out)
+	err = server.protocol().Run(ctx, &mcp.IOTransport{Reader: lines, Writer: lines})
 	switch {
 	case ctx.Err() != nil:
 		return exitInterrupted
@@ -55,11 +56,6 @@ func runMCP(ctx context.Context, args []string, s streams) int {
 	}
 	return s.fail(fmt.Errorf("the MCP session broke off: %w", err))
 }
-
-// An openWriter is a stream that is not ours to close.
-type openWriter struct{ io.Writer }
-
-func (openWriter) Close() error { return nil }
 
 // A toolServer answers an agent's calls.
 type toolServer struct {

@@ -88,7 +88,7 @@ func (r *roots) allow(path string) error {
 // existingPart returns where the longest start of path that exists really is.
 func existingPart(path string) string {
 	for path != "" {
-		path, _ = filepath.Split(strings.TrimRight(path, `/`+string(filepath.Separator)))
+		path, _ = filepath.Split(strings.TrimRightFunc(path, func(r rune) bool { return r == '/' || r == filepath.Separator }))
 		if actual, err := filepath.EvalSymlinks(path); err == nil {
 			return actual
 		}
