@@ -123,6 +123,10 @@ func sayOutcome(result *narrate.Result, s streams) int {
 	if result.Journal.State == narrate.Done {
 		return exitOK
 	}
-	s.warn("escalated after %s", counted(int64(len(result.Journal.Drafts)), "rejected draft"))
+	if n := len(result.Journal.Drafts); n > 0 {
+		s.warn("escalated after %s", counted(int64(n), "rejected draft"))
+	} else {
+		s.warn("escalated with no draft")
+	}
 	return exitFinding
 }

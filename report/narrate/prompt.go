@@ -33,6 +33,7 @@ const draftTask = `Write an incident report in Markdown for the engineer on call
 Put the severe findings first: what changed, when, where, and what most likely started it, citing
 evidence as file:line. Volume is not severity. Say what is a hypothesis, and if "causes" is empty,
 say that the logs show no cause. Then list the rest briefly, and end with what to check next.
+Put names, ids and log text in code spans.
 
 A program checks the report against the raw logs, and rejects it unless it:
 1. names every class in "classes", spelled in full, with its exact count from there, in digits, in

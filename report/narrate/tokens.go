@@ -21,7 +21,8 @@ func EstimateTokens(text string) int {
 			i++ // a space joins the word after it
 		}
 		start, kind := i, runOf(text[i])
-		for i++; i < len(text) && runOf(text[i]) == kind && !startsHump(text, i); i++ {
+		for i++; i < len(text) && runOf(text[i]) == kind && !startsHump(text, i); {
+			i++
 		}
 		tokens += (i - start + perToken[kind] - 1) / perToken[kind]
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/logtriage/logtriage/report"
 	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/quote"
+	"github.com/logtriage/logtriage/report/internal/story"
 	"github.com/logtriage/logtriage/report/internal/words"
 )
 
@@ -24,7 +25,7 @@ func (r *Result) Write(w io.Writer, format report.Format) error {
 	case format != report.Text && format != report.Markdown:
 		return fmt.Errorf("a narrative cannot be written as %s", format)
 	case r.Journal.State == Done:
-		_, err := io.WriteString(w, r.Narrative+"\n"+r.table())
+		_, err := io.WriteString(w, r.Narrative+"\n"+r.figures())
 		return err
 	}
 	reasons := "  " + strings.Join(r.Reasons, "\n  ")
@@ -50,9 +51,18 @@ func (r *Result) writeJSON(w io.Writer) error {
 	}{r.Journal.State, r.Narrative, r.Reasons, summary.Bytes()})
 }
 
-// table lists what the gate required, as Markdown that also lines up in a terminal.
-func (r *Result) table() string {
+// figures follows a narrative with our own counts, and with any reason to doubt them.
+func (r *Result) figures() string {
 	d := digest.New(r.findings, digest.Request{})
+	text := r.table(d)
+	for _, warning := range (story.Story{Digest: d}).Warnings(d.Everything()) {
+		text += "\n" + quote.Prose(warning, quote.Code) + "\n"
+	}
+	return text
+}
+
+// table lists what the gate required, as Markdown that also lines up in a terminal.
+func (r *Result) table(d *digest.Digest) string {
 	rows := [][3]string{{"Class or signature", "Count", "Per minute"}}
 	add := func(name string, count int64, perMinute float64) {
 		rate := "n/a"

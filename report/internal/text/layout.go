@@ -117,8 +117,9 @@ func (s sheet) columns(t *table) (starts []string, width int) {
 	return starts, width
 }
 
-// table writes t, giving each cell of the last column up to a number of lines.
-func (s sheet) table(indent string, t *table, lines int) {
+// table writes t under a heading, giving each cell of the last column up to a number of lines.
+func (s sheet) table(t *table, lines int) {
+	const indent = "  "
 	starts, width := s.columns(t)
 	room := max(leastRoom, s.Width-len(indent)-width)
 	for r, row := range t.rows {

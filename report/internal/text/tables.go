@@ -146,7 +146,7 @@ func (w writer) services() {
 			cell{text: w.spark(series)}, cell{text: string(s.Trend)}, cell{text: p50}, cell{text: p99}, cell{text: story.Service(s.Name)})
 	}
 	w.heading("Services")
-	w.table("  ", t, w.lines(templateLines))
+	w.table(t, w.lines(templateLines))
 }
 
 func (w writer) breakdown() {
@@ -168,7 +168,7 @@ func (w writer) breakdown() {
 	if others := w.OtherValues(w.sel); others.Records > 0 {
 		add(others, cell{"(all others)", faint})
 	}
-	w.table("  ", t, w.lines(templateLines))
+	w.table(t, w.lines(templateLines))
 }
 
 func (w writer) baseline() {
@@ -187,7 +187,7 @@ func (w writer) baseline() {
 	}
 	switch {
 	case len(t.rows) > 1:
-		w.table("  ", t, w.lines(1))
+		w.table(t, w.lines(1))
 	case len(w.Changed)+len(w.Gone) == 0:
 		w.line("  No signature differs from it.")
 	}
@@ -211,5 +211,5 @@ func (w writer) histogram() {
 			t.add(cell{text: w.Clock(grid.Start(i))}, cell{text: words.Count(n)}, cell{bar, red})
 		}
 	}
-	w.table("  ", t, 1)
+	w.table(t, 1)
 }

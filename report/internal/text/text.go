@@ -151,7 +151,7 @@ func (w writer) events() {
 		what := strings.TrimSuffix(w.name(e.Signature, e.Service)+": "+e.Detail, ": ")
 		t.add(cell{text: w.Clock(e.Time)}, cell{e.Change, yellow}, cell{text: what})
 	}
-	w.table("  ", t, unlimited)
+	w.table(t, unlimited)
 }
 
 func (w writer) footer(omittedClasses int) {
