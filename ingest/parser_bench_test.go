@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/logtriage/logtriage/bench/gen"
@@ -48,6 +49,10 @@ func BenchmarkParse(b *testing.B) {
 	run("text", padded([]byte("2026-03-01 12:00:00.123 INFO 7 --- [exec-1] c.e.Orders : order 12 created for user 7\n")), Options{})
 	run("logfmt", padded([]byte(`time=2026-03-01T12:00:00.123Z level=INFO msg="order created" service=shop order=12`+"\n")), Options{})
 	run("access", padded([]byte(`10.0.0.1 - - [01/Mar/2026:12:00:00 +0000] "GET /pay/1 HTTP/1.1" 200 12 "-" "curl/8"`+"\n")), Options{})
+	trace := "java.io.IOException: closed" + strings.Repeat("\n\tat com.shop.cart.CartService.addItem(CartService.java:120)", 80)
+	run("trace-in-field", padded(fmt.Appendf(nil, `{"level":"error","msg":"failed","stack_trace":%q}`+"\n", trace)), Options{})
+	run("trace-in-message", padded(fmt.Appendf(nil, `{"level":"error","msg":%q}`+"\n", "failed\n"+trace)), Options{})
+	run("trace-in-text", padded([]byte("2026-03-01 12:00:00 ERROR failed\n"+trace+"\n")), Options{})
 	var flood []byte
 	for i := range 200_000 {
 		flood = fmt.Appendf(flood, `{"ts":1772366400,"level":"info","msg":"hello","key%d":1}`+"\n", i)

@@ -90,6 +90,20 @@ func (p *Parser) resolveTime(doc *layout.Doc, plan *role.Plan) {
 		p.note(role.Time, c.Slot)
 		return
 	}
+	p.resolveDateAndClock(doc, plan)
+}
+
+// resolveDateAndClock reads a time whose date and time of day have a key each.
+func (p *Parser) resolveDateAndClock(doc *layout.Doc, plan *role.Plan) {
+	keys := plan.Of(role.Time)
+	if len(keys) < 2 {
+		return
+	}
+	clock, date := doc.Text(keys[0].Slot, &p.arena), doc.Text(keys[1].Slot, &p.arena)
+	if t := p.times.Value(p.arena.Join(date, " ", clock)); t != stamp.None {
+		p.Time = t
+		p.note(role.Time, keys[0].Slot)
+	}
 }
 
 func (p *Parser) resolveLevel(doc *layout.Doc, plan *role.Plan) {
@@ -122,6 +136,8 @@ func serviceName(value []byte, r role.Role, form role.Form) []byte {
 	switch {
 	case r == role.Origin:
 		return role.OriginName(value, form)
+	case form == role.Unqualified && len(stack.Short(value)) < len(value):
+		return nil
 	case r == role.Logger && !role.NamesService(value), r == role.Name && (stack.IsClass(value) || string(value) == "Error"):
 		return nil
 	}
@@ -145,7 +161,10 @@ func (p *Parser) resolveMessage(doc *layout.Doc, plan *role.Plan) {
 	}
 	for _, c := range plan.Of(role.Message) {
 		text, kind := doc.Raw(c.Slot)
-		if len(text) == 0 || kind == layout.Array {
+		if kind == layout.Array {
+			text, kind = firstString(text), layout.Escaped
+		}
+		if len(text) == 0 {
 			continue
 		}
 		p.Message = text
@@ -159,6 +178,17 @@ func (p *Parser) resolveMessage(doc *layout.Doc, plan *role.Plan) {
 	if line := p.firstPresent(doc, plan, role.Line); line != nil {
 		p.Message = bytes.TrimRight(line, "\r\n")
 	}
+}
+
+// firstString returns the string, still escaped, that an array starts with, as a logger's arguments do.
+func firstString(array []byte) []byte {
+	for value := range layout.Values(layout.Inside(array)) {
+		if value[0] == '"' {
+			return layout.Inside(value)
+		}
+		break
+	}
+	return nil
 }
 
 // splitTrace takes a stack trace out of the message.

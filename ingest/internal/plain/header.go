@@ -93,7 +93,9 @@ func (h *Header) cutTime(text []byte, times *stamp.Parser) (rest []byte, ok bool
 	}
 	t, n, guessed := times.Prefix(text)
 	if n == 0 {
-		return nil, false
+		if t, n = stamp.Epoch(text); n == 0 {
+			return nil, false
+		}
 	}
 	h.Time, h.Guessed, rest = t, guessed, text[n:]
 	if inside, after, closed := bytes.Cut(rest, []byte("]")); bracketed && closed {
@@ -147,6 +149,14 @@ func (h *Header) cutLevel(text, tok []byte, afterName bool) (rest []byte, ok boo
 		mark = text[n]
 	}
 	marked := mark == ':' || mark == '\t' || mark == '|' || mark == '!' || mark == '[' || isSeparator(firstToken(text[n:]))
+	if len(tok) == 1 && h.Guessed && mark == ' ' && isColonTag(firstToken(text[n:])) { // Android's logcat
+		h.Level = grade.Letter(tok[0])
+		return text[n:], h.Level != grade.None
+	}
+	if mark == ':' && n > len("Warning") && bytes.HasSuffix(name, []byte("Warning")) { // a warning's class
+		h.Level = grade.Warn
+		return text, true
+	}
 	level := wordLevel(name, marked)
 	if level == grade.None || mark != ' ' && !marked || afterName && !marked && !isUpper(name) {
 		return nil, false

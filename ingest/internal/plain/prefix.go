@@ -108,7 +108,7 @@ func (p *Prefix) compose(line []byte) []byte {
 	return rest[len("| "):]
 }
 
-// dated reads the prefixes that start with a time: CRI's, that of --timestamps, and syslog's.
+// dated reads the prefixes that start with a time: CRI's, Heroku's, that of --timestamps, and syslog's.
 func (p *Prefix) dated(line []byte, times *stamp.Parser) []byte {
 	t, n, guessed := times.Prefix(line)
 	if n == 0 || n < len(line) && line[n] != ' ' {
@@ -122,6 +122,12 @@ func (p *Prefix) dated(line []byte, times *stamp.Parser) []byte {
 		}
 	}
 	iso := date[4] == '-' && date[10] == 'T'
+	if tag, text := word(rest); iso && (hasPrefix(tag, "app[") || hasPrefix(tag, "heroku[")) && bytes.HasSuffix(tag, []byte("]:")) {
+		_, dyno, _ := bytes.Cut(tag[:len(tag)-len("]:")], []byte("["))
+		p.Time, p.Container = t, dyno
+		p.Service, _, _ = bytes.Cut(dyno, []byte("."))
+		return text
+	}
 	if guessed && isLetter(date[0]) || iso {
 		// After an ISO time, "some words: text" is a program's own line unless the form is rsyslog's or journalctl's.
 		sure := guessed || p.Level != grade.None || date[n-1] != 'Z' && (n == len("2006-01-02T15:04:05.000000+07:00") || n <= len("2006-01-02T15:04:05+07:00"))

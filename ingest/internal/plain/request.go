@@ -54,7 +54,10 @@ func RequestLine(text []byte) Request {
 // relatives, where the status follows it, and those of HAProxy, AWS's load
 // balancers and Gin, where it comes before.
 func Access(text []byte) (r Request, ok bool) {
-	before, rest, _ := bytes.Cut(text, []byte(`"`))
+	before, rest, quotes := bytes.Cut(text, []byte(`"`))
+	if !quotes {
+		return extended(text)
+	}
 	quoted, after, closed := bytes.Cut(rest, []byte(`"`))
 	if !closed || len(after) > 0 && after[0] != ' ' {
 		return r, false
@@ -78,6 +81,21 @@ func Access(text []byte) (r Request, ok bool) {
 		}
 	}
 	return r, false
+}
+
+// extended reads IIS's default W3C fields after the time: the server, the
+// method and the path first, and the status and three more numbers last.
+func extended(text []byte) (r Request, ok bool) {
+	const fewestFields, afterStatus = 11, 3
+	_, rest := word(text)
+	if r = RequestLine(rest); r.Method == nil || bytes.Count(text, []byte(" ")) < fewestFields-1 {
+		return r, false
+	}
+	for range afterStatus {
+		rest = bytes.TrimSuffix(bytes.TrimRight(rest, "0123456789"), []byte(" "))
+	}
+	r.Status = rest[bytes.LastIndexByte(rest, ' ')+1:]
+	return r, IsStatus(r.Status)
 }
 
 // LeadingStatus returns the status in a message that starts "GET /path 500", or nothing.

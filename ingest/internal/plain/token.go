@@ -72,6 +72,8 @@ func isProse(tok []byte) bool {
 	return isLetter(tok[0]) && !bytes.ContainsAny(tok[:len(tok)-1], ".:@[")
 }
 
+func isColonTag(tok []byte) bool { return len(tok) > 1 && tok[len(tok)-1] == ':' }
+
 // isLogger reports whether tok is a qualified name and a colon, as in "shop::orders:" or nginx's "12#12:".
 func isLogger(tok []byte) bool {
 	name, ok := bytes.CutSuffix(tok, []byte(":"))

@@ -105,9 +105,9 @@ func (b *planner) dropUnfit() {
 	var checked, met [len(table)]bool
 	kept := b.matches[:0]
 	for i, m := range b.matches {
-		if m.role != ErrorPart && len(b.needs[m.row]) > 0 {
+		if m.role != ErrorPart {
 			if !checked[m.row] {
-				checked[m.row], met[m.row] = true, b.hasAny(b.needs[m.row])
+				checked[m.row], met[m.row] = true, (len(b.needs[m.row]) == 0 || b.hasAny(b.needs[m.row])) && !b.hasAny(b.unless[m.row])
 			}
 			if !met[m.row] {
 				continue

@@ -75,6 +75,7 @@ const (
 	Group
 
 	BeforeMessage // counts only where the logger wrote it, ahead of the message
+	Unqualified   // must not be a class in its package
 	Suffixed      // must end like a class, as in Error
 	Capitalised   // must be in CamelCase, on an error
 	Worded        // must not be a number
@@ -98,7 +99,7 @@ type Candidate struct {
 // An index is the table, by key.
 type index struct {
 	rows                     map[string][]int
-	needs                    [len(table)][]string
+	needs, unless            [len(table)][]string
 	containers, errorObjects map[string]bool
 	exporters, journal       []string
 }
@@ -110,7 +111,7 @@ var theIndex = sync.OnceValue(func() *index {
 		exporters: strings.Fields(exporters), journal: strings.Fields(journal),
 	}
 	for i, r := range &table {
-		x.needs[i] = strings.Fields(r.needs)
+		x.needs[i], x.unless[i] = strings.Fields(r.needs), strings.Fields(r.unless)
 		for key := range strings.FieldsSeq(r.keys) {
 			part, starred := strings.CutPrefix(key, "*")
 			if !starred {

@@ -20,11 +20,7 @@ func Absent(value []byte) bool {
 func OriginName(name []byte, form Form) []byte {
 	switch form {
 	case Container:
-		name = trimReplica(bytes.TrimPrefix(name, []byte("/")))
-		switch string(name) {
-		case "app", "main", "application", "container", "default", "user-container":
-			return nil
-		}
+		return containerOwner(bytes.TrimPrefix(name, []byte("/")))
 	case Replica:
 		return trimReplica(name)
 	case Pod:
@@ -33,6 +29,29 @@ func OriginName(name []byte, form Form) []byte {
 		return bytes.TrimSuffix(name, []byte(".service"))
 	case Group:
 		return name[bytes.LastIndexByte(name, '/')+1:]
+	}
+	return name
+}
+
+// containerOwner takes off what Kubernetes, ECS and Compose add to a container's name.
+func containerOwner(name []byte) []byte {
+	const hex, shortID, ecsHash = "0123456789abcdef", 12, 20
+	if rest, ok := bytes.CutPrefix(name, []byte("k8s_")); ok {
+		name, _, _ = bytes.Cut(rest, []byte("_"))
+	} else if task, ok := bytes.CutPrefix(name, []byte("ecs-")); ok && len(task)-len(bytes.TrimRight(task, hex)) == ecsHash {
+		// The task's family, its revision, the container and a hash.
+		for i := 1; i < len(task); i++ {
+			if task[i-1] == '-' && task[i]-'0' < 10 {
+				return task[:i-1]
+			}
+		}
+	}
+	if len(name) >= shortID && len(bytes.TrimLeft(name, hex)) == 0 {
+		return nil
+	}
+	switch name = trimReplica(name); string(name) {
+	case "app", "main", "application", "container", "default", "user-container":
+		return nil
 	}
 	return name
 }
@@ -68,7 +87,7 @@ func podOwner(pod []byte) []byte {
 // NamesService reports whether a logger's name could be a service's, and not a module's or a class's.
 func NamesService(logger []byte) bool {
 	switch string(logger) {
-	case "", "root", "main", "__main__", "default", "stdout", "stderr":
+	case "", "root", "main", "__main__", "default", "stdout", "stderr", "production", "staging", "local", "testing":
 		return false
 	}
 	for _, c := range logger {

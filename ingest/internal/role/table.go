@@ -9,19 +9,21 @@ import "github.com/logtriage/logtriage/ingest/internal/grade"
 // shape has it. They are tried from the lowest tier, then the shallowest key,
 // then the earliest row, then in the order written.
 type row struct {
-	role  Role
-	keys  string
-	tier  int
-	needs string // the record must also have one of these keys
-	top   bool   // too common a word to trust under a container
-	scale grade.Scale
-	form  Form
+	role   Role
+	keys   string
+	tier   int
+	needs  string // the record must also have one of these keys
+	unless string // and none of these
+	top    bool   // too common a word to trust under a container
+	scale  grade.Scale
+	form   Form
 }
 
 // containers are objects whose keys count as the record's own.
 const containers = `fields @fields jsonpayload protopayload payload attributes attribute attr attrs resource resources
 	context contextmap ctx extra properties props mdc data meta metadata labels tags source record result content
-	event message msg log logprocessed logmessage body state customdimensions kubernetes.labels stream span params details json`
+	event message msg log logprocessed logmessage body state customdimensions kubernetes.labels stream span params details json
+	logentry kvlistvalue.values`
 
 // errorObjects are the keys that hold an error's parts. A star in a row stands for each of them.
 const errorObjects = `error err exception exc ex thrown throwable excinfo errors exceptions exception.values exceptiondetail`
@@ -37,11 +39,12 @@ var table = [...]row{
 		timestamp.seconds timestampseconds time.timestamp time.repr datetime.date timelocal timeiso8601 timegenerated eventtime logtime timestampms
 		timeutc timestamputc utctime @time sourcerealtimetimestamp`},
 	{role: Time, keys: `t dt date starttime startutc startedat realtimetimestamp observedtimeunixnano observedtimestamp
-		requestreceivedtimestamp lasttimestamp edgestarttimestamp unixtime epoch msec when occurredat loggedat logdate`, tier: 1},
+		requestreceivedtimestamp lasttimestamp edgestarttimestamp eventtimestamp requesttimeepoch unixtime epoch msec when occurredat loggedat logdate`, tier: 1},
 	{role: Time, keys: `created createdat requesttime receivetimestamp receivedat ingestiontime`, tier: 2},
 	{role: Nanos, keys: `instant.nanoofsecond timestamp.nanos timestampnanos`},
 
 	{role: Level, keys: `levelname severitytext level.name level.levelstr loglevelname`, scale: grade.Usual},
+	{role: Level, keys: `type`, needs: `args`, top: true},
 	{role: Level, keys: `level`, needs: `shortmessage facility`, scale: grade.Syslog},
 	{role: Level, keys: `level`, needs: `asctime funcname pathname lineno`, scale: grade.Python},
 	{role: Level, keys: `level`, needs: `logger`, scale: grade.Logr},
@@ -59,7 +62,7 @@ var table = [...]row{
 	{role: Level, keys: `type logtype`, tier: 2, top: true},
 	{role: Level, keys: `v`, needs: `caller`, tier: 1, scale: grade.Verbosity},
 
-	{role: Service, keys: `service service.name servicename svc dd.service servicecontext.service`},
+	{role: Service, keys: `service service.name servicename svc dd.service servicecontext.service`, unless: `dyno`},
 	{role: Service, keys: `app appname app.name application applicationname application.name springappname
 		approlename cloudrolename microservice`, top: true},
 	{role: Service, keys: `properties.application properties.applicationname properties.appname fields.app extra.app
@@ -67,11 +70,12 @@ var table = [...]row{
 	{role: Name, keys: `name`, needs: `hostname pid levelname asctime levelno`, top: true},
 	{role: Name, keys: `channel`, needs: `levelname datetime datetime.date`},
 	{role: Name, keys: `meta.name`, needs: `loglevelname`},
-	{role: Name, keys: `component program`, top: true},
+	{role: Name, keys: `component program`, top: true, form: Unqualified},
 	{role: Origin, keys: `app app.kubernetes.io/name k8sapp k8spod/app k8s.deployment.name com.docker.compose.service
-		composeservice functionname faas.name moduleid`},
+		composeservice containerappname containerappnames functionname faas.name moduleid`},
 	{role: Origin, keys: `kubernetes.containername kubernetes.container.name k8s.container.name containername container.name container`, tier: 1, form: Container},
-	{role: Origin, keys: `kubernetes.podname kubernetes.pod.name k8s.pod.name podname pod.name pod`, tier: 2, form: Pod},
+	{role: Origin, keys: `kubernetes.podname kubernetes.pod.name k8s.pod.name podname`, tier: 2, form: Pod},
+	{role: Origin, keys: `pod.name pod`, unless: `caller`, tier: 2, form: Pod}, // a controller names the pod that it works on
 	{role: Origin, keys: `syslogidentifier ident syslog.appname`, tier: 3},
 	{role: Origin, keys: `systemdunit systemduserunit`, tier: 3, form: Unit},
 	{role: Origin, keys: `labels.unit stream.unit`, tier: 3, form: Unit},
@@ -91,10 +95,13 @@ var table = [...]row{
 	{role: Message, keys: `message @m renderedmessage shortmessage`},
 	{role: Message, keys: `@message @mt messagetemplate body body.stringvalue body.value`},
 	{role: Message, keys: `event`},
-	{role: Message, keys: `text m logmsg description resultdescription summary eventname event.action event.original operationname methodname`, tier: 1},
-	{role: Message, keys: `data`, needs: `categoryname`, tier: 1},
+	{role: Message, keys: `text m logmsg description resultdescription summary eventname event.action event.original
+		operationname operationname.value methodname desc`, tier: 1},
+	{role: Message, keys: `data args`, needs: `categoryname tag`, tier: 1, top: true},
 	{role: Message, keys: `0`, needs: `loglevelname`, tier: 1},
+	{role: Message, keys: `title reason action operation`, unless: `log textpayload raw line method`, tier: 2, top: true},
 	{role: Line, keys: `log textpayload raw logentry logmessage`},
+	{role: Line, keys: `logs`, needs: `containerappnames`},
 	{role: Line, keys: `line`, top: true},
 
 	{role: Error, keys: `*.message *.msg *.errmsg *.excvalue *.value *.exceptionmessage errormessage errmessage errormsg errmsg
@@ -109,15 +116,15 @@ var table = [...]row{
 	{role: Trace, keys: `correlationid requestid reqid xrequestid`, tier: 1},
 
 	{role: Method, keys: `method httpmethod requestmethod reqmethod verb req.method request.method http.method
-		http.request.method httprequest.requestmethod httprequest.method clientrequestmethod`},
+		http.request.method httprequest.requestmethod httprequest.method clientrequestmethod csmethod`},
 	{role: Path, keys: `path uri url requestpath requesturi requesturl httppath httpurl req.url req.originalurl req.path request.uri request.url
 		request.path http.url http.path http.target http.uri url.path url.original url.full http.urldetails.path
-		httprequest.requesturl httprequest.url clientrequesturi originalurl`},
+		httprequest.requesturl httprequest.url clientrequesturi originalurl csuristem`},
 	{role: Path, keys: `route http.route endpoint resourcepath request`, tier: 1},
-	{role: RequestLine, keys: `request requestline httprequest`},
+	{role: RequestLine, keys: `request requestline httprequest routekey`},
 	{role: Status, keys: `status statuscode httpstatus httpstatuscode responsestatus responsecode downstreamstatus res.statuscode res.status
 		response.status response.statuscode http.status http.statuscode http.response.statuscode httprequest.status
-		responsestatus.code edgeresponsestatus`},
+		responsestatus.code edgeresponsestatus scstatus`},
 	{role: Status, keys: `code response resultcode`, tier: 1},
 
 	{role: Duration, keys: `durationms latencyms elapsedms tookms timems responsetimems requesttimems durms durationmillis
@@ -133,8 +140,7 @@ var table = [...]row{
 	{role: LastPart, keys: `partiallast`},
 	{role: Source, keys: `stream logstreamname logstream @logstream containerid containername kubernetes.podname kubernetes.containername
 		pod podname syslogidentifier hostname host log.file.path filename`},
-	{role: List, keys: `attributes resource fields exception exceptions exception.values errors error err`},
-	{role: List, keys: `data`, needs: `categoryname`},
+	{role: List, keys: `attributes resource fields exception exceptions exception.values errors error err kvlistvalue.values`},
 	{role: Batch, keys: `resourcelogs scopelogs instrumentationlibrarylogs logrecords events logevents records hits.hits entries
 		streams values data data.result results logs items`, top: true},
 }

@@ -71,9 +71,13 @@ func Headline(line []byte) (class, text []byte) {
 
 // splitName splits a line that is a name alone, or a name and a colon. A code
 // may stand between them, as in "Error [ERR_X]: text" and "SqlException (0x80): text".
+// Rails writes "Class (text):".
 func splitName(line []byte) (name, text []byte) {
 	n := nameEnd(line)
 	rest := line[n:]
+	if said, ok := bytes.CutSuffix(rest, []byte("):")); ok && n > 0 && hasPrefix(said, " (") {
+		return line[:n], said[len(" ("):]
+	}
 	if len(rest) > 2 && rest[0] == ' ' && (rest[1] == '[' || rest[1] == '(') {
 		if end := bytes.IndexAny(rest, "])"); end > 0 && bytes.HasPrefix(rest[end+1:], []byte(":")) {
 			rest = rest[end+1:]
@@ -111,4 +115,19 @@ func rubyHeadline(line []byte) (class, text []byte) {
 		return nil, nil
 	}
 	return rest[open+2 : len(rest)-1], rest[:open]
+}
+
+// monologObject starts an exception as Monolog's line format prints it.
+const monologObject = "[object] ("
+
+// monologHeadline splits what follows that: "Class(code: 0): text at file:3)".
+func monologHeadline(object []byte) (class, text []byte) {
+	_, text, found := bytes.Cut(object, []byte("): "))
+	if class = object[:nameEnd(object)]; !found || !IsCapitalised(class) {
+		return nil, nil
+	}
+	if at := bytes.LastIndex(text, []byte(" at ")); at >= 0 {
+		text = text[:at]
+	}
+	return class, text
 }

@@ -10,7 +10,7 @@ func MayContinue(previous, line []byte) bool {
 	case blank:
 		return classify(previous) != blank
 	case other:
-		return takesAnyLine(previous) || followsPythonFrame(previous) && endsPython(line)
+		return takesAnyLine(previous) || followsPythonFrame(previous) && endsPython(line) || mayGoOnSaying(previous, line)
 	case headline:
 		before := classify(previous)
 		return before != headline && (before != frame || followsPythonFrame(previous))
@@ -20,6 +20,16 @@ func MayContinue(previous, line []byte) bool {
 		return classify(previous) != goCall
 	}
 	return true
+}
+
+// mayGoOnSaying reports whether line could be more of an error's text: its
+// second line, or a sentence after a blank one.
+func mayGoOnSaying(previous, line []byte) bool {
+	if !isProse(line) {
+		return false
+	}
+	k := classify(previous)
+	return k == headline || k == cause || k == blank && line[len(line)-1] == '.'
 }
 
 func followsPythonFrame(previous []byte) bool {
@@ -56,6 +66,7 @@ type Joiner struct {
 	state   state
 	headed  bool // the first line has a logger's time or level, or names an error
 	grave   bool // a logger wrote it as a warning or worse, so a trace that follows is its own
+	named   bool // the first line is an error's headline
 	anyLine bool
 	held    int
 }
@@ -75,9 +86,9 @@ func NewJoiner(message []byte, headed, grave bool) Joiner {
 	case hasPrefix(message, "Exception in thread ") && message[len(message)-1] == ':', hasPrefix(message, "Exception ignored "):
 		j.state = inChain
 	case k == headline:
-		j.headed, j.grave = true, false
+		j.headed, j.named = true, true
 	case hasPrefix(message, "Exception in thread "), hasPrefix(message, "Unhandled exception. "):
-		j.headed = true
+		j.headed, j.named = true, true
 	}
 	return j
 }
@@ -129,7 +140,7 @@ func (j *Joiner) enter(s state, ok bool) Verdict {
 }
 
 func (j *Joiner) afterHead(k kind) Verdict {
-	expectsTrace := j.grave || j.state == inPreamble
+	expectsTrace := j.grave && !j.named || j.state == inPreamble
 	switch k {
 	case frame, cause:
 		return j.enter(inFrames, true)
@@ -141,6 +152,10 @@ func (j *Joiner) afterHead(k kind) Verdict {
 		if expectsTrace {
 			// A second headline is another record's.
 			j.grave, j.state = false, inHead
+			return Hold
+		}
+	case other:
+		if j.named || j.held > 0 && !j.grave {
 			return Hold
 		}
 	case indented, trailer:
@@ -167,6 +182,8 @@ func (j *Joiner) amongFrames(k kind) Verdict {
 		if j.state == inGo && j.held == 0 {
 			return Take
 		}
+		return Hold
+	case other:
 		return Hold
 	case goroutine:
 		return j.enter(inGo, j.state == inGo)

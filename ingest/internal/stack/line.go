@@ -2,6 +2,7 @@ package stack
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/logtriage/logtriage/ingest/internal/grade"
 )
@@ -38,6 +39,7 @@ var openings = [...]opening{
 	{"Caused by:", cause},
 	{"Stack trace:", cause},
 	{"[stacktrace]", cause},
+	{"[previous exception] ", cause},
 	{"stack backtrace:", cause},
 	{"--- End of ", trailer},
 	{"Node.js v", trailer},
@@ -45,6 +47,7 @@ var openings = [...]opening{
 	{"note: Some details are omitted", trailer},
 	{"created by ", trailer},
 	{"[signal ", trailer},
+	{"PC=0x", trailer},
 	{"exit status ", trailer},
 	{"runtime stack:", trailer},
 	{"...additional frames elided", trailer},
@@ -77,9 +80,9 @@ func classify(line []byte) kind {
 	switch {
 	case hasPrefix(line, "goroutine ") && bytes.HasSuffix(line, []byte("]:")):
 		return goroutine
-	case len(line) > 3 && line[0] == '#' && line[1]-'0' < 10:
+	case len(line) > 3 && line[0] == '#' && line[1]-'0' < 10, isRubyFrame(line):
 		return frame
-	case string(line) == "}", string(line) == `"}`, line[0] == '^':
+	case string(line) == "}", hasPrefix(line, `"}`), line[0] == '^':
 		return trailer
 	}
 	if name, _ := splitName(line); IsCapitalised(name) && len(name) < len(line) || IsClass(name) {
@@ -123,7 +126,26 @@ func isGoCall(line []byte) bool {
 }
 
 func isGoPanic(line []byte) bool {
+	if hasPrefix(line, "SIG") {
+		return slices.ContainsFunc(goSignals[:], func(signal string) bool { return hasPrefix(line, signal) })
+	}
 	return hasPrefix(line, "panic: ") || hasPrefix(line, "fatal error: ")
+}
+
+// goSignals are how Go's runtime reports the signals that make it dump its goroutines.
+var goSignals = [...]string{"SIGSEGV: segmentation violation", "SIGABRT: abort", "SIGQUIT: quit", "SIGBUS: bus error", "SIGILL: illegal instruction"}
+
+// isRubyFrame reports whether line is a frame as Rails prints one: "app/cart.rb:3:in 'add'".
+func isRubyFrame(line []byte) bool {
+	return line[len(line)-1] == '\'' && bytes.Contains(line, []byte(".rb:")) && bytes.Contains(line, []byte(":in ")) &&
+		!bytes.Contains(line, []byte("': "))
+}
+
+// isProse reports whether line could be more of an error's text: it starts with a word that no logger or runtime starts with.
+func isProse(line []byte) bool {
+	word := line[:nameEnd(line)]
+	return line[0]|0x20-'a' < 26 && grade.Word(word) == grade.None && !bytes.ContainsAny(word, "0123456789") &&
+		!hasPrefix(line[len(word):], "=") && !hasLeadIn(line)
 }
 
 func isRustPanic(line []byte) bool {

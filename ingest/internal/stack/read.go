@@ -1,6 +1,9 @@
 package stack
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // A Trace is what a text with a stack trace in it says.
 type Trace struct {
@@ -17,7 +20,11 @@ var panicClass = []byte("panic")
 const maxLinesBeforeFrames = 64
 
 // leadIns announce an uncaught error and say nothing more.
-var leadIns = [...]string{"Exception in thread ", "Unhandled exception", "Unhandled Exception", "Uncaught ", "PHP Fatal error", "Fatal error"}
+var leadIns = [...]string{"Exception in thread ", "Unhandled exception", "Unhandled Exception", "Uncaught ", "PHP Fatal error", "Fatal error", "+ Exception Group"}
+
+func hasLeadIn(line []byte) bool {
+	return slices.ContainsFunc(leadIns[:], func(leadIn string) bool { return hasPrefix(line, leadIn) })
+}
 
 // Read looks for a stack trace in text.
 func Read(text []byte) Trace {
@@ -55,12 +62,7 @@ func nextLine(text []byte, at int) int {
 }
 
 func trimHead(head []byte) []byte {
-	for _, leadIn := range &leadIns {
-		if hasPrefix(head, leadIn) {
-			return nil
-		}
-	}
-	if isNodeSource(lineAt(head, 0)) {
+	if hasLeadIn(bytes.TrimLeft(head, " ")) || isNodeSource(lineAt(head, 0)) {
 		return nil
 	}
 	return bytes.TrimRight(head, " \t\r\n:-")
@@ -79,6 +81,11 @@ func aboveFrames(text []byte) Trace {
 	first := lineAt(text, 0)
 	if class, said := rubyHeadline(first); class != nil {
 		return Trace{Found: true, Class: class, Text: said}
+	}
+	if before, object, found := bytes.Cut(first, []byte(monologObject)); found {
+		before, _, _ = bytes.Cut(before, []byte(`{"`))
+		class, said := monologHeadline(object)
+		return Trace{Found: true, Head: trimHead(before), Class: class, Text: said}
 	}
 	if before, class, said := embedded(first); class != nil {
 		return Trace{Found: true, Head: trimHead(before), Class: class, Text: said}
@@ -142,6 +149,9 @@ func Telling(escaped []byte) (part []byte, python bool) {
 func FirstLine(line []byte) (class, said []byte) {
 	if isGoPanic(line) {
 		return panicClass, line
+	}
+	if hasPrefix(line, monologObject) {
+		return monologHeadline(line[len(monologObject):])
 	}
 	line, _, _ = bytes.Cut(line, []byte("   at ")) // .NET's JSON console puts the frames on the same line
 	// A bare name that is no class is the first frame of a Go trace.

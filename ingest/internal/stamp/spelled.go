@@ -28,6 +28,7 @@ var spellings = [...]string{
 	"Ymd T", // glog
 	"Ymd_t",
 	"md T",       // klog
+	"m-d T",      // Android
 	"b D T",      // syslog
 	"b D Y T",    // Cisco
 	"b D, Y T",   // java.util.logging

@@ -77,6 +77,20 @@ func (p *Parser) Prefix(text []byte) (t int64, n int, guessed bool) {
 	return p.spelled(text)
 }
 
+// Epoch reads the seconds since the epoch that text starts with, and returns
+// their length or 0. Only their fraction tells them from an id, so they need one.
+func Epoch(text []byte) (t int64, n int) {
+	const point = len("1772366400")
+	if len(text) <= point || text[0] != '1' || text[point] != '.' {
+		return None, 0
+	}
+	_, n = fraction(text, point)
+	if t = epoch(text[:n]); t == None || n == point {
+		return None, 0
+	}
+	return t, n
+}
+
 const isoBytes = len("2006-01-02T15:04:05")
 
 // iso reads RFC 3339 and its relatives from text of at least isoBytes.

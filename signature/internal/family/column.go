@@ -42,14 +42,18 @@ type column struct {
 
 func newColumn(templates []string, slots []slot, failures bool) *column {
 	c := &column{cue: slots[0].cue, failures: failures}
-	seen := make(map[string]bool, min(len(slots), flood))
+	type variant struct {
+		text string
+		kind kind
+	}
+	seen := map[variant]bool{}
 	for _, s := range slots {
 		c.cue = min(c.cue, s.cue)
-		text := templates[s.template][s.start:s.end]
-		if seen[text] {
+		text := s.text(templates)
+		if seen[variant{text, s.kind}] {
 			continue
 		}
-		seen[text] = true
+		seen[variant{text, s.kind}] = true
 		c.count[s.kind]++
 		if s.kind < kindMeasure {
 			c.words++

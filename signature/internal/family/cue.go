@@ -36,7 +36,7 @@ func cueAt(template string, items []item, i int, isDump bool) cue {
 		return cueStatus
 	}
 	role, known := vocabulary().cues[previous]
-	switch strings.Trim(gap, ` "'[(`) {
+	switch strings.TrimFunc(gap, opensValue) {
 	case "=":
 		return cueOfValue(role, known, isDump)
 	case ":", "：":
@@ -61,6 +61,8 @@ func cueAt(template string, items []item, i int, isDump bool) cue {
 	return cueNone
 }
 
+func opensValue(r rune) bool { return r == ' ' || r == '"' || r == '\'' || r == '[' || r == '(' }
+
 // cueOfValue returns the cue of the value in key=value, given the key's role.
 func cueOfValue(role cue, known, isDump bool) cue {
 	switch {
@@ -79,6 +81,9 @@ func wordAt(template string, items []item, i int) string {
 		return ""
 	}
 	word := template[items[i].start:items[i].end]
+	if isPlain(word) {
+		return word
+	}
 	lower := strings.ToLower(word)
 	if _, ok := vocabulary().cues[lower]; ok {
 		return lower

@@ -9,6 +9,8 @@ package family
 
 import (
 	"cmp"
+	"iter"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -20,44 +22,70 @@ const maxRounds = 5
 // Join returns, for each template, the template of its family. Those of
 // failures are joined with more care: what varies there is often the cause.
 func Join(templates []string, failures bool) []string {
-	joined := slices.Clone(templates)
-	if len(joined) < 2 {
-		return joined
+	if len(templates) < 2 {
+		return slices.Clone(templates)
 	}
-	replace(joined, unspacedNames(distinct(joined)))
+	s := newSet(templates)
+	s.replace(unspacedNames(s.forms))
+	var finder slotFinder
 	for range maxRounds {
-		changed := generalise(distinct(joined), failures)
+		changed := finder.generalise(s.forms, failures)
 		if len(changed) == 0 {
 			break
 		}
-		replace(joined, changed)
+		s.replace(changed)
 	}
 	if !failures {
-		replace(joined, unwrapped(joined))
+		s.replace(unwrapped(s.forms))
 	}
-	replace(joined, representatives(joined))
+	s.replace(representatives(s.forms))
+	joined := make([]string, len(templates))
+	for i, form := range s.formOf {
+		joined[i] = s.forms[form]
+	}
 	return joined
 }
 
-func distinct(templates []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(templates)))
+// A set holds the different forms that templates have so far, so that work shrinks as they join.
+type set struct {
+	forms  []string
+	formOf []int // by template
 }
 
-func replace(templates []string, with map[string]string) {
+func newSet(templates []string) *set {
+	s := &set{formOf: make([]int, len(templates))}
+	seen := make(map[string]int, len(templates))
 	for i, t := range templates {
-		if other, ok := with[t]; ok {
-			templates[i] = other
+		form, ok := seen[t]
+		if !ok {
+			form, seen[t] = len(s.forms), len(s.forms)
+			s.forms = append(s.forms, t)
+		}
+		s.formOf[i] = form
+	}
+	return s
+}
+
+func (s *set) replace(with map[string]string) {
+	if len(with) == 0 {
+		return
+	}
+	for i, form := range s.forms {
+		if other, ok := with[form]; ok {
+			s.forms[i] = other
 		}
 	}
+	next := newSet(s.forms)
+	for i, form := range s.formOf {
+		s.formOf[i] = next.formOf[form]
+	}
+	s.forms = next.forms
 }
 
 // representatives maps each template to the one that stands for all with its key.
 func representatives(templates []string) map[string]string {
 	chosen, best := map[string]string{}, map[string]reduced{}
 	for _, t := range templates {
-		if _, seen := chosen[t]; seen {
-			continue
-		}
 		r := reduce(t)
 		chosen[t] = r.key
 		if other, ok := best[r.key]; !ok || compare(r, other) < 0 {
@@ -77,41 +105,66 @@ type edit struct {
 }
 
 // generalise maps the templates that have a variable slot to their new form.
-func generalise(templates []string, failures bool) map[string]string {
-	var finder slotFinder
+func (f *slotFinder) generalise(templates []string, failures bool) map[string]string {
+	const usualSlots = 8 // in a template
+	f.slots = slices.Grow(f.slots[:0], usualSlots*len(templates))
 	for i, t := range templates {
-		finder.add(i, t)
+		f.add(i, t)
 	}
-	slots := finder.slots
-	slices.SortFunc(slots, func(a, b slot) int { return cmp.Compare(a.around, b.around) })
-	edits := map[int32][]edit{}
-	for len(slots) > 0 {
-		n := 1
-		for n < len(slots) && slots[n].around == slots[0].around {
-			n++
+	edits := make([][]edit, len(templates))
+	for slots := range linedUp(f.slots) {
+		first := slots[0].text(templates)
+		if !slices.ContainsFunc(slots, func(s slot) bool { return s.text(templates) != first }) {
+			continue
 		}
-		if n > 1 {
-			c := newColumn(templates, slots[:n], failures)
-			for _, s := range slots[:n] {
-				if p := c.placeholderFor(s); p != "" {
-					edits[s.template] = append(edits[s.template], edit{s, p})
-				}
+		c := newColumn(templates, slots, failures)
+		for _, s := range slots {
+			if p := c.placeholderFor(s); p != "" {
+				edits[s.template] = append(edits[s.template], edit{s, p})
 			}
 		}
-		slots = slots[n:]
 	}
-	changed := make(map[string]string, len(edits))
+	changed := map[string]string{}
 	for i, list := range edits {
-		changed[templates[i]] = apply(templates[i], list)
+		if len(list) > 0 {
+			changed[templates[i]] = apply(templates[i], list)
+		}
 	}
 	return changed
 }
 
+// linedUp yields each group of two or more slots with the same surroundings.
+// The slice is reused. Chaining through a hash table takes half the time of a sort.
+func linedUp(slots []slot) iter.Seq[[]slot] {
+	return func(yield func([]slot) bool) {
+		heads := make([]int32, 2<<bits.Len(uint(len(slots)))) // one more than a slot's index, as in next
+		next := make([]int32, len(slots))
+		mask := uint64(len(heads) - 1)
+		for i, s := range slots {
+			at := s.around & mask
+			for heads[at] != 0 && slots[heads[at]-1].around != s.around {
+				at = (at + 1) & mask
+			}
+			next[i], heads[at] = heads[at], int32(i+1)
+		}
+		var group []slot
+		for _, i := range heads {
+			for group = group[:0]; i != 0; i = next[i-1] {
+				group = append(group, slots[i-1])
+			}
+			if len(group) > 1 && !yield(group) {
+				return
+			}
+		}
+	}
+}
+
 func apply(template string, edits []edit) string {
 	slices.SortFunc(edits, func(a, b edit) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.placeholder, b.placeholder))
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end), cmp.Compare(a.placeholder, b.placeholder))
 	})
 	var out strings.Builder
+	out.Grow(len(template) + len(edits)*len(name))
 	done := 0
 	for _, e := range edits {
 		if int(e.start) >= done {
@@ -120,5 +173,6 @@ func apply(template string, edits []edit) string {
 			done = int(e.end)
 		}
 	}
-	return out.String() + template[done:]
+	out.WriteString(template[done:])
+	return out.String()
 }

@@ -72,7 +72,10 @@ func rankAt(s string) int {
 // dashes and the like, and ends where text without spaces begins or ends.
 func wordEnd(s string, i int) int {
 	end, unspaced := i, false
-	for at := i; at < len(s); {
+	for end < len(s) && s[end]-'a' < 26 {
+		end++
+	}
+	for at := end; at < len(s); {
 		r, size := utf8.DecodeRuneInString(s[at:])
 		switch {
 		case r == '_' && at > i || unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r):

@@ -67,6 +67,9 @@ func kindOfWord(word string) kind {
 	if k, ok := vocabulary().kinds[lower]; ok {
 		return k
 	}
+	if isPlain(word) {
+		return kindOfPlain(word)
+	}
 	if r, _ := utf8.DecodeRuneInString(word); isUnspaced(r) {
 		if utf8.RuneCountInString(word) > maxUnspacedName || containsAny(word, unspacedStates) {
 			return kindState
@@ -81,7 +84,7 @@ func kindOfWord(word string) kind {
 			return kindCode
 		}
 		return kindNoun
-	case len(word) >= minHexID && strings.Trim(lower, "abcdef") == "":
+	case isHexID(lower):
 		return kindDrawn
 	case capitals && len(word) > maxAcronym:
 		if strings.ContainsAny(word, "_-.") || mask.IsPronounceable(word) {
@@ -94,12 +97,39 @@ func kindOfWord(word string) kind {
 		return kindState
 	case !capitals && word[first:] != strings.ToLower(word[first:]):
 		return kindOfCamelCase(word)
-	case word == lower && hasEnding(word, nounEndings):
-		return kindNoun
 	case len(word) > maxAcronym && len(word) == utf8.RuneCountInString(word) && !mask.IsPronounceable(word):
 		return kindDrawn
 	}
 	return kindName
+}
+
+// isPlain reports whether word is all lower-case ASCII letters, as most are.
+func isPlain(word string) bool {
+	for i := range len(word) {
+		if word[i]-'a' >= 26 {
+			return false
+		}
+	}
+	return true
+}
+
+// kindOfPlain classifies a plain word that is not in the vocabulary.
+func kindOfPlain(word string) kind {
+	switch {
+	case isHexID(word):
+		return kindDrawn
+	case isInflected(word):
+		return kindState
+	case hasEnding(word, nounEndings):
+		return kindNoun
+	case len(word) > maxAcronym && !mask.IsPronounceable(word):
+		return kindDrawn
+	}
+	return kindName
+}
+
+func isHexID(lower string) bool {
+	return len(lower) >= minHexID && !strings.ContainsFunc(lower, func(r rune) bool { return r < 'a' || r > 'f' })
 }
 
 // The endings of English verb forms and qualities, and of abstract nouns.

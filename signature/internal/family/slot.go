@@ -20,6 +20,8 @@ type slot struct {
 	cue        cue
 }
 
+func (s slot) text(templates []string) string { return templates[s.template][s.start:s.end] }
+
 // A part is an item, or several that make one value, with what is known of it.
 type part struct {
 	item
