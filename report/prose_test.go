@@ -197,3 +197,54 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 		t.Errorf("a shown record: got %v", err)
 	}
 }
+
+func TestNextCommandShowsTheLastWordsBeforeASilence(t *testing.T) {
+	f := shape{signatures: 2, services: 1}.findings()
+	f.Causes[0].Signature, f.Causes[0].Trace = nil, ""
+	f.Events = []severity.Event{{Time: start.Add(time.Hour), Change: "resumed", Service: "service-0"}}
+	text := write(t, f, report.Text, report.Options{Flags: report.Flags{Until: "2027-01-01T00:00:00Z"}})
+	if want := "show --service service-0 --tail --until 2026-03-09T21:00:00Z app.jsonl\n"; !strings.HasSuffix(text, want) {
+		t.Errorf("want an ending of %sgot\n%s", want, text)
+	}
+}
+
+func TestWhatLimitsTheFindingsStandsBesideNoCause(t *testing.T) {
+	const note = "the window is too short"
+	f := shape{signatures: 2, services: 1}.findings()
+	f.Causes, f.Events, f.Notes = nil, nil, []string{note}
+	for _, format := range []report.Format{report.Text, report.Markdown, report.HTML} {
+		text := write(t, f, format, report.Options{})
+		if !regexp.MustCompile(`(?s)No cause found\..{1,20}`+note).MatchString(text) || strings.Count(text, note) != 1 {
+			t.Errorf("%s:\n%s", format, text)
+		}
+	}
+}
+
+func TestHowManySignaturesAreListed(t *testing.T) {
+	for _, c := range []struct{ signatures, notable, listed int }{{24, 24, 24}, {60, 60, 20}, {60, 14, 14}, {60, 2, 10}, {60, 0, 20}, {18, 2, 18}} {
+		f := shape{signatures: c.signatures, services: 1}.findings()
+		f.Causes, f.Events = nil, nil
+		for i, s := range f.Signatures {
+			if s.Level = ingest.Warn; i >= c.notable {
+				s.Severity = severity.Info
+			}
+		}
+		if n := strings.Count(write(t, f, report.Text, report.Options{}), "of order <id>"); n != c.listed {
+			t.Errorf("%+v: %d are listed", c, n)
+		}
+	}
+}
+
+func TestEmptyColumnsAreLeftOut(t *testing.T) {
+	f := shape{signatures: 2, services: 1}.findings()
+	heading := func() string {
+		return strings.Join(strings.Fields(regexp.MustCompile("SEVERITY.*").FindString(write(t, f, report.Text, report.Options{}))), " ")
+	}
+	if got := heading(); got != "SEVERITY ID COUNT /MIN TREND CLASS AND TEMPLATE" {
+		t.Errorf("with errors alone: %s", got)
+	}
+	f.Signatures[1].Level, f.Period.From, f.Period.To = ingest.Warn, time.Time{}, time.Time{}
+	if got := heading(); got != "SEVERITY ID LEVEL COUNT CLASS AND TEMPLATE" {
+		t.Errorf("without times: %s", got)
+	}
+}

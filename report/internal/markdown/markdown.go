@@ -69,6 +69,13 @@ func (w writer) report() {
 
 func prose(s string) string { return quote.Prose(s, quote.Code) }
 
+func allProse(texts []string) (items []string) {
+	for _, text := range texts {
+		items = append(items, prose(text))
+	}
+	return items
+}
+
 // block writes a heading or a paragraph.
 func (w writer) block(text string) { fmt.Fprintf(w.out, "\n%s\n", text) }
 
@@ -102,6 +109,7 @@ func (w writer) causes() {
 	if len(w.Causes) == 0 {
 		w.block(w.NoCause())
 	}
+	w.list(allProse(w.WhyNoCause(w.sel)))
 	var others []string
 	for i, c := range w.Causes[:w.sel[digest.Causes]] {
 		headline := w.name(c.Signature, c.Service) + ", with " + string(c.Confidence) + " confidence"
@@ -114,9 +122,7 @@ func (w writer) causes() {
 		if s := c.Signature; s != nil && (s.Class != "" || words.Width(s.Template) > nameWidth) {
 			items = append(items, "Message: "+quote.Code(s.Template))
 		}
-		for _, reason := range c.Why {
-			items = append(items, prose(reason))
-		}
+		items = append(items, allProse(c.Why)...)
 		if cited := evidence(c); cited != "" {
 			items = append(items, cited)
 		}
@@ -161,7 +167,7 @@ func (w writer) timeline() {
 	var items []string
 	for _, e := range w.ListedEvents(w.sel) {
 		item := "**" + w.Clock(e.Time) + "** " + w.name(e.Signature, e.Service) + " " + story.Verb(e)
-		items = append(items, strings.TrimSuffix(item+": "+prose(e.Detail), ": "))
+		items = append(items, strings.TrimSuffix(item+": "+prose(story.Detail(e)), ": "))
 	}
 	histogram := w.Bucket > 0 && len(w.Errors.Buckets) > 0
 	if w.Period.Records == 0 || len(items) == 0 && len(w.Events) > 0 && !histogram {
@@ -178,11 +184,7 @@ func (w writer) timeline() {
 }
 
 func (w writer) footer() {
-	var items []string
-	for _, note := range w.Caveats(w.sel) {
-		items = append(items, prose(note))
-	}
-	if items = append(items, w.Account(w.sel, w.Omitted(w.sel, digest.Classes))...); len(items) > 0 {
+	if items := append(allProse(w.Caveats(w.sel)), w.Account(w.sel, w.Omitted(w.sel, digest.Classes))...); len(items) > 0 {
 		w.block("## About these figures")
 		w.list(items)
 	}

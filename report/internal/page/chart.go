@@ -211,6 +211,10 @@ func (p *page) onsets() []onset {
 			Cause: len(p.Causes) > 0 && e.Signature == p.Causes[0].Signature && e.Time.Equal(p.Causes[0].Onset),
 		})
 	}
+	// A label then passes above the lines of its neighbours, and not through them.
+	if left := slices.IndexFunc(onsets, func(o onset) bool { return o.Left }); left >= 0 {
+		slices.Reverse(onsets[left:])
+	}
 	for i := range onsets {
 		onsets[i].Y = i*onsetPixels + 2
 	}

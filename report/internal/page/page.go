@@ -46,7 +46,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"count": words.Count[int64], "number": words.Count[int], "span": words.Span, "percent": percent,
 		"place": story.Place, "window": story.Window, "service": story.Service, "share": story.Share,
 		"change": story.Change, "verb": story.Verb, "unfinished": story.Unfinished, "key": story.Key,
-		"durations": durations, "printable": redact.Printable,
+		"durations": durations, "printable": redact.Printable, "detail": story.Detail, "gist": gist,
 	}).Parse(compact(pageSource + partsSource)))
 })
 
@@ -70,8 +70,8 @@ func plan(budget int) []digest.Step {
 		{Part: digest.Notes, UpTo: 20},
 		{Part: digest.Events, UpTo: 50},
 		{Part: digest.Values, UpTo: 25},
-		{Part: digest.Changed, UpTo: 25},
-		{Part: digest.Gone, UpTo: 10},
+		{Part: digest.Changed, UpTo: 10},
+		{Part: digest.Gone, UpTo: 5},
 		{Part: digest.Services, UpTo: 200},
 		{Part: digest.Signatures, UpTo: firstRows},
 		{Part: digest.Details, UpTo: firstRows},
@@ -154,6 +154,9 @@ func policy() template.HTMLAttr {
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
+
+// gist says what happened to a service, which the first of a cause's reasons does.
+func gist(why []string) string { return words.Clip(why[0], nameWidth) }
 
 func durations(p *severity.Percentiles) string {
 	if p == nil {

@@ -35,6 +35,7 @@ type view struct {
 	Script template.JS
 
 	Warnings, Footnotes []string
+	WhyNoCause          []string
 	Causes              []cause
 	Charts              template.HTML
 	Events              []event
@@ -70,6 +71,7 @@ type event struct {
 type change struct {
 	Name                name
 	Template, Kind      string
+	Level               ingest.Level
 	Before, Now         int64
 	BeforeBar, NowBar   float64 // the two rates against the greater
 	BeforeRate, NowRate string
@@ -79,7 +81,8 @@ func (p *page) view(sel digest.Selection) view {
 	listed, _ := p.Listed(sel)
 	v := view{
 		Story: p.Story, Policy: policy(), Style: template.CSS(style), Script: template.JS(script),
-		Warnings: p.Warnings(sel), Charts: p.charts, Services: p.Services[:sel[digest.Services]],
+		Warnings: p.Warnings(sel), WhyNoCause: p.WhyNoCause(sel),
+		Charts: p.charts, Services: p.Services[:sel[digest.Services]],
 		Rows: p.signatureRows(listed, sel[digest.Details]), ClassRows: p.classRows(sel[digest.Classes]),
 		Listed: len(listed), Closed: max(0, len(listed)-sel[digest.Details]),
 	}
@@ -107,16 +110,29 @@ func (p *page) view(sel digest.Selection) view {
 		v.Changes = append(v.Changes, p.change(*nameOf(s), s.Signature, story.Change(s.Baseline), s.Baseline.Count, s.Count))
 	}
 	for _, s := range p.Gone[:sel[digest.Gone]] {
-		v.Changes = append(v.Changes, p.change(name{Text: cmp.Or(s.Class, words.Clip(s.Template, nameWidth))}, s, "gone", s.Count, 0))
+		v.Changes = append(v.Changes, p.change(name{}, s, "gone", s.Count, 0))
 	}
+	contrast(v.Changes)
 	return v
 }
 
-func (p *page) change(n name, s *aggregate.Signature, kind string, before, now int64) change {
-	c := change{Name: n, Kind: kind, Before: before, Now: now}
-	if s.Class != "" {
-		c.Template = words.Clip(s.Template, nameWidth)
+// contrast shortens the changes' templates so that they still differ. One stands in for a missing class.
+func contrast(changes []change) {
+	templates := make([]string, len(changes))
+	for i, c := range changes {
+		templates[i] = c.Template
 	}
+	for i, template := range words.Contrast(templates, nameWidth) {
+		c := &changes[i]
+		if c.Template = words.Clip(template, nameWidth); c.Name.Text == "" {
+			c.Name.Text, c.Template = c.Template, ""
+		}
+	}
+}
+
+func (p *page) change(n name, s *aggregate.Signature, kind string, before, now int64) change {
+	n.Text = s.Class
+	c := change{Name: n, Template: s.Template, Kind: kind, Level: s.Level, Before: before, Now: now}
 	// The periods differ in length or, where that is unknown, in volume.
 	then, since := p.Baseline.To.Sub(p.Baseline.From).Minutes(), p.Period.To.Sub(p.Period.From).Minutes()
 	if then == 0 || since == 0 {

@@ -35,10 +35,24 @@ func (s Story) Warnings(sel digest.Selection) []string {
 	return list
 }
 
+// WhyNoCause lists what limits the findings, if there is no cause. It goes right
+// after NoCause, so that nobody takes that for an all-clear.
+func (s Story) WhyNoCause(sel digest.Selection) []string {
+	if len(s.Causes) > 0 {
+		return nil
+	}
+	_, notes := s.ListedNotes(sel)
+	return notes
+}
+
 // Caveats lists what else a reader should know of the input and the findings.
 func (s Story) Caveats(sel digest.Selection) []string {
-	list := slices.Concat(s.ListedNotes(sel))
-	p := s.Period
+	coarsened, notes := s.ListedNotes(sel)
+	list, p := slices.Concat(coarsened, notes[len(s.WhyNoCause(sel)):]), s.Period
+	untimed := p.Untimed
+	if !s.Timed() {
+		untimed = 0 // that none has a time is said elsewhere
+	}
 	var counts []string
 	for _, c := range []struct {
 		n          int64
@@ -46,9 +60,9 @@ func (s Story) Caveats(sel digest.Selection) []string {
 	}{
 		{p.Stats.Malformed, "malformed line", " skipped"},
 		{p.Filtered, "record", " filtered out"},
-		{p.Untimed, "record", " without a time"},
+		{untimed, "record", " without a time"},
 		{p.OutOfWindow, "record", " dated far outside the window"},
-		{p.Redactions, "secret", " redacted"},
+		{p.Redactions, "sensitive value", " redacted from templates and samples"},
 	} {
 		if c.n > 0 {
 			counts = append(counts, words.Of(c.n, c.noun)+c.what)
@@ -101,6 +115,9 @@ func (s Story) Account(sel digest.Selection, omittedClasses int) []string {
 			remedy = "a larger --budget shows more"
 		}
 		sentences = append(sentences, "Left out: "+strings.Join(left, ", ")+"; "+remedy+".")
+	}
+	if slices.Contains(s.Inputs, stdin) && len(s.Signatures) > 0 {
+		sentences = append(sentences, "To see the records, pipe the same logs in again.")
 	}
 	return sentences
 }

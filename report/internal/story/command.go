@@ -3,6 +3,7 @@ package story
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/logtriage/logtriage/report/internal/quote"
 	"github.com/logtriage/logtriage/severity"
@@ -33,23 +34,28 @@ func (s Story) ShowCause(c severity.Cause) string {
 	case c.Signature != nil:
 		return s.Show(c.Signature)
 	case c.Trace != "":
-		return s.command(flag("trace", c.Trace), c.Evidence.File, "")
+		return s.command(flag("trace", c.Trace), c.Evidence.File)
 	case c.Service == "":
-		return s.command("--tail", c.Evidence.File, "")
+		return s.command("--tail", c.Evidence.File)
 	}
 	// --service values are alternatives, so those in force would widen this one.
-	return s.command(flag("service", c.Service)+" --tail", c.Evidence.File, "service")
+	selector := flag("service", c.Service) + " --tail"
+	if i := slices.IndexFunc(s.Events, func(e severity.Event) bool { return e.Change == "resumed" && e.Service == c.Service }); i >= 0 {
+		// Its last words before the silence, and not those at the end of the log.
+		return s.command(selector+" "+flag("until", s.Events[i].Time.UTC().Format(time.RFC3339)), c.Evidence.File, "service", "until")
+	}
+	return s.command(selector, c.Evidence.File, "service")
 }
 
 // Show returns the show command for a signature. It carries the scan's flags, which ids depend on.
 func (s Story) Show(sig *severity.Signature) string {
-	return s.command(flag("signature", s.ShortID(sig)), sig.Evidence.File, "")
+	return s.command(flag("signature", s.ShortID(sig)), sig.Evidence.File)
 }
 
-func (s Story) command(selector, evidenceFile, replacedFlag string) string {
+func (s Story) command(selector, evidenceFile string, replacedFlags ...string) string {
 	args := []string{"logtriage show", selector}
 	for _, f := range s.Flags {
-		if !f.ScanOnly && f.Name != replacedFlag {
+		if !f.ScanOnly && !slices.Contains(replacedFlags, f.Name) {
 			args = appendFlag(args, f.Name, f.Values)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/severity"
 )
 
 // usual is what a written report holds by default, in the order a budget is
@@ -38,12 +39,27 @@ var rest = []digest.Step{
 
 // Choose selects what a written report holds, given how many signatures it lists by default.
 func (s Story) Choose(signatures int, size func(digest.Selection) int) (digest.Selection, error) {
-	steps := append(slices.Clone(usual), digest.Step{Part: digest.Signatures, UpTo: signatures})
+	steps := append(slices.Clone(usual), digest.Step{Part: digest.Signatures, UpTo: s.worthListing(signatures)})
 	switch {
 	case s.Budget > 0:
 		return s.Fit(append(steps, rest...), size)
 	case s.All:
 		return s.Everything(), nil
 	}
+	for i, step := range steps {
+		// A list that is nearly whole is better shown than accounted for.
+		if s.Total(step.Part)-step.UpTo <= step.UpTo/4 {
+			steps[i].UpTo = digest.Every
+		}
+	}
 	return s.Take(digest.Selection{}, steps), nil
+}
+
+// worthListing keeps routine signatures from filling a list that has better ones and cannot be whole.
+func (s Story) worthListing(most int) int {
+	notable := slices.IndexFunc(s.Signatures, func(sig *severity.Signature) bool { return sig.Severity == severity.Info })
+	if len(s.Signatures) <= most || notable <= 0 {
+		return most
+	}
+	return min(max(notable, most/2), most)
 }

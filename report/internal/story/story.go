@@ -128,6 +128,8 @@ func (s Story) NoCause() string {
 		return "No record passed the filters."
 	case s.Period.Records == 0:
 		return "There are no records."
+	case len(s.Notes) > 0:
+		return "No cause found."
 	case !s.Timed():
 		return "No cause found: without timestamps, the log shows no order of events."
 	}
@@ -214,11 +216,21 @@ func Lines(text string) string {
 
 // Verb tells an event's change so that it can follow its subject.
 func Verb(e severity.Event) string {
-	if e.Change == "silent" {
+	switch {
+	case e.Change == "silent":
 		return "fell silent"
+	case e.Change == "rose" && e.Signature == nil: // what rises in a whole service is its durations
+		return "slowed"
 	}
 	return e.Change
 }
 
+// Detail tells an event's numbers, without the time that stands beside them.
+func Detail(e severity.Event) string {
+	return strings.TrimRight(strings.TrimSuffix(e.Detail, "from "+e.Time.UTC().Format(time.TimeOnly)), ", ")
+}
+
 // Unfinished reports whether a signature changed and was still going on when the log ended.
-func Unfinished(s *severity.Signature) bool { return s.Ongoing && s.Trend != severity.Steady }
+func Unfinished(s *severity.Signature) bool {
+	return s.Ongoing && s.Trend != severity.Steady && s.Trend != severity.Periodic
+}

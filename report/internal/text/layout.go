@@ -17,6 +17,7 @@ const (
 	// What a table's last column keeps, however wide the others are.
 	leastRoom = 24
 	gap       = "  "
+	indent    = "  " // of a table under its heading
 	unlimited = math.MaxInt
 )
 
@@ -93,8 +94,17 @@ func newTable(align string, headings ...string) *table {
 
 func (t *table) add(cells ...cell) { t.rows = append(t.rows, cells) }
 
+// drop empties the columns that have one of the headings.
+func (t *table) drop(headings ...string) {
+	for c, heading := range t.rows[0] {
+		for r := 0; slices.Contains(headings, heading.text) && r < len(t.rows); r++ {
+			t.rows[r][c] = cell{}
+		}
+	}
+}
+
 // columns returns each row up to its last column, and how wide that is.
-// A column with nothing under its heading is left out.
+// An empty column is left out.
 func (s sheet) columns(t *table) (starts []string, width int) {
 	starts = make([]string, len(t.rows))
 	for c := range len(t.align) {
@@ -119,7 +129,6 @@ func (s sheet) columns(t *table) (starts []string, width int) {
 
 // table writes t under a heading, giving each cell of the last column up to a number of lines.
 func (s sheet) table(t *table, lines int) {
-	const indent = "  "
 	starts, width := s.columns(t)
 	room := max(leastRoom, s.Width-len(indent)-width)
 	for r, row := range t.rows {
@@ -128,6 +137,18 @@ func (s sheet) table(t *table, lines int) {
 			s.line(indent + starts[r] + s.paint(last.ink, line))
 			starts[r] = strings.Repeat(" ", width)
 		}
+	}
+}
+
+// contrast makes the cells of the last column differ within the one line that they have.
+func (s sheet) contrast(t *table) {
+	_, width := s.columns(t)
+	var texts []string
+	for _, row := range t.rows {
+		texts = append(texts, row[len(t.align)].text)
+	}
+	for r, text := range words.Contrast(texts, max(leastRoom, s.Width-len(indent)-width)) {
+		t.rows[r][len(t.align)].text = text
 	}
 }
 

@@ -53,6 +53,11 @@ func (w writer) signatures(listed []*severity.Signature) {
 		t.add(cell{s.Severity.String(), i}, cell{w.ShortID(s), cyan}, cell{text: s.Level.String()},
 			cell{text: words.Count(s.Count)}, cell{text: w.Rate(s.PerMinute)}, cell{w.spark(s.Series), i}, cell{text: trend})
 	}
+	// The templates need the room more than a column that says nothing.
+	if !slices.ContainsFunc(listed, func(s *severity.Signature) bool { return !digest.IsError(s) || s.Level != listed[0].Level }) {
+		t.drop("LEVEL")
+	}
+	w.dropRates(t)
 	starts, width := w.columns(t)
 	room := max(leastRoom, w.Width-width)
 	w.line("")
@@ -70,6 +75,13 @@ func (w writer) signatures(listed []*severity.Signature) {
 	}
 	if legend {
 		w.line(w.paint(faint, "* still going on when the log ends"))
+	}
+}
+
+// dropRates removes the columns that mean nothing where no record has a time.
+func (w writer) dropRates(t *table) {
+	if !w.Timed() {
+		t.drop("/MIN", "ERRORS/MIN", "TREND")
 	}
 }
 
@@ -117,7 +129,8 @@ func (w writer) classes(listed []*severity.Signature) (omitted int) {
 		}
 	}
 	if len(names) > 1 {
-		w.heading("Totals of the classes not given whole above")
+		w.heading("Class totals not given above")
+		w.dropRates(t)
 		starts, _ := w.columns(t)
 		for i, name := range names {
 			w.line("  " + starts[i] + name)
@@ -146,6 +159,7 @@ func (w writer) services() {
 			cell{text: w.spark(series)}, cell{text: string(s.Trend)}, cell{text: p50}, cell{text: p99}, cell{text: story.Service(s.Name)})
 	}
 	w.heading("Services")
+	w.dropRates(t)
 	w.table(t, w.lines(templateLines))
 }
 
@@ -187,6 +201,9 @@ func (w writer) baseline() {
 	}
 	switch {
 	case len(t.rows) > 1:
+		if !w.All {
+			w.contrast(t)
+		}
 		w.table(t, w.lines(1))
 	case len(w.Changed)+len(w.Gone) == 0:
 		w.line("  No signature differs from it.")

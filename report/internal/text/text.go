@@ -77,6 +77,9 @@ func (w writer) causes() {
 	if len(w.Causes) == 0 {
 		w.heading(w.NoCause())
 	}
+	for _, note := range w.WhyNoCause(w.sel) {
+		w.paragraph("  - ", "", note)
+	}
 	for i, c := range w.Causes[:w.sel[digest.Causes]] {
 		switch i {
 		case 0:
@@ -91,8 +94,12 @@ func (w writer) causes() {
 		}
 		name := w.name(c.Signature, c.Service)
 		w.paragraph(fmt.Sprintf("  %d. ", i+1), "", name+" ("+string(c.Confidence)+" confidence)")
-		w.paragraph("     ", "", strings.Join(why, "; "))
-		w.evidence("     ", c)
+		const hanging = "     "
+		room := w.Width - len(hanging)
+		for _, line := range words.Wrap(strings.Join(why, "; "), room, room, w.lines(laterReasons)) {
+			w.line(hanging + line)
+		}
+		w.evidence(hanging, c)
 	}
 }
 
@@ -114,17 +121,25 @@ func (w writer) firstCause(c severity.Cause) {
 }
 
 // evidence is never wrapped, so that it can be copied.
-func (w writer) evidence(indent string, c severity.Cause) {
-	if place := story.Place(c.Evidence); place != "" {
-		w.line(indent + "Evidence: " + w.paint(cyan, place))
+func (w writer) evidence(margin string, c severity.Cause) {
+	place, trace := story.Place(c.Evidence), redact.Printable(c.Trace)
+	var lines []string
+	if place != "" {
+		lines = append(lines, "Evidence: "+w.paint(cyan, place))
 	}
-	if c.Trace != "" {
-		w.line(indent + "Trace: " + w.paint(cyan, redact.Printable(c.Trace)))
+	if trace != "" {
+		lines = append(lines, "Trace: "+w.paint(cyan, trace))
+	}
+	if words.Width(margin+"Evidence: "+place+gap+"Trace: "+trace) <= w.Width && lines != nil {
+		lines = []string{strings.Join(lines, gap)}
+	}
+	for _, line := range lines {
+		w.line(margin + line)
 	}
 }
 
-// A template standing for a missing class is cut to about a class's length.
-const nameWidth = 40
+// A template standing for a missing class is cut to leave room for its service.
+const nameWidth = 50
 
 // name tells a signature in a service, or the service alone, in a few words.
 func (w writer) name(s *severity.Signature, service string) string {
@@ -148,8 +163,8 @@ func (w writer) events() {
 	w.heading("Timeline")
 	t := newTable("ll")
 	for _, e := range w.ListedEvents(w.sel) {
-		what := strings.TrimSuffix(w.name(e.Signature, e.Service)+": "+e.Detail, ": ")
-		t.add(cell{text: w.Clock(e.Time)}, cell{e.Change, yellow}, cell{text: what})
+		what := strings.TrimSuffix(w.name(e.Signature, e.Service)+": "+story.Detail(e), ": ")
+		t.add(cell{text: w.Clock(e.Time)}, cell{story.Verb(e), yellow}, cell{text: what})
 	}
 	w.table(t, unlimited)
 }

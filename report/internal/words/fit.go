@@ -106,6 +106,9 @@ func elide(t string, shared, width int) string {
 			from--
 		}
 	}
+	if space := strings.LastIndexByte(t[:from], ' '); space >= 0 && from-space <= width/8 {
+		from = space // not from the middle of key=value
+	}
 	if from <= head {
 		return t
 	}
