@@ -108,6 +108,9 @@ func (c *cell) openBucket(second int64) {
 			c.openBucket(second)
 			return
 		}
+		if n := len(s.Buckets); n == cap(s.Buckets) && n >= 64 {
+			s.Buckets = slices.Grow(s.Buckets, max(0, min(3*n, c.detail.buckets-n))) // in few steps, as each leaves garbage
+		}
 		s.Buckets = slices.Insert(s.Buckets, i, Bucket{First: second, Last: second})
 	}
 	c.open, c.openFrom, c.openTo = &s.Buckets[i], from, from+s.Width
@@ -120,7 +123,7 @@ func (c *cell) absorb(src *cell) {
 	}
 	c.count += src.count
 	c.text += src.text
-	c.series = addSeries(c.series, src.series)
+	c.series = Sum(c.series, src.series)
 	c.mergeSamples(src.samples)
 	c.fit()
 	*src = cell{into: c}

@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -38,8 +37,8 @@ type sample struct {
 
 // offer adds r to c's samples. Its hash must not be above c.bar.
 func (c *cell) offer(hash uint64, at stamp, r *ingest.Record, reader *sampleReader) {
-	i, found := slices.BinarySearchFunc(c.samples, hash, func(p pick, hash uint64) int { return cmp.Compare(p.hash, hash) })
-	if found {
+	i := c.placeOf(hash)
+	if i < len(c.samples) && c.samples[i].hash == hash {
 		c.samples[i].addCopies(at, 1)
 		return
 	}
@@ -59,6 +58,19 @@ func (c *cell) offer(hash uint64, at stamp, r *ingest.Record, reader *sampleRead
 	if n := len(c.samples); n == c.detail.samples {
 		c.bar = c.samples[n-1].hash
 	}
+}
+
+// placeOf returns the index of the first sample whose hash is not below hash. Hashes
+// are spread evenly up to the bar, so a guess lands close, and reads little cold memory.
+func (c *cell) placeOf(hash uint64) int {
+	i := int(float64(hash) / (float64(c.bar) + 1) * float64(len(c.samples)))
+	for i > 0 && c.samples[i-1].hash >= hash {
+		i--
+	}
+	for i < len(c.samples) && c.samples[i].hash < hash {
+		i++
+	}
+	return i
 }
 
 func (s *sample) addCopies(at stamp, n int64) {

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math"
 	"slices"
 	"time"
 )
@@ -45,23 +46,52 @@ func (s Series) Widen(width int64) Series {
 	return Sum(s, Series{Width: width})
 }
 
-// Sum adds series, at the width of the widest. It does not change them.
+// Sum adds series, at the width of the widest. It does not change them, but may return one of them.
 func Sum(series ...Series) Series {
 	switch len(series) {
 	case 0:
 		return Series{}
 	case 1:
-		return addSeries(series[0], Series{})
-	case 2:
-		return addSeries(series[0], series[1])
+		return series[0]
+	}
+	var sum Series
+	buckets, first, last := 0, int64(math.MaxInt64), int64(math.MinInt64)
+	for _, s := range series {
+		if sum.Width = max(sum.Width, s.Width); len(s.Buckets) > 0 {
+			buckets += len(s.Buckets)
+			first, last = min(first, s.Buckets[0].First), max(last, s.Buckets[len(s.Buckets)-1].Last)
+		}
+	}
+	if buckets == 0 {
+		return sum
+	}
+	from := sum.Start(first)
+	if slots := (last-from)/sum.Width + 1; slots <= int64(buckets) {
+		sum.Buckets = addDense(series, from, sum.Width, slots)
+		return sum
 	}
 	half := len(series) / 2
-	return addSeries(Sum(series[:half]...), Sum(series[half:]...))
+	return addSparse(Sum(series[:half]...), Sum(series[half:]...))
 }
 
-func addSeries(a, b Series) Series {
+// addDense adds series in an array with a slot for every interval.
+func addDense(series []Series, from, width, slots int64) []Bucket {
+	sum := make([]Bucket, slots)
+	for i := range sum {
+		sum[i] = Bucket{First: math.MaxInt64, Last: math.MinInt64}
+	}
+	for _, s := range series {
+		for _, b := range s.Buckets {
+			to := &sum[(b.First-from)/width]
+			*to = Bucket{min(to.First, b.First), max(to.Last, b.Last), to.Count + b.Count}
+		}
+	}
+	return slices.DeleteFunc(sum, func(b Bucket) bool { return b.Count == 0 })
+}
+
+func addSparse(a, b Series) Series {
 	x, y := a.Buckets, b.Buckets
-	sum := Series{Width: max(a.Width, b.Width), Buckets: make([]Bucket, 0, max(len(x), len(y)))}
+	sum := Series{Width: max(a.Width, b.Width), Buckets: make([]Bucket, 0, len(x)+len(y))}
 	var end int64
 	for len(x)+len(y) > 0 {
 		if len(x) == 0 || len(y) > 0 && y[0].First < x[0].First {

@@ -43,7 +43,12 @@ func commands() []command {
 	}
 }
 
+// ballast is never touched, so it takes no memory. It puts off the first
+// garbage collection, of which a usual scan then needs one in place of eight.
+var ballast []byte
+
 func main() {
+	ballast = make([]byte, 24<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() { time.AfterFunc(signalEcho, stop) })
 	// A closed pipe then fails the write instead of killing the process. Ignoring

@@ -6,13 +6,13 @@
 #define LINE  SI
 #define AT    DX  // index into LINE
 #define SPAN  DI  // the next span to fill
-#define SLOT  R10
 
 #define QUOTES   Y8
 #define SLASHES  Y9
 #define NEWLINES Y10
 #define TO_DIGIT Y11 // adding this moves '0'..'9' to the ten lowest signed bytes
 #define NINE     Y12 // the highest of those
+#define STOPPERS Y13 // a quote, a backslash and a newline, each at the index of its low four bits
 
 DATA splat<>+0(SB)/4, $0x22222222
 DATA splat<>+4(SB)/4, $0x5c5c5c5c
@@ -20,6 +20,10 @@ DATA splat<>+8(SB)/4, $0x0a0a0a0a
 DATA splat<>+12(SB)/4, $0x50505050
 DATA splat<>+16(SB)/4, $0x89898989
 GLOBL splat<>(SB), RODATA|NOPTR, $20
+
+DATA stoppers<>+0(SB)/8, $0x0000000000220001
+DATA stoppers<>+8(SB)/8, $0x0000005c000a0000
+GLOBL stoppers<>(SB), RODATA|NOPTR, $16
 
 // GOTO makes NODE the node whose index is in AX. A node is 64 bytes.
 #define GOTO \
@@ -29,12 +33,14 @@ GLOBL splat<>(SB), RODATA|NOPTR, $20
 // STOPS sets a bit in out for each quote, backslash or newline in the vector at AT+offset.
 #define STOPS(offset, out) \
 	VMOVDQU   offset(LINE)(AT*1), Y0; \
-	VPCMPEQB  Y0, QUOTES, Y1;         \
-	VPCMPEQB  Y0, SLASHES, Y2;        \
-	VPCMPEQB  Y0, NEWLINES, Y0;       \
-	VPOR      Y1, Y2, Y1;             \
-	VPOR      Y0, Y1, Y0;             \
+	VPSHUFB   Y0, STOPPERS, Y1;       \
+	VPCMPEQB  Y0, Y1, Y0;             \
 	VPMOVMSKB Y0, out
+
+// CLOSE ends the string whose closing quote is at AT.
+#define CLOSE \
+	MOVL AT, span_end(SPAN); \
+	INCL AT
 
 // DIGITS sets AX to the number of digits at AT, and the carry flag if they fill the vector.
 #define DIGITS \
@@ -50,8 +56,8 @@ TEXT ·runAVX2(SB), NOSPLIT, $0-40
 	MOVQ         spans+16(FP), SPAN
 	MOVQ         c+24(FP), R11
 	MOVL         cursor_at(R11), AT
-	MOVL         cursor_slot(R11), SLOT
-	LEAQ         (SLOT)(SLOT*2), AX
+	MOVL         cursor_slot(R11), AX
+	LEAQ         (AX)(AX*2), AX
 	LEAQ         (SPAN)(AX*4), SPAN
 	MOVL         cursor_node(R11), AX
 	VPBROADCASTD splat<>+0(SB), QUOTES
@@ -59,6 +65,7 @@ TEXT ·runAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTD splat<>+8(SB), NEWLINES
 	VPBROADCASTD splat<>+12(SB), TO_DIGIT
 	VPBROADCASTD splat<>+16(SB), NINE
+	VBROADCASTI128 stoppers<>(SB), STOPPERS
 	JMP          literal
 
 other:
@@ -99,18 +106,14 @@ literal:
 	CMPL   AX, CX
 	JNE    varies
 	ADDL   CX, AT
-
-stop:
-	CMPB (LINE)(AT*1), $0x22
-	JNE  escaped
+	CMPB   (LINE)(AT*1), $0x22
+	JNE    escaped
 
 closed:
-	MOVL AT, span_end(SPAN)
-	INCL AT
+	CLOSE
 
 filled:
 	ADDQ $span__size, SPAN
-	INCL SLOT
 
 next:
 	MOVL node_next(NODE), AX
@@ -133,16 +136,22 @@ wide:
 	ORQ    BX, AX
 	TZCNTQ AX, AX
 	JCS    long
-	CMPL   CX, $const_noWidth
-	JNE    usualWide
+	TESTL  CX, CX
+	JPL    usualWide
 	ADDL   AX, AT
-	JMP    stop
+	CMPB   (LINE)(AT*1), $0x22
+	JNE    escaped
+	CLOSE
+	ADDQ   $span__size, SPAN
+	MOVL   node_next(NODE), AX
+	JMP    literal
 
 usualWide:
 	CMPL AX, CX
 	JNE  varies
 	ADDL CX, AT
-	JMP  stop
+	CMPB (LINE)(AT*1), $0x22
+	JEQ  closed
 
 // AT is at a backslash or a newline. A run of backslashes escapes the byte
 // after it if its length is odd, which one subtraction finds for all runs.
@@ -243,7 +252,10 @@ notScalar:
 
 rare:
 	MOVL span_start(SPAN), AT
-	MOVL SLOT, cursor_slot(R11)
+	SUBQ spans+16(FP), SPAN
+	IMUL3Q $((1<<20)/span__size+1), SPAN, SPAN // with the shift, a division
+	SHRQ $20, SPAN
+	MOVL SPAN, cursor_slot(R11)
 	MOVQ $const_handOver, ret+32(FP)
 	JMP  leave
 

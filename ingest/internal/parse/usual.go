@@ -12,7 +12,8 @@ import (
 // role whose likeliest candidate has a value that needs no decoding, and
 // returns the roles that are left for the full rules.
 func (p *Parser) resolveUsual(doc *layout.Doc, plan *role.Plan) role.Set {
-	left := plan.Roles &^ (1 << role.Duration)
+	const unread = 1<<role.Duration | 1<<role.Path | 1<<role.Status | 1<<role.Partial | 1<<role.LastPart | 1<<role.Source | 1<<role.List
+	left := plan.Roles &^ unread
 	if left&(1<<role.Time|1<<role.Nanos) == 1<<role.Time {
 		if p.Time = p.times.Value(doc.Plain(plan.First(role.Time))); p.Time != stamp.None {
 			left &^= 1 << role.Time
