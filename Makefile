@@ -36,6 +36,9 @@ cross:
 bench: $(tools)/bench/bin/duckdb
 	PATH="$$PATH:$(<D)" go run ./bench/speed $(corpus) $(ARGS)
 
+limits:
+	go run ./bench/limits
+
 accuracy:
 	go run ./bench/accuracy $(corpus)
 
