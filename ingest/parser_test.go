@@ -103,6 +103,25 @@ func TestRolesSurviveHugeRecords(t *testing.T) {
 	}
 }
 
+func TestTracesInAMessageReadTheSameAtAnyLength(t *testing.T) {
+	for _, c := range []struct{ head, frame, tail, want string }{
+		{"failed\njava.io.IOException: closed", "\r\n\tat a.B.c(B.java:1)", "\nCaused by: a.GoneException", "| error | | IOException | failed: closed"},
+		{"failed\nTraceback (most recent call last):", "\n  File \"C:\\new.py\", line 1, in f\n    g()", "\nKeyError: 'a'", "| error | | KeyError | failed: 'a'"},
+		{"panic: boom\n\ngoroutine 1 [running]:", "\nmain.f()\n\t/a.go:1", "", "| error | | panic | panic: boom"},
+	} {
+		for frames := 1; frames < 120; frames++ {
+			line := fmt.Sprintf("{\"msg\":%q}\n", c.head+strings.Repeat(c.frame, frames)+c.tail)
+			if got := parseAll(newParser(Options{}), line, roleLine); got[0] != c.want {
+				t.Fatalf("%d frames: got %q, want %q", frames, got[0], c.want)
+			}
+		}
+	}
+	words := "a table" + strings.Repeat("\n  with a row", 200)
+	if got := NewDescriber(Options{}).Describe(fmt.Appendf(nil, `{"msg":%q}`, words)).Message; got != words {
+		t.Errorf("a long message that is no trace became %q", got)
+	}
+}
+
 func TestFieldOverrides(t *testing.T) {
 	const (
 		own     = `{"time":"2026-03-01T01:00:00Z","At":{"Utc":1772366400},"sv":50,"service":"a","who":"b","k":"Boom","msg":"m","say":"s","why":{"type":"Gone","message":"w"}}`

@@ -100,7 +100,7 @@ func compareGroups(labels, found []string) grouping {
 	g := grouping{labelled: len(labelSize), found: len(foundSize)}
 	groups, records := 0, 0
 	for _, pair := range slices.SortedFunc(maps.Keys(shared), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
-		if n := shared[pair]; n == labelSize[pair[0]] && n == foundSize[pair[1]] {
+		if n := shared[pair]; n == max(labelSize[pair[0]], foundSize[pair[1]]) {
 			groups++
 			records += n
 		} else {

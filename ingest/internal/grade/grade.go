@@ -2,6 +2,7 @@
 package grade
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 )
@@ -154,8 +155,9 @@ func (s Scale) Value(text []byte) Level {
 
 func integer(text []byte) (n int, ok bool) {
 	const maxDigits = 6
+	text = bytes.TrimSuffix(text, []byte(".0")) // as a tool that knows only floats writes it
 	sign := 1
-	if text[0] == '-' {
+	if len(text) > 0 && text[0] == '-' {
 		sign, text = -1, text[1:]
 	}
 	if len(text) == 0 || len(text) > maxDigits {

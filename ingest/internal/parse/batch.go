@@ -158,7 +158,8 @@ func (p *Parser) startBatch(values []byte) bool {
 // write adds a line for an object, a row of Logs Insights' fields, or Loki's [time, line].
 func (b *batch) write(value []byte) {
 	inside := bytes.TrimSpace(layout.Inside(value))
-	out, shared := append(b.lines, '{'), b.shared
+	b.lines = append(b.lines, '{')
+	out, shared := b.lines, b.shared
 	switch {
 	case value[0] == '{':
 		if out = append(out, inside...); len(inside) == 0 && len(shared) > 0 {
@@ -176,5 +177,6 @@ func (b *batch) write(value []byte) {
 			}
 		}
 	}
-	b.lines = append(append(out, shared...), "}\n"...)
+	out = append(append(out, shared...), "}\n"...)
+	b.lines = out
 }

@@ -170,8 +170,7 @@ func (p *Parser) resolveMessage(doc *layout.Doc, plan *role.Plan) {
 		p.Message = text
 		p.note(role.Message, c.Slot)
 		if kind == layout.Escaped {
-			p.Message = p.arena.Unescape(text)
-			p.splitTrace()
+			p.decodeMessage(text)
 		}
 		return
 	}
@@ -191,15 +190,27 @@ func firstString(array []byte) []byte {
 	return nil
 }
 
-// splitTrace takes a stack trace out of the message.
-func (p *Parser) splitTrace() {
-	if p.Message = bytes.Trim(p.Message, "\r\n"); bytes.IndexByte(p.Message, '\n') < 0 || p.Message[0] == '{' {
-		return
+// decodeMessage unescapes a message, and takes any stack trace out of it. The middle of a long trace is never decoded.
+func (p *Parser) decodeMessage(escaped []byte) {
+	if head, tail := stack.Ends(escaped); head != nil {
+		if p.splitTrace(p.arena.Unescape(p.arena.Join(head, `\n`, tail))) {
+			return
+		}
 	}
-	if t := stack.Read(p.Message); t.Found {
+	p.splitTrace(p.arena.Unescape(escaped))
+}
+
+// splitTrace sets the message to text without its stack trace, and reports whether it had one.
+func (p *Parser) splitTrace(text []byte) bool {
+	if p.Message = bytes.Trim(text, "\r\n"); bytes.IndexByte(p.Message, '\n') < 0 || p.Message[0] == '{' {
+		return false
+	}
+	t := stack.Read(p.Message)
+	if t.Found {
 		p.Message = t.Head
 		p.applyTrace(t)
 	}
+	return t.Found
 }
 
 // splitInner splits text into the next layer. It returns nil if text is no JSON object, or there are too many layers.

@@ -36,10 +36,10 @@ func (p *Prefix) Cut(line []byte, times *stamp.Parser) []byte {
 		return line
 	}
 	whole := len(line)
-	switch c := line[0]; {
-	case c == '<':
+	switch line[0] {
+	case '<':
 		line = p.priority(line, times)
-	case c == '[':
+	case '[':
 		line = p.kubectl(line)
 	default:
 		line = p.compose(line)

@@ -98,6 +98,7 @@ var table = [...]row{
 	{role: Message, keys: `text m logmsg description resultdescription summary eventname event.action event.original
 		operationname operationname.value methodname desc`, tier: 1},
 	{role: Message, keys: `data args`, needs: `categoryname tag`, tier: 1, top: true},
+	{role: Message, keys: `type`, needs: `record.requestid record.initializationtype`, tier: 1, top: true},
 	{role: Message, keys: `0`, needs: `loglevelname`, tier: 1},
 	{role: Message, keys: `title reason action operation`, unless: `log textpayload raw line method`, tier: 2, top: true},
 	{role: Line, keys: `log textpayload raw logentry logmessage`},

@@ -126,13 +126,7 @@ func rustMessage(text []byte) []byte {
 // names its error, so that the frames need not be decoded. For Python, that is its end.
 func Telling(escaped []byte) (part []byte, python bool) {
 	if hasPrefix(escaped, pythonOpening) || hasPrefix(escaped, "  + Exception Group "+pythonOpening) {
-		// Frames are mostly lower case, so a search back for the capital is quick.
-		for end := len(escaped); end > 0; {
-			if end = bytes.LastIndexByte(escaped[:end], 'F'); end >= 2 && hasPrefix(escaped[end-2:], `  File \"`) {
-				return escaped[end-2:], true
-			}
-		}
-		return escaped, true
+		return escaped[lastPythonFrame(escaped):], true
 	}
 	for at := 0; ; at += 2 {
 		n := bytes.IndexByte(escaped[at:], '\\')
@@ -143,6 +137,45 @@ func Telling(escaped []byte) (part []byte, python bool) {
 			return escaped[:at], false
 		}
 	}
+}
+
+// lastPythonFrame returns where the last frame of an escaped trace starts, or 0.
+func lastPythonFrame(escaped []byte) int {
+	// Frames are mostly lower case, so a search back for the capital is quick.
+	for end := len(escaped); end > 0; {
+		if end = bytes.LastIndexByte(escaped[:end], 'F'); end >= 2 && hasPrefix(escaped[end-2:], `  File \"`) {
+			return end - 2
+		}
+	}
+	return 0
+}
+
+// headBytes is room for a message, its error and the first frame.
+const headBytes = 768
+
+// Ends returns the whole lines at the two ends of a long text, still escaped as
+// in JSON, that are all that Read needs if it is a trace. The tail is empty but
+// for Python. Both are empty if the head does not end among indented lines.
+func Ends(escaped []byte) (head, tail []byte) {
+	if len(escaped) < 2*headBytes {
+		return nil, nil
+	}
+	end := bytes.LastIndex(escaped[:headBytes], []byte(`\n`))
+	if end < 1 || escaped[end-1] == '\\' {
+		return nil, nil
+	}
+	head = escaped[:end]
+	last := head[bytes.LastIndex(head, []byte(`\n`))+1:]
+	if !hasPrefix(last, `n\t`) && !hasPrefix(last, "n  ") {
+		return nil, nil
+	}
+	if !bytes.Contains(head, []byte(pythonOpening)) {
+		return head, nil
+	}
+	if at := lastPythonFrame(escaped); at > end {
+		return head, escaped[at:]
+	}
+	return nil, nil
 }
 
 // FirstLine returns the error that the first line of a stack trace names, if it names one.

@@ -109,7 +109,9 @@ func (p *Parser) spelled(text []byte) (t int64, n int, guessed bool) {
 func (p *Parser) guessYear(c *civil) {
 	const slack, longestLeapGap = 2 * 24 * 60 * 60, 8
 	latest, year := p.now.Unix()+slack, p.now.Year()
-	for c.year = year + 1; c.year > year-longestLeapGap && (!c.valid() || c.unix() > latest); c.year-- {
+	c.year = year + 1
+	for c.year > year-longestLeapGap && (!c.valid() || c.unix() > latest) {
+		c.year--
 	}
 }
 

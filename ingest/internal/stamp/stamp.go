@@ -178,7 +178,8 @@ func fraction(text []byte, i int) (nanos int64, next int) {
 	nanos, next = value*powersOfTen[9-n], i+1+n
 	if n == 8 && next < len(text) && text[next]-'0' < 10 {
 		nanos += int64(text[next] - '0')
-		for next++; next < len(text) && text[next]-'0' < 10; next++ {
+		for next < len(text) && text[next]-'0' < 10 {
+			next++
 		}
 	}
 	return nanos, next

@@ -188,7 +188,7 @@ func fieldEnd(template string, items []item, i int) int {
 	for last+1 < len(items) && gapBefore(template, items, last+1) == " " {
 		last++
 	}
-	if gap := gapBefore(template, items, last+1); gap != "" && strings.Contains(",)]}", gap[:1]) {
+	if gap := gapBefore(template, items, last+1); gap != "" && strings.ContainsAny(gap[:1], ",)]}") {
 		return last
 	}
 	return i

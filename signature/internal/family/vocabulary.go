@@ -57,6 +57,7 @@ var wordsByKind = map[kind]string{
 		ivan jack james jane jared jason jennifer joe john jose juan judy julia karen kate kevin laura lisa liam lucy
 		mallory maria mary michael mike mohamed mohammed nina noah olga olivia omar oscar paul peggy peter priya raj
 		robert sam sara sarah sofia steve susan thomas tom trent victor walter wei wendy william yuki zoe
+		avery charity clarence clement constance felicity florence irving jeffery lawrence manfred mildred terrence
 		admin administrator anonymous guest nobody root
 		east west north south northeast northwest southeast southwest central africa america apac asia emea europe
 		amsterdam beijing berlin dublin frankfurt london mumbai nanjing ohio oregon paris seoul shanghai singapore

@@ -90,7 +90,7 @@ func isDrawn(letters []byte) bool {
 // IsPronounceable reports whether letters could be a word, or words run together.
 func IsPronounceable[Text string | []byte](letters Text) bool {
 	const (
-		vowels = 1<<('a'-'a') | 1<<('e'-'a') | 1<<('i'-'a') | 1<<('o'-'a') | 1<<('u'-'a') | 1<<('y'-'a')
+		vowels = 1 | 1<<('e'-'a') | 1<<('i'-'a') | 1<<('o'-'a') | 1<<('u'-'a') | 1<<('y'-'a')
 		scarce = 1<<('j'-'a') | 1<<('q'-'a') | 1<<('x'-'a') | 1<<('z'-'a')
 	)
 	run, rare := 0, 0
