@@ -16,10 +16,7 @@ import (
 type Cluster struct {
 	// ID is 12 hex digits that depend on no line number or count, so that the
 	// same trouble has the same ID in the next run.
-	ID string
-	// By is what the members share: symbol, code, message, file, suite, artifact,
-	// task, package or tool.
-	By          string
+	ID          string
 	Diagnostics []*buildlog.Diagnostic // in the order given; never empty
 	Count       int                    // includes the errors that were only counted
 	Files       []string               // in order of first mention
@@ -35,7 +32,7 @@ func Group(diagnostics []*buildlog.Diagnostic) []*Cluster {
 		id := hex.EncodeToString(sum[:6])
 		c := byID[id]
 		if c == nil {
-			c = &Cluster{ID: id, By: by}
+			c = &Cluster{ID: id}
 			byID[id], clusters = c, append(clusters, c)
 		}
 		c.Diagnostics, c.Count = append(c.Diagnostics, d), c.Count+d.Count

@@ -80,8 +80,10 @@ func (p *Patch) add(file *diff.FileDiff) {
 	before, after := file.OrigName, file.NewName
 	// git marks the two sides with directories of one letter.
 	marked := func(name string) bool { return name == "/dev/null" || len(name) > 2 && name[1] == '/' }
-	if marked(before) && marked(after) && before != after {
+	if marked(before) && marked(after) && before[0] != after[0] {
 		before, after = before[2:], after[2:]
+	} else if _, rest, ok := strings.Cut(before, "/"); ok && before != after && after[strings.IndexByte(after, '/')+1:] == rest {
+		before, after = rest, rest // diff -r old new
 	}
 	changed := ChangedFile{Path: strings.TrimPrefix(after, "./")}
 	switch {
@@ -95,6 +97,9 @@ func (p *Patch) add(file *diff.FileDiff) {
 		for line := range strings.Lines(string(h.Body)) {
 			if line = strings.TrimSuffix(line, "\n"); line == "" {
 				line = " "
+			}
+			if strings.IndexByte("+- ", line[0]) < 0 { // a remark on the last newline
+				continue
 			}
 			if hunk.Lines = append(hunk.Lines, PatchLine{line[0], number, line[1:]}); line[0] != '-' {
 				number++

@@ -1,6 +1,7 @@
 package packet
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -71,11 +72,15 @@ func (p *Packet) Render(format Format, budget int) ([]byte, error) {
 	return nil, fmt.Errorf("%w: this packet needs %d bytes", ErrBudget, len(out))
 }
 
+// runnerCommand starts the older syntax that GitHub's runner obeys anywhere in a line.
+const runnerCommand = "##["
+
 func (doc *document) render(format Format) ([]byte, error) {
 	var text string
 	switch format {
 	case JSON:
-		return doc.json()
+		out, err := doc.json()
+		return bytes.ReplaceAll(out, []byte(runnerCommand), []byte(`##\u005b`)), err
 	case Text:
 		text = doc.text()
 	case Markdown:
@@ -85,8 +90,7 @@ func (doc *document) render(format Format) ([]byte, error) {
 	default:
 		return nil, fmt.Errorf("no format named %q", format)
 	}
-	// GitHub's runner obeys its older ##[command] syntax anywhere in a line.
-	return []byte(strings.ReplaceAll(text, "##[", "## [")), nil
+	return []byte(strings.ReplaceAll(text, runnerCommand, "## [")), nil
 }
 
 func (doc *document) json() ([]byte, error) {

@@ -2,7 +2,10 @@
 // over its bytes. It decides which lines are worth a parser's attention.
 package cue
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
 // edge stands for either end of a line, which cannot hold a newline itself.
 const edge = '\n'
@@ -16,7 +19,9 @@ type Matcher struct {
 	// Rows from firstHit on belong to states that end a phrase.
 	next     []uint32
 	firstHit uint32
-	hits     []uint64 // by state
+	hits     []uint64 // by row offset, shifted right by shift
+	depth    []uint16 // likewise: how many bytes of a phrase the state has seen
+	shift    uint
 }
 
 // New builds a Matcher. Phrases match in any ASCII case. A leading ^ anchors
@@ -31,6 +36,8 @@ func New(groups [][]string) *Matcher {
 			m.addClasses(spell(phrase))
 		}
 	}
+	m.shift = uint(bits.Len(uint(m.width - 1))) // a power of two spares Match a division
+	m.width = 1 << m.shift
 	next, hits := m.trie(groups)
 	m.link(next, hits)
 	m.pack(next, hits)
@@ -43,17 +50,32 @@ func (m *Matcher) Match(line string) uint64 {
 	for i < len(line) && (line[i] == ' ' || line[i] == '\t') {
 		i++
 	}
+	// Each step waits for the load before it, so the two halves are read side by side.
+	half := (len(line) - i) / 2
+	front, back := line[i:i+half], line[i+half:]
 	var found uint64
-	next, firstHit := m.next, m.firstHit
-	row := next[m.class[edge]]
-	for ; i < len(line); i++ {
-		row = next[row+uint32(m.class[line[i]])]
-		if row >= firstHit {
-			found |= m.hits[int(row)/m.width]
+	next, class, firstHit := m.next, &m.class, m.firstHit
+	a, b := next[class[edge]], uint32(0)
+	for k := range len(front) {
+		a, b = next[a+uint32(class[front[k]])], next[b+uint32(class[back[k]])]
+		if max(a, b) >= firstHit {
+			found |= m.hits[a>>m.shift] | m.hits[b>>m.shift]
 		}
 	}
-	row = next[row+uint32(m.class[edge])]
-	return found | m.hits[int(row)/m.width]
+	if len(back) > half {
+		b = next[b+uint32(class[back[half]])]
+		found |= m.hits[b>>m.shift]
+	}
+	found |= m.hits[next[b+uint32(class[edge])]>>m.shift]
+	// The front goes on for as long as it may be in a phrase that began in it.
+	for k := 0; int(m.depth[a>>m.shift]) > k; k++ {
+		if k == len(back) {
+			return found | m.hits[next[a+uint32(class[edge])]>>m.shift]
+		}
+		a = next[a+uint32(class[back[k]])]
+		found |= m.hits[a>>m.shift]
+	}
+	return found
 }
 
 func spell(phrase string) string {
@@ -86,7 +108,7 @@ func (m *Matcher) addClasses(phrase string) {
 }
 
 func (m *Matcher) trie(groups [][]string) (next []uint32, hits []uint64) {
-	next, hits = make([]uint32, m.width), []uint64{0}
+	next, hits, m.depth = make([]uint32, m.width), []uint64{0}, []uint16{0}
 	for g, group := range groups {
 		for _, phrase := range group {
 			state := 0
@@ -95,6 +117,7 @@ func (m *Matcher) trie(groups [][]string) (next []uint32, hits []uint64) {
 				if next[at] == 0 {
 					next[at] = uint32(len(hits))
 					next, hits = append(next, make([]uint32, m.width)...), append(hits, 0)
+					m.depth = append(m.depth, m.depth[state]+1)
 				}
 				state = int(next[at])
 			}
@@ -128,13 +151,14 @@ func (m *Matcher) link(next []uint32, hits []uint64) {
 // pack puts the states that end a phrase last, so that the loop in Match needs
 // one load and one comparison a byte.
 func (m *Matcher) pack(next []uint32, hits []uint64) {
-	rows := make([]uint32, len(hits))
+	rows, depth := make([]uint32, len(hits)), m.depth
+	m.depth = nil
 	for _, ending := range []bool{false, true} {
 		m.firstHit = uint32(len(m.hits) * m.width)
 		for state, set := range hits {
 			if (set != 0) == ending {
 				rows[state] = uint32(len(m.hits) * m.width)
-				m.hits = append(m.hits, set)
+				m.hits, m.depth = append(m.hits, set), append(m.depth, depth[state])
 			}
 		}
 	}

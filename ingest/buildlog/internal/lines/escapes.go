@@ -27,6 +27,12 @@ func stripEscapes(s string) string {
 	}
 }
 
+// endsErased reports whether s ends by going back to its start and erasing itself.
+func endsErased(s string) bool {
+	s, ok := strings.CutSuffix(s, "K")
+	return ok && strings.HasSuffix(strings.TrimRight(s, "02"), "\r\x1b[")
+}
+
 // sequenceLength measures the sequence that s starts with.
 func sequenceLength(s string) int {
 	if len(s) < 2 {

@@ -1,11 +1,18 @@
 package lines
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // foldMarkers start lines that only steer a CI service's viewer.
 var foldMarkers = []string{
 	"travis_fold:", "travis_time:", "section_start:", "section_end:",
 	"##[endgroup]", "::endgroup::", "##[debug]", "[Pipeline] ",
+}
+
+func isFoldMarker(s string) bool {
+	return slices.ContainsFunc(foldMarkers, func(marker string) bool { return strings.HasPrefix(s, marker) })
 }
 
 // runnerTasks are the script names that mark a monorepo runner's prefix. Any
@@ -21,10 +28,8 @@ func stripPrefixes(s string) (line Line, isOutput bool) {
 	}
 	switch s[0] {
 	case 't', 's', '#', ':', '[':
-		for _, marker := range foldMarkers {
-			if strings.HasPrefix(s, marker) {
-				return line, false
-			}
+		if isFoldMarker(s) {
+			return line, false
 		}
 		s, line.Flagged = strings.CutPrefix(s, "##[error]")
 		s = stripBuildKit(s)
@@ -125,16 +130,11 @@ func stripRunner(s string) string {
 }
 
 func isRunnerTask(word string) bool {
-	if !strings.HasSuffix(word, ":") {
+	if len(word) < len("lint:") || word[len(word)-1] != ':' || isDigit(word[0]) {
 		return false
 	}
 	name, _, _ := strings.Cut(word, ":")
-	for _, task := range runnerTasks {
-		if name == task {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(runnerTasks, name)
 }
 
 // hasShape reports whether s starts like shape, in which 0 is any digit.

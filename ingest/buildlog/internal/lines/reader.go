@@ -106,7 +106,10 @@ func (r *Reader) appendLine(dst []Line, raw string) []Line {
 	r.Lines++
 	raw = trimRight(raw)
 	if strings.IndexByte(raw, escape) >= 0 {
-		raw = trimRight(stripEscapes(raw))
+		erased := endsErased(raw)
+		if raw = trimRight(stripEscapes(raw)); erased && !isFoldMarker(raw) {
+			raw += "\r"
+		}
 	}
 	// What a redraw covered is gone from the screen, but an error may be among it.
 	for {

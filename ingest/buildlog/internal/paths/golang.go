@@ -39,7 +39,7 @@ func (r *Resolver) goDir(pkg, name string) string {
 	}
 	best := ""
 	for _, file := range slices.Concat(r.named(name), r.Changed) {
-		if dir := path.Dir(file); len(dir) > len(best) && strings.HasSuffix(pkg, "/"+dir) {
+		if dir := path.Dir(file); len(dir) > len(best) && strings.HasSuffix("/"+pkg, "/"+dir) {
 			best = dir
 		}
 	}

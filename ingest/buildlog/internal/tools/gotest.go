@@ -16,24 +16,18 @@ const (
 )
 
 type goState struct {
-	running  string                // the test whose output follows, under -v
-	said     map[goTest]*goMessage // each running test's likeliest failure message
-	pending  []*Finding            // their package is named only when it ends
-	header   string                // the last "# package" line
-	vetting  bool                  // that line was vet's
-	listing  bool                  // gofmt's list of files may follow
-	started  int                   // how many findings there were when running started
-	told     map[string]bool       // the packages in progress that have said why they fail; "" without -json
-	crashing *Finding              // a race report, which comes before its test's name
+	running  string // the test whose output follows, under -v
+	said     goMessages
+	pending  []*Finding // their package is named only when it ends
+	header   string     // the last "# package" line
+	vetting  bool       // that line was vet's
+	listing  bool       // gofmt's list of files may follow
+	started  int        // how many findings there were when running started
+	told     []string   // the packages in progress that have said why they fail; "" without -json
+	crashing *Finding   // a race report, which comes before its test's name
 }
 
 type goTest struct{ pkg, name string }
-
-// A goMessage is a t.Log or a t.Error: the output does not say which.
-type goMessage struct {
-	likeness int
-	cited    []lines.Line
-}
 
 func goTestRules() []rule {
 	return []rule{
@@ -60,7 +54,7 @@ func (s *scan) goTestProgress(text string) int {
 		return 1
 	}
 	name, _, _ = strings.Cut(name, " ")
-	delete(g.said, s.goTestAt(name))
+	g.said.take(s.goTestAt(name))
 	if name == g.running { // a test of a tool prints that tool's errors
 		for _, f := range s.result.Findings[g.started:] {
 			if f.Tool != "go test" && s.window[s.at].Event == nil {
@@ -72,65 +66,12 @@ func (s *scan) goTestProgress(text string) int {
 	return 1
 }
 
-func (s *scan) goTestOutput(text string) int {
-	test := s.goTestAt("")
-	if test.name == "" || indent(s.raw(0)) == 0 {
-		return 0
-	}
-	if where, _, ok := cutLocation(text); !ok || where.Column != 0 {
-		return 0
-	}
-	end, likeness := s.goMessageAt(0)
-	g := &s.golang
-	best := g.said[test]
-	if best == nil && len(g.said) < maxRunning {
-		if g.said == nil {
-			g.said = map[goTest]*goMessage{}
-		}
-		best = &goMessage{}
-		g.said[goTest{strings.Clone(test.pkg), strings.Clone(test.name)}] = best
-	}
-	if best != nil && best.yieldsTo(likeness) {
-		*best = goMessage{likeness, ownLines(s.span(0, end), maxCited, maxExcerpt)}
-	}
-	return end
-}
-
-// How much a message sounds like a failure.
-const (
-	neutral = iota
-	troubled
-	comparing
-)
-
-// yieldsTo prefers the first comparison, and otherwise the last word.
-func (m *goMessage) yieldsTo(likeness int) bool {
-	return m.likeness < comparing && likeness >= m.likeness
-}
-
-// goMessageAt measures the message that starts at offset k.
-func (s *scan) goMessageAt(k int) (end, likeness int) {
-	depth := indent(s.raw(k))
-	end = s.until(k+1, func(raw string) bool { return indent(raw) <= depth && (raw != "" || s.raw(k+1) == "") })
-	text := s.line(k) + s.line(min(k+1, end-1))
-	switch {
-	case contains(text, "want", "Error Trace:", "but got", ", got ", "; got ", " != ", "mismatch"):
-		return end, comparing
-	case contains(text, "xpected", "ailed", "rror", "should", "got "):
-		return end, troubled
-	}
-	return end, neutral
-}
-
 func (s *scan) goTestFailure(text string) int {
 	g := &s.golang
-	words := strings.Fields(text)
-	if len(words) < 3 {
-		return 0
-	}
-	test := s.goTestAt(words[2])
-	if text[0] == '=' && len(words) > 4 { // gotestsum names the package first
-		test = goTest{words[2], words[3]}
+	first, rest, _ := strings.Cut(text[len("--- FAIL: "):], " ")
+	test := s.goTestAt(first)
+	if second, _, more := strings.Cut(rest, " "); text[0] == '=' && more { // gotestsum names the package first
+		test = goTest{first, second}
 	}
 	s.result.Failed, g.running = true, ""
 	s.goTold()
@@ -150,7 +91,7 @@ func (s *scan) goTestFailure(text string) int {
 	case s.raw(end) == "got:":
 		end = s.goExample(&f, end)
 		cited = s.span(0, end)
-	case best.cited != nil:
+	case len(best.cited) > 0:
 		if describeGoMessage(&f, best.cited); strings.HasPrefix(f.Message, "race detected") {
 			return end
 		}
@@ -186,11 +127,9 @@ func isGoTestBoundary(raw string) bool {
 
 // goTold notes that the current package has given a reason for its failure.
 func (s *scan) goTold() {
-	if g := &s.golang; g.told == nil {
-		g.told = map[string]bool{}
-	}
-	if pkg := s.goTestAt("").pkg; !s.golang.told[pkg] && len(s.golang.told) < maxRunning {
-		s.golang.told[strings.Clone(pkg)] = true
+	g := &s.golang
+	if pkg := s.goTestAt("").pkg; !slices.Contains(g.told, pkg) && len(g.told) < maxPackages {
+		g.told = append(g.told, strings.Clone(pkg))
 	}
 }
 
@@ -221,14 +160,12 @@ func (s *scan) goExit(pkg string) {
 // goFailureMessage picks from what a test printed before its FAIL line, under -v,
 // and after it. It also returns the end of the latter.
 func (s *scan) goFailureMessage(test goTest) (best goMessage, end int) {
-	if said := s.golang.said[test]; said != nil {
-		best = *said
-		delete(s.golang.said, test)
-	}
+	best = s.golang.said.take(test)
 	depth := indent(s.raw(0))
 	for end = 1; end < lookAhead && indent(s.raw(end)) > depth && !hasPrefix(s.line(end), "--- "); {
-		next, likeness := s.goMessageAt(end)
-		if _, _, ok := cutLocation(s.line(end)); ok && best.yieldsTo(likeness) {
+		_, words, ok := cutLocation(s.line(end))
+		next, likeness := s.goMessageAt(end, words)
+		if ok && best.yieldsTo(likeness) {
 			best = goMessage{likeness, s.span(end, next)}
 		}
 		end = next
@@ -239,31 +176,17 @@ func (s *scan) goFailureMessage(test goTest) (best goMessage, end int) {
 // goSubtestFails reports whether a test failed because one of its subtests did.
 func (s *scan) goSubtestFails(from int, name string) bool {
 	for k := from; k < lookAhead && indent(s.raw(k)) > indent(s.raw(0)); k++ {
-		if strings.HasPrefix(s.line(k), "--- FAIL: "+name+"/") {
+		if sub, ok := strings.CutPrefix(s.line(k), "--- FAIL: "); ok && strings.HasPrefix(sub, name+"/") {
 			return true
 		}
 	}
 	// With -json the subtests are reported first, and in a long list out of sight.
 	recent := s.result.Findings[max(len(s.result.Findings)-maxCited, 0):]
-	return slices.ContainsFunc(recent, func(f *Finding) bool { return strings.HasPrefix(f.Test, name+"/") }) ||
+	isSubtest := func(f *Finding) bool {
+		return len(f.Test) > len(name) && f.Test[len(name)] == '/' && strings.HasPrefix(f.Test, name)
+	}
+	return slices.ContainsFunc(recent, isSubtest) ||
 		indent(s.raw(lookAhead-1)) > 0 && hasPrefix(s.line(lookAhead-1), "--- ")
-}
-
-func describeGoMessage(f *Finding, cited []lines.Line) {
-	f.Frame, f.Message, _ = cutLocation(trim(cited[0].Text))
-	var detail []string
-	for _, line := range cited[1:] {
-		text := trim(line.Text)
-		if hasPrefix(text, "Diff:", "Test:") {
-			break
-		}
-		if !hasPrefix(text, "Error Trace:") && !isAbsolute(text) { // testify's own stack
-			detail = append(detail, trim(strings.TrimPrefix(text, "Error:")))
-		}
-	}
-	if f.Message == "" || strings.HasSuffix(f.Message, ":") {
-		f.Message = trim(f.Message + " " + strings.Join(detail, " "))
-	}
 }
 
 // keepGo keeps a finding, to be given its package when the log names it.
@@ -294,15 +217,18 @@ func (s *scan) goPackageEnd(text string) int {
 			f.Standing = Warning
 		}
 	}
+	told := slices.Index(g.told, s.goTestAt("").pkg)
 	if status != "FAIL" {
 		r.PassedAt = s.window[s.at].No
-	} else if r.Failed = true; isDigit(rest[0]) && !g.told[s.goTestAt("").pkg] {
+	} else if r.Failed = true; isDigit(rest[0]) && told < 0 {
 		s.goExit(pkg)
 	}
-	delete(g.told, s.goTestAt("").pkg)
+	if told >= 0 {
+		g.told = slices.Delete(g.told, told, told+1)
+	}
 	g.pending, g.crashing, g.running, g.header, s.steps.phase = nil, nil, "", "", ""
 	if s.window[s.at].Event == nil {
-		clear(g.said)
+		g.said = goMessages{}
 	}
 	return 1
 }

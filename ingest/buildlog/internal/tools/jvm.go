@@ -3,6 +3,8 @@ package tools
 import (
 	"cmp"
 	"strings"
+
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/lines"
 )
 
 // jvmState is where Maven or Gradle has got to.
@@ -43,6 +45,12 @@ func (s *scan) jvmFailure(f *Finding, from, to int) int {
 		f.Kind = Assertion
 	default:
 		f.Kind = Runtime
+	}
+	for k := to - 1; k >= frames; k-- { // the last cause is the root
+		if cause, ok := strings.CutPrefix(s.line(k), "Caused by: "); ok && !strings.Contains(f.Message, cause) {
+			f.Message = lines.Clip(f.Message, maxText/4) + "; caused by " + cause
+			break
+		}
 	}
 	cited := frames
 	for k := from; k < to && len(f.Stack) < maxStack; k++ {

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"encoding/binary"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ const (
 	maxAlike    = 2000    // past this many errors, only those of a new shape are kept
 	maxErrors   = 4000    // past this many, none is
 	maxMinor    = 100     // signs, and warnings, each
-	maxSeen     = 500_000 // hashes remembered to spot a finding that is printed twice
+	maxSeen     = 50_000  // hashes remembered to spot a finding that is printed twice
 	maxText     = 600     // bytes of a message or a cited line
 	maxCited    = 20      // lines that a finding cites: about a screen
 	maxExcerpt  = 3 << 10 // bytes of them
@@ -81,18 +82,22 @@ func (s *scan) admit(f *Finding) bool {
 	if f.Standing != Reported && k.counts[f.Standing] >= maxMinor {
 		return false
 	}
-	type identity struct {
-		where         Frame
-		test, message string
-		step          int
+	var buf [maxText]byte
+	identity := buf[:0]
+	for _, n := range [...]int{f.Line, f.Column, s.steps.passed} {
+		identity = binary.AppendVarint(identity, int64(n))
 	}
-	id := maphash.Comparable(k.seed, identity{f.Frame, f.Test, f.Message, s.steps.passed})
+	for _, text := range [...]string{f.File, f.Package, f.Test, f.Message} {
+		identity = append(append(identity, text...), 0)
+	}
+	id := maphash.Bytes(k.seed, identity)
 	if _, again := k.seen[id]; again {
 		return false
 	}
-	if len(k.seen) < maxSeen {
-		k.seen[id] = struct{}{}
+	if len(k.seen) == maxSeen { // a repeat mostly follows soon
+		clear(k.seen)
 	}
+	k.seen[id] = struct{}{}
 	if f.Standing != Reported || k.counts[Reported] < maxAlike {
 		return true
 	}

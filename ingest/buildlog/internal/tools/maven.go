@@ -98,11 +98,11 @@ func (s *scan) mavenError(text string) int {
 	if kind == "" || kind == Compile && !strings.Contains(text, "POM") {
 		return 0
 	}
-	_, text = cutLevel(text)
-	text, _, _ = strings.Cut(text, " -> [Help")
+	end := s.until(1, func(raw string) bool { return !strings.HasPrefix(raw, "[ERROR] \t") })
+	_, text = cutLevel(s.mavenText(0, end)) // the level may be there twice
 	f := Finding{Kind: kind, Tool: "maven", Message: strings.TrimSuffix(text, " @")}
 	s.describeMaven(&f)
-	return s.report(f, 0, 1)
+	return s.report(f, 0, end)
 }
 
 func mavenCause(text string) Kind {
@@ -118,7 +118,12 @@ func mavenCause(text string) Kind {
 // a test or a rule has spoken, or is about to.
 func (s *scan) mavenGoalFailure(text string) int {
 	s.jvm.system, s.result.Failed = "MAVEN", true
-	end := s.until(1, func(raw string) bool { return !hasPrefix(raw, "[ERROR] ") || hasPrefix(raw, "[ERROR] -> [Help") })
+	end := 1
+	if !strings.Contains(text, "-> [Help") {
+		end = s.until(1, func(raw string) bool {
+			return !hasPrefix(raw, "[ERROR]") || hasPrefix(raw, "[ERROR] -> [Help", "[ERROR] To see the full")
+		})
+	}
 	f := Finding{Tool: "maven", Message: s.mavenText(0, end)}
 	if m := mavenFailure.find(f.Message); m != nil {
 		f.Task, f.Module, f.Message = strings.Trim(m[1]+":"+m[2], ":"), m[3], m[4]
@@ -136,6 +141,9 @@ func (s *scan) mavenGoalFailure(text string) int {
 	}
 	if strings.Contains(text, "There are test failures") {
 		f.Kind = Assertion
+	}
+	for k := range end {
+		s.surefireReport(s.line(k))
 	}
 	s.describeMaven(&f)
 	s.report(f, 0, end)

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -108,7 +109,11 @@ func weigh(text string) int {
 }
 
 func (s *scan) passage(text string) int {
-	p, line, score := &s.passages, s.window[s.at], weigh(text)
+	p, line := &s.passages, s.window[s.at]
+	if line.No <= p.covered && p.last == wordWeights[0].weight { // no line can outdo it
+		return 0
+	}
+	score := weigh(text)
 	if score <= 0 || line.No <= p.covered && score <= p.last {
 		return 0
 	}
@@ -138,15 +143,15 @@ func (s *scan) passage(text string) int {
 }
 
 // worth is a's score in a run that ends at line end.
-func (a anchor) worth(end int) int {
+func (a *anchor) worth(end int) int {
 	return a.score - bits.Len(uint(max(end-a.line.No, 0)/tailLines))/distanceBits
 }
 
 func (p *passages) evict(now int) {
-	worst := 0
-	for i, a := range p.current {
-		if a.worth(now) < p.current[worst].worth(now) {
-			worst = i
+	worst, least := 0, math.MaxInt
+	for i := range p.current {
+		if worth := p.current[i].worth(now); worth < least {
+			worst, least = i, worth
 		}
 	}
 	p.current = slices.Delete(p.current, worst, worst+1)

@@ -9,7 +9,7 @@ var (
 	// Surefire 2 writes method(Class); Surefire 3 and JUnit 5 write Class.method.
 	surefireMethodFirst = lazy(`^([^\s(]+(?:\[.*\])?)\(([\w$]+(?:\.[\w$]+)+|[A-Z][\w$]*Tests?)\)$`)
 	surefireClassFirst  = lazy(`^((?:[a-z_][\w$]*\.)*[A-Z][\w$]*)(?:\.(.+))?$`)
-	surefireSummary     = lazy(`^(?:Run \d+: )?([A-Z][\w$]*)[.>]([\w$.>-]+?):(\d+)\S* (.*)`)
+	surefireSummary     = lazy(`^(?:Run \d+: )?([A-Z][\w$]*)[.>]([\w$.>-]+?)(?::(\d+)\S*)?(?: (?:» )?(.*)|$)`)
 	surefireReport      = lazy(`^(?:Please refer to|See) (.+(?:surefire|failsafe)-reports) for the individual`)
 )
 
@@ -60,16 +60,17 @@ func (s *scan) surefireSummary(text string) int {
 	}
 	s.jvm.listed = true
 	for k := 1; k < end; k++ {
-		_, entry := cutLevel(s.line(k))
+		level, entry := cutLevel(s.line(k))
 		m := surefireSummary.find(entry)
-		if m == nil {
+		if m == nil || level == "" {
 			continue
 		}
-		f := Finding{Kind: Assertion, Tool: "surefire", Suite: m[1], Test: m[1] + "." + m[2], Message: m[4]}
+		more := min(end, s.until(k+1, func(raw string) bool { return strings.HasPrefix(raw, "[") }))
+		f := Finding{Kind: Assertion, Tool: "surefire", Suite: m[1], Test: m[1] + "." + m[2], Message: strings.TrimSpace(m[4] + " " + s.joined(k+1, more))}
 		if f.Frame = (Frame{File: simpleName(m[1]) + ".java", Line: number(m[3])}); strings.Contains(text, "Errors") {
 			f.Kind = Runtime
 		}
-		s.keepJVMTest(f, k, k+1)
+		s.keepJVMTest(f, k, more)
 	}
 	return end
 }

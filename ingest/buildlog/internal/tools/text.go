@@ -2,7 +2,6 @@ package tools
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -43,9 +42,10 @@ func firstGroup(match []string) string {
 	return ""
 }
 
+// hasPrefix reports whether s starts with any of the prefixes, none of which is empty.
 func hasPrefix(s string, prefixes ...string) bool {
 	for _, prefix := range prefixes {
-		if strings.HasPrefix(s, prefix) {
+		if s != "" && s[0] == prefix[0] && strings.HasPrefix(s, prefix) { // the first byte mostly saves a call
 			return true
 		}
 	}
@@ -75,25 +75,25 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
-// number reads digits that a pattern has matched; too many of them read as 0.
+// maxDigits holds any line number, and the exit statuses of Windows.
+const maxDigits = 10
+
+// number reads digits that a pattern has matched.
 func number(digits string) int {
-	n, err := strconv.ParseInt(digits, 10, 32)
-	if err != nil {
-		return 0
-	}
-	return int(n)
+	n, _, _ := cutNumber(digits)
+	return n
 }
 
-// cutNumber reads the digits that s starts with.
+// cutNumber reads the digits that s starts with; too many of them read as 0.
 func cutNumber(s string) (n int, rest string, ok bool) {
 	i := 0
-	for i < len(s) && isDigit(s[i]) {
-		i++
+	for ; i < len(s) && isDigit(s[i]); i++ {
+		n = 10*n + int(s[i]-'0')
 	}
-	if i == 0 {
-		return 0, s, false
+	if i > maxDigits {
+		n = 0
 	}
-	return number(s[:i]), s[i:], true
+	return n, s[i:], i > 0
 }
 
 // cutLocation reads the place that s starts with, in any of the forms
@@ -101,52 +101,61 @@ func cutNumber(s string) (n int, rest string, ok bool) {
 // the text after it.
 func cutLocation(s string) (where Frame, rest string, ok bool) {
 	s = strings.TrimPrefix(s, "file://")
-	for from := 0; ; {
-		i := strings.IndexAny(s[from:], ":(")
-		if i < 0 {
-			return Frame{}, "", false
+	for i := range len(s) {
+		if s[i] != ':' && s[i] != '(' {
+			continue
 		}
-		i += from
-		if where, rest, ok = cutPosition(s[i:]); ok && isSourcePath(s[:i]) {
+		if where.Line, where.Column, rest, ok = cutPosition(s[i:]); ok && isSourcePath(s[:i]) {
+			for rest != "" && (rest[0] == ':' || rest[0] == ' ') {
+				rest = rest[1:]
+			}
 			where.File = s[:i]
-			return where, strings.TrimLeft(rest, ": "), true
+			return where, rest, true
 		}
 		isDrive := i <= 2 && i+1 < len(s) && (s[i+1] == '\\' || s[i+1] == '/')
 		if s[i] == ':' && !isDrive {
-			return Frame{}, "", false
-		}
-		from = i + 1
-	}
-}
-
-func cutPosition(s string) (where Frame, rest string, ok bool) {
-	for _, form := range [...]struct{ open, comma, close string }{{":", ":", ""}, {"(", ",", ")"}, {":[", ",", "]"}, {": (", ", ", ")"}} {
-		if rest, ok = strings.CutPrefix(s, form.open); !ok {
-			continue
-		}
-		if where.Line, rest, ok = cutNumber(rest); !ok {
-			continue
-		}
-		if after, found := strings.CutPrefix(rest, form.comma); found {
-			if column, after, found := cutNumber(after); found {
-				where.Column, rest = column, after
-			}
-		}
-		if rest, ok = strings.CutPrefix(rest, form.close); ok {
-			return where, rest, true
+			break
 		}
 	}
 	return Frame{}, "", false
 }
 
+// cutPosition reads a line and a column from the colon or bracket before them.
+func cutPosition(s string) (line, column int, rest string, ok bool) {
+	opening, comma, closing := 1, ":", ""
+	switch {
+	case s[0] == '(':
+		comma, closing = ",", ")"
+	case strings.HasPrefix(s, ":["):
+		opening, comma, closing = 2, ",", "]"
+	case strings.HasPrefix(s, ": ("):
+		opening, comma, closing = 3, ", ", ")"
+	}
+	if line, rest, ok = cutNumber(s[opening:]); !ok {
+		return 0, 0, "", false
+	}
+	if len(rest) > len(comma) && rest[0] == comma[0] && isDigit(rest[len(comma)]) {
+		column, rest, _ = cutNumber(rest[len(comma):])
+	}
+	rest, ok = strings.CutPrefix(rest, closing)
+	return line, column, rest, ok
+}
+
 // isSourcePath reports whether s can be a file's path. Only an absolute one may
 // hold spaces, or else any sentence would pass.
 func isSourcePath(s string) bool {
-	dot := strings.LastIndexByte(s, '.')
-	if dot < 0 || dot == len(s)-1 || !isLetter(s[dot+1]) || strings.ContainsAny(s[dot:], `/\ `) {
-		return false
+	dot, prose := -1, false
+	for i := range len(s) {
+		switch s[i] {
+		case '.':
+			dot = i
+		case '/', '\\':
+			dot = -1
+		case ' ', '\t', '"', '\'':
+			dot, prose = -1, true
+		}
 	}
-	return isAbsolute(s) || !strings.ContainsAny(s, " \t\"'")
+	return dot >= 0 && dot < len(s)-1 && isLetter(s[dot+1]) && (!prose || isAbsolute(s))
 }
 
 func isAbsolute(s string) bool {
@@ -167,11 +176,12 @@ func isForeign(file string) bool {
 // codeFrame is the end of the quoted source and carets from offset k on.
 func (s *scan) codeFrame(k int) int {
 	return s.until(k, func(raw string) bool {
-		text := strings.TrimLeft(raw, " \t>0123456789")
-		return !hasPrefix(text, "|", "│", "╵") && !isCarets(raw)
+		_, text, _ := cutNumber(trim(strings.TrimPrefix(trim(raw), ">")))
+		return !hasPrefix(trim(text), "|", "│", "╵") && !isCarets(raw)
 	})
 }
 
 func isCarets(raw string) bool {
-	return strings.ContainsAny(raw, "^~") && strings.Trim(raw, " \t^~") == ""
+	text := trim(raw)
+	return text != "" && (text[0] == '^' || text[0] == '~') && strings.Trim(text, " \t^~") == ""
 }
