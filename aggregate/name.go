@@ -1,6 +1,10 @@
 package aggregate
 
 import (
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/signature"
@@ -22,14 +26,14 @@ const (
 )
 
 // Name returns a record's class or service as a tally holds it: redacted,
-// printable and of bounded length.
+// printable, in one Unicode form and of bounded length.
 func Name(raw []byte) string {
 	name, _ := redact.Text(string(raw[:min(len(raw), maxRawName)]))
-	return redact.Clip(redact.Printable(name), maxName)
+	return redact.Clip(redact.Printable(norm.NFC.String(strings.TrimSpace(name))), maxName)
 }
 
 // leafOf names the leaf of a record, given the masker's output for its message.
 func leafOf(level ingest.Level, class, masked []byte) signature.Leaf {
 	template, _ := redact.Text(string(masked))
-	return signature.Leaf{Level: level, Class: Name(class), Template: redact.Printable(template)}
+	return signature.Leaf{Level: level, Class: Name(class), Template: redact.Printable(norm.NFC.String(template))}
 }
