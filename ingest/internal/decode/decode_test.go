@@ -60,6 +60,7 @@ func TestCheckText(t *testing.T) {
 		{"a hole", "one\n" + strings.Repeat("\x00", 900) + "two\n", true},
 		{"controls in JSON", "{\"msg\":\"\x01\x02\x03\"}", true},
 		{"JSON after debris", string(random[:100]) + "\n{\"msg\":\"a\"}", true},
+		{"CR alone", "{\"a\":1}\r{\"a\":2}\r", false},
 		{"random", string(random), false},
 		{"sparse", strings.Repeat("ab\x01"+strings.Repeat("\x00", 200), 9), false},
 		{"UTF-16 with no mark", "{\x00\"\x00a\x00\"\x00", false},
