@@ -33,6 +33,8 @@ func TestCommand(t *testing.T) {
 		"head -c 5 | tr a-z A-Z":                             "HELLO",
 		"echo it never reads its input":                      "it never reads its input",
 		`printf '<think>hm\n</think>\n\nan answer'`:          "an answer",
+		`printf 'hm\n</think>\nan answer'`:                   "an answer",
+		"printf '```markdown\\n# Report\\n```\\n'":           "# Report",
 		"echo '<think>and it never stops'":                   "error: the model's reply was empty",
 		"true":                                               "error: the model's reply was empty",
 		"echo half; exit 3":                                  "error: the model command failed (exit status 3)",
