@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/logtriage/logtriage/report/internal/digest"
@@ -32,19 +31,6 @@ const (
 	Markdown Format = "markdown"
 	HTML     Format = "html"
 )
-
-// ParseFormat returns the format of that name, in any case.
-func ParseFormat(name string) (Format, error) {
-	switch f := Format(strings.ToLower(name)); f {
-	case Text, JSON, Markdown, HTML:
-		return f, nil
-	}
-	return "", unknownFormat(name)
-}
-
-func unknownFormat(name string) error {
-	return fmt.Errorf("unknown format %q: use text, json, markdown or html", name)
-}
 
 // ErrBudget is wrapped by Write's error when not even the barest summary fits the budget.
 var ErrBudget = digest.ErrBudget
@@ -90,7 +76,7 @@ func Write(w io.Writer, f *severity.Findings, format Format, opts Options) error
 	case HTML:
 		err = page.Write(out, d)
 	default:
-		err = unknownFormat(string(format))
+		err = fmt.Errorf("unknown format %q: use text, json, markdown or html", format)
 	}
 	return cmp.Or(err, out.Flush())
 }

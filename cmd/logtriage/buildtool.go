@@ -35,9 +35,8 @@ func buildTool() tool {
 
 func (ts *toolServer) build(ctx context.Context, args arguments) (reply toolReply, err error) {
 	var f buildFlags
-	fs := newFlagSet("build", "")
-	f.register(fs)
-	if err := args.parseInto(fs); err != nil {
+	fs, err := args.parse(f.register)
+	if err != nil {
 		return reply, err
 	}
 	log := args.operands["log"][0]

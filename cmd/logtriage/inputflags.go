@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -83,6 +84,20 @@ func (f *inputFlags) job(inputs []string, s streams) (*job, error) {
 		inputs: inputs, baselines: f.Baseline, opts: opts,
 		open: ingest.OpenOptions{Stdin: s.in}, progress: progressOn(s.err),
 	}, nil
+}
+
+// scanToReread scans inputs that a command will read again. If it cannot, it says why and returns the exit status.
+func (f *inputFlags) scanToReread(ctx context.Context, fs *flagSet, inputs []string, s streams) (*triage, int) {
+	j, err := f.job(inputs, s)
+	if err != nil {
+		return nil, fs.misused(err, s)
+	}
+	j.open.Reread = true
+	t, err := j.scan(ctx)
+	if err != nil {
+		return nil, s.fail(err)
+	}
+	return t, exitOK
 }
 
 func absolute(flag, text string, now time.Time, zone *time.Location) (string, error) {

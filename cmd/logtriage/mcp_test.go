@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -271,25 +272,43 @@ func TestScansAreReusedUntilSomethingChanges(t *testing.T) {
 	}
 }
 
-func TestAScanStopsWhenItsLastCallerLeaves(t *testing.T) {
+func TestACancelledCallStopsItsScanUnlessAnotherWaits(t *testing.T) {
 	cache, j := cacheAndJob(t)
+	roots, err := newRoots([]string{filepath.Dir(j.inputs[0])})
+	if err != nil {
+		t.Fatal(err)
+	}
+	near, far := mcp.NewInMemoryTransports()
+	_, serverErr := (&toolServer{roots, cache}).protocol().Connect(t.Context(), far, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
+	if err = errors.Join(err, serverErr); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = session.Close() }()
+
+	// Another call's scan is under way, and held up as a long one would be.
 	key, files := scanKey(j)
-	other := cache.join(key)
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	// The scan is held up, as a long one would be.
-	release := make(chan struct{})
+	other, release := cache.join(key), make(chan struct{})
 	defer close(release)
 	cache.group.DoChan(key, func() (any, error) { <-release; return nil, nil })
-
-	if _, err := cache.get(ctx, j); !errors.Is(err, context.Canceled) || other.ctx.Err() != nil {
+	awaitCallers := func(n int) {
+		for waiting := 0; waiting != n; time.Sleep(time.Millisecond) {
+			cache.mu.Lock()
+			waiting = other.waiting
+			cache.mu.Unlock()
+		}
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() { awaitCallers(2); cancel() }()
+	args := toolArgs{"paths": j.inputs}
+	_, err = session.CallTool(ctx, &mcp.CallToolParams{Name: "triage", Arguments: args})
+	if awaitCallers(1); !errors.Is(err, context.Canceled) || other.ctx.Err() != nil {
 		t.Errorf("one of two callers left: it got %v, and the scan %v", err, other.ctx.Err())
 	}
+
 	cache.leave(key, other)
 	if _, err := cache.scan(other.ctx, j, key, files); !errors.Is(err, context.Canceled) {
 		t.Errorf("the scan went on with no caller: %v", err)
 	}
-	if scan, err := cache.get(t.Context(), j); err != nil || scan.tally.Stats().Lines != 1 {
-		t.Errorf("a later call: %v", err)
-	}
+	(&agent{T: t, ClientSession: session}).expect("triage", args, `"PaymentTimeout":1`)
 }

@@ -105,11 +105,13 @@ func namesOf(params []param) string {
 	return strings.Join(names, ", ")
 }
 
-// parseInto sets the flags of fs from the call.
-func (a arguments) parseInto(fs *flagSet) error {
+// parse sets the flags that register declares, from the call.
+func (a arguments) parse(register func(*flagSet)) (*flagSet, error) {
+	fs := newFlagSet("mcp", "")
+	register(fs)
 	err := fs.Parse(a.flags)
 	for _, check := range fs.checks {
 		err = cmp.Or(err, check())
 	}
-	return err
+	return fs, err
 }

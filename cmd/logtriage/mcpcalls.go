@@ -47,9 +47,8 @@ func (ts *toolServer) scanFor(ctx context.Context, args arguments, flags inputFl
 
 func (ts *toolServer) triage(ctx context.Context, args arguments) (reply toolReply, err error) {
 	var flags scanFlags
-	fs := newFlagSet("triage", "")
-	flags.register(fs)
-	if err := args.parseInto(fs); err != nil {
+	fs, err := args.parse(flags.register)
+	if err != nil {
 		return reply, err
 	}
 	scan, err := ts.scanFor(ctx, args, flags.inputFlags)
@@ -92,10 +91,7 @@ func (ts *toolServer) show(ctx context.Context, args arguments) (reply toolReply
 		query aggregate.Query
 		flags inputFlags
 	)
-	fs := newFlagSet("show", "")
-	registerQuery(fs, &query)
-	flags.register(fs)
-	if err := args.parseInto(fs); err != nil {
+	if _, err := args.parse(func(fs *flagSet) { registerQuery(fs, &query); flags.register(fs) }); err != nil {
 		return reply, err
 	}
 	query.Limit, query.Context = min(cmp.Or(query.Limit, maxToolRecords), maxToolRecords), min(query.Context, maxToolContext)
@@ -146,9 +142,7 @@ func (p *recordPage) add(r aggregate.Shown) error {
 
 func (ts *toolServer) verify(ctx context.Context, args arguments) (reply toolReply, err error) {
 	var flags inputFlags
-	fs := newFlagSet("verify", "")
-	flags.register(fs)
-	if err := args.parseInto(fs); err != nil {
+	if _, err := args.parse(flags.register); err != nil {
 		return reply, err
 	}
 	claim, err := ts.report(args.operands["report"][0])

@@ -59,14 +59,9 @@ func runNarrate(ctx context.Context, args []string, s streams) int {
 	if err != nil {
 		return fs.misused(err, s)
 	}
-	j, err := f.inputs.job(fs.Args(), s)
-	if err != nil {
-		return fs.misused(err, s)
-	}
-	j.open.Reread = true
-	t, err := j.scan(ctx)
-	if err != nil {
-		return s.fail(err)
+	t, status := f.inputs.scanToReread(ctx, fs, fs.Args(), s)
+	if t == nil {
+		return status
 	}
 	defer t.close()
 	t.warn(s)

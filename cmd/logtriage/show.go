@@ -57,14 +57,9 @@ func runShow(ctx context.Context, args []string, s streams) int {
 	if status, done := fs.parse(args, s); done {
 		return status
 	}
-	j, err := flags.job(fs.Args(), s)
-	if err != nil {
-		return fs.misused(err, s)
-	}
-	j.open.Reread = true
-	t, err := j.scan(ctx)
-	if err != nil {
-		return s.fail(err)
+	t, status := flags.scanToReread(ctx, fs, fs.Args(), s)
+	if t == nil {
+		return status
 	}
 	defer t.close()
 	t.warn(s)

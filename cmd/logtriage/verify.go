@@ -55,14 +55,9 @@ func runVerify(ctx context.Context, args []string, s streams) int {
 		return s.failUnlessInterrupted(ctx, err)
 	}
 	flags.inherit(claim)
-	j, err := flags.job(inputs, s)
-	if err != nil {
-		return fs.misused(err, s)
-	}
-	j.open.Reread = true
-	t, err := j.scan(ctx)
-	if err != nil {
-		return s.fail(err)
+	t, status := flags.scanToReread(ctx, fs, inputs, s)
+	if t == nil {
+		return status
 	}
 	defer t.close()
 	gate, err := t.gate(ctx)

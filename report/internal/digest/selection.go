@@ -46,6 +46,14 @@ type Step struct {
 // Every is a Step's limit when there is none.
 const Every = math.MaxInt
 
+// The steps that the formats share, for the lists that tell the story.
+var (
+	// Heads takes the first few entries of each.
+	Heads = []Step{{Problems, 3}, {Notes, 8}, {Values, 10}, {Causes, Every}, {Zoom, Every}, {Events, 8}, {Changed, 5}, {Gone, 3}}
+	// Tails takes the rest of them.
+	Tails = []Step{{Problems, Every}, {Notes, Every}, {Events, Every}, {Values, Every}, {Changed, Every}, {Gone, Every}}
+)
+
 // ErrBudget means that not even a summary with every list empty fits.
 var ErrBudget = errors.New("the budget is too small")
 

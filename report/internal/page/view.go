@@ -206,7 +206,7 @@ func (p *page) row(s *severity.Signature, detailed bool) row {
 	r.Details = &details{Command: p.Show(s), Streams: shown, MoreServices: len(streams) - len(shown), Samples: p.samples(shown)}
 	if first, last := digest.Span(s.Series); !first.IsZero() {
 		r.Details.Seen, r.Details.Peak = p.Clock(first)+" to "+p.Clock(last), words.Rate(s.PeakPerMinute)
-		r.Details.Chart, r.Details.Spark = p.smallChart(s.Series, "records"), p.spark(s.Series)
+		r.Details.Chart, r.Details.Spark = p.smallChart(s.Series, "Records"), p.spark(s.Series)
 	}
 	return r
 }

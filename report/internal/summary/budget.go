@@ -24,25 +24,12 @@ var (
 		{Part: digest.Classes, UpTo: digest.Every},
 		{Part: digest.Firsts, UpTo: digest.Every},
 	}
-	story = []digest.Step{
-		{Part: digest.Problems, UpTo: 3},
-		{Part: digest.Notes, UpTo: 8},
-		{Part: digest.Values, UpTo: 10},
-		{Part: digest.Causes, UpTo: digest.Every},
-		{Part: digest.Zoom, UpTo: digest.Every},
-		{Part: digest.Events, UpTo: 8},
-		{Part: digest.Gone, UpTo: 3},
-	}
-	rest = []digest.Step{
+	story = digest.Heads
+	rest  = append([]digest.Step{
 		{Part: digest.Services, UpTo: digest.Every},
 		{Part: digest.Signatures, UpTo: digest.Every},
 		{Part: digest.Details, UpTo: digest.Every},
-		{Part: digest.Problems, UpTo: digest.Every},
-		{Part: digest.Notes, UpTo: digest.Every},
-		{Part: digest.Events, UpTo: digest.Every},
-		{Part: digest.Values, UpTo: digest.Every},
-		{Part: digest.Gone, UpTo: digest.Every},
-	}
+	}, digest.Tails...)
 )
 
 // Write writes the summary as one line.
