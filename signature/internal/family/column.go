@@ -8,7 +8,9 @@ const (
 	sure = 2
 	// several is more than the states that one event usually has.
 	several = 6
-	// many is more than the dependencies or operations that one failure usually names.
+	// plenty is more than the dependencies that usually fail in one way at once.
+	plenty = 8
+	// many is more than the outcomes or actions that one message usually names.
 	many = 16
 	// flood is more than any set of causes, codes or routes that differ in one word.
 	flood = 96
@@ -17,14 +19,14 @@ const (
 // variantsNeeded gives the number of names that make a slot a variable, by its
 // cue: in ordinary messages, and in failures.
 var variantsNeeded = [...][2]int{
-	cueNone:       {several, many},
+	cueNone:       {several, plenty},
 	cueReason:     {many, flood},
 	cueStatus:     {flood, flood},
 	cueVerb:       {flood, flood},
 	cueReply:      {several, many},
 	cueRoute:      {flood, flood},
 	cueCollection: {many, many},
-	cuePlace:      {several, many},
+	cuePlace:      {several, plenty},
 	cueEntity:     {several, several},
 	cuePerson:     {sure, sure},
 	cueField:      {sure, sure},
@@ -112,7 +114,7 @@ func (c *column) holdsLists() bool {
 func (c *column) absorbs(k kind) bool {
 	switch k {
 	case kindState, kindConstant:
-		return !c.failures && (c.cue >= cuePerson && c.varies() || c.cue == cueEntity && c.names() >= many)
+		return c.cue == cuePerson && c.names() >= several || !c.failures && (c.cue >= cuePerson && c.varies() || c.cue == cueEntity && c.names() >= many)
 	case kindFlag:
 		return c.cue >= cuePerson && c.varies() || c.cue == cueEntity && !c.failures && c.count[kindFlag]+c.count[kindValue] >= sure
 	case kindQualified:

@@ -43,6 +43,9 @@ func cueAt(template string, items []item, i int, isDump bool) cue {
 		if !known && kindOf(template[items[i].start:items[i].end], items[i].rank) == kindFlag {
 			return cueEntity
 		}
+		if !known && i > 1 && isAboutPerson(wordAt(template, items, 0)) { // "user not found: ann"
+			return cueEntity
+		}
 		if !known || role == cuePlace || role == cueVerb {
 			return cueReason
 		}
@@ -59,6 +62,10 @@ func cueAt(template string, items []item, i int, isDump bool) cue {
 		}
 	}
 	return cueNone
+}
+
+func isAboutPerson(subject string) bool {
+	return vocabulary().cues[subject] == cuePerson || subject == "account"
 }
 
 func opensValue(r rune) bool { return r == ' ' || r == '"' || r == '\'' || r == '[' || r == '(' }
@@ -89,7 +96,7 @@ func wordAt(template string, items []item, i int) string {
 		return lower
 	}
 	for _, user := range unspacedUsers {
-		if strings.HasSuffix(word, user) {
+		if strings.HasSuffix(word, user.word) {
 			return "user"
 		}
 	}

@@ -63,6 +63,7 @@ const (
 )
 
 func kindOfWord(word string) kind {
+	word = strings.TrimSuffix(word, "'s")
 	lower := strings.ToLower(word)
 	if k, ok := vocabulary().kinds[lower]; ok {
 		return k
@@ -138,7 +139,9 @@ var (
 	nounEndings = []string{"tion", "sion", "ment", "ness", "ity", "ance", "ence", "ure", "ery", "ship"}
 )
 
-func isInflected(lower string) bool { return hasEnding(lower, inflections) }
+func isInflected(lower string) bool {
+	return hasEnding(lower, inflections) || len(lower) == len("saved") && strings.HasSuffix(lower, "ed")
+}
 
 func hasEnding(word string, endings []string) bool {
 	const shortest = len("pinned") // spares fred and ming

@@ -90,7 +90,7 @@ func (p part) hash(template string, place int) uint64 {
 // isFixed reports whether the part says what happened, and is no value whatever
 // stands beside it. An account may be called deploy, but hardly deployed.
 func (p part) isFixed(template string) bool {
-	return p.kind == kindState && (p.cue < cueEntity || p.cue == cueEntity && isInflected(template[p.start:p.end]))
+	return p.kind == kindState && (p.cue < cueEntity || p.cue < cueField && isInflected(template[p.start:p.end]))
 }
 
 // isFree reports whether the part stands where a value is expected, and could be one.

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-// minUnspacedName is the length in characters of the shortest Chinese or Japanese full name.
+// minUnspacedName is the length in characters of the shortest name that a log would give.
 const minUnspacedName = 2
 
 // unspacedNames maps the templates that have a user's name inside a run of
@@ -37,8 +37,8 @@ func unspacedNames(templates []string) map[string]string {
 // shortest first. A name follows the word for user, and starts with a surname.
 func formsWithoutName(template string) (forms []string) {
 	for _, user := range unspacedUsers {
-		before, rest, found := strings.Cut(template, user)
-		if first, _ := utf8.DecodeRuneInString(rest); !found || !strings.ContainsRune(surnames, first) {
+		before, rest, found := strings.Cut(template, user.word)
+		if first, _ := utf8.DecodeRuneInString(rest); !found || !strings.ContainsRune(user.surnames, first) {
 			continue
 		}
 		for n := 1; n <= maxUnspacedName; n++ {
@@ -47,7 +47,7 @@ func formsWithoutName(template string) (forms []string) {
 				break
 			}
 			if rest = rest[size:]; n >= minUnspacedName {
-				forms = append(forms, before+user+name+rest)
+				forms = append(forms, before+user.word+name+rest)
 			}
 		}
 		break

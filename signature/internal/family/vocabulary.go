@@ -29,7 +29,9 @@ var wordsByKind = map[kind]string{
 		update upgrade upload download use used valid validate verify violation wait warm warn warning write written
 		wrong acquire allocate append compile compress configure convert discard dispatch emit evict execute extract
 		generate initialize invoke listen lookup notify prepare print rebalance reclaim reconnect schedule seek select
-		serialize spawn stat truncate unlink watch`,
+		serialize spawn stat truncate unlink watch
+		began begun broke came caught chosen died fell froze grew kept made met quit ran sold slept spent thrown
+		took tried went woke won wrote`,
 	kindFlag: `true false null nil none undefined yes nan`,
 	kindNoun: `
 		account address api app auth authentication authorization backend backup balance batch body broker browser
@@ -58,6 +60,12 @@ var wordsByKind = map[kind]string{
 		mallory maria mary michael mike mohamed mohammed nina noah olga olivia omar oscar paul peggy peter priya raj
 		robert sam sara sarah sofia steve susan thomas tom trent victor walter wei wendy william yuki zoe
 		avery charity clarence clement constance felicity florence irving jeffery lawrence manfred mildred terrence
+		aaron aisha amanda amir andre angela anil arjun ashley barbara beth betty brenda bruno carla caroline chloe claire
+		dana dennis diego donna edward elizabeth ella ethan eva felix fiona gary gina grace greg hana hans harry hassan hiro
+		hugo ian igor irene isaac jacob jamal jenny jessica jim joseph josh julie kai karl ken kim kyle larry lars lena leo
+		linda luis lucas luke marco martin matt maya mei mia michelle nancy nick nora oliver pablo patricia patrick pedro
+		pierre quinn rachel rahul richard rita rosa ruth ryan sandra scott sean sergei simon sophie sven sybil tina tony
+		uma vera yara yusuf zara
 		admin administrator anonymous guest nobody root
 		east west north south northeast northwest southeast southwest central africa america apac asia emea europe
 		amsterdam beijing berlin dublin frankfurt london mumbai nanjing ohio oregon paris seoul shanghai singapore
@@ -89,12 +97,17 @@ const commonStatuses = `200 201 202 204 206 301 302 303 304 307 308 400 401 402 
 
 // Words of Chinese and Japanese, which are looked for inside a run of text.
 var (
-	unspacedUsers  = []string{"用户", "用戶", "ユーザー", "ユーザ"}
+	unspacedUsers = [...]struct{ word, surnames string }{
+		{"用户", chineseSurnames}, {"用戶", chineseSurnames}, {"ユーザー", japaneseSurnames}, {"ユーザ", japaneseSurnames},
+	}
 	unspacedStates = strings.Fields(`成功 失败 失敗 错误 異常 异常 超时 拒 开始 開始 完 停 终止 終 启动 起動 取消 创建 删除 更新 不 未 无 已`)
 )
 
-// surnames are the most common Chinese family names that seldom start another word after "user".
-const surnames = "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅郑鄭梁谢謝宋唐韩韓冯馮邓鄧曹彭曾肖田董袁潘蒋蔡杜叶葉苏蘇魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱江尹薛闫雷侯龙史陶黎贺顾毛郝龚邵钱严覃武戴莫孔汤欧"
+// The first characters of the most common family names, less those that often start another word after "user".
+const (
+	chineseSurnames  = "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅郑鄭梁谢謝宋唐韩韓冯馮邓鄧曹彭曾肖田董袁潘蒋蔡杜叶葉苏蘇魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏韦邹孟熊秦邱江尹薛闫雷侯龙史陶黎贺顾毛郝龚邵钱严覃武戴莫孔汤欧"
+	japaneseSurnames = "佐鈴高田伊渡山中小加吉松井木林斎森池橋阿石藤岡村"
+)
 
 type tables struct {
 	kinds    map[string]kind

@@ -50,12 +50,12 @@ func cueOf(word []byte) cue {
 var wideCues = [...]string{"状态码", "错误码", "退出码", "返回码", "响应码", "代码", "状态", "狀態碼", "錯誤碼", "コード", "ステータス", "코드"}
 
 // wideUnits are units of time that ASCII cannot spell, longest first.
-var wideUnits = [...]string{"µs", "μs", "毫秒", "微秒", "分钟", "小时", "ミリ秒", "時間", "秒"}
+var wideUnits = [...]string{"µs", "μs", "毫秒", "微秒", "分钟", "小时", "ミリ秒", "時間", "秒", "分"}
 
 var units = newLexicon(sameCase, []string{
 	1: `ns us ms s m h d msec msecs usec sec secs min mins hr hrs millis nanosecond nanoseconds microsecond
 		microseconds millisecond milliseconds second seconds minute minutes hour hours day days`,
-	2: `B k K M G kB KB MB GB TB PB kb mb gb Kb Mb Gb Ki Mi Gi KiB MiB GiB TiB byte bytes`,
+	2: `B k K M G kB KB MB GB TB PB kb mb gb Kb Mb Gb Ki Mi Gi KiB MiB GiB TiB byte bytes kilobytes megabytes gigabytes`,
 })
 
 // unitOf returns the placeholder for a number with this unit, or "".
