@@ -77,7 +77,7 @@ func (m *Model) Complete(ctx context.Context, prompt string) (Reply, error) {
 	reply, err := ask(limited, prompt)
 	switch {
 	case ctx.Err() != nil:
-		return Reply{}, ctx.Err()
+		return Reply{}, fmt.Errorf("interrupted while waiting for the model (%w)", ctx.Err())
 	case err != nil && limited.Err() != nil:
 		return Reply{}, fmt.Errorf("the model timed out: no reply within %v", timeout)
 	case err != nil:
