@@ -1,6 +1,7 @@
 package severity
 
 import (
+	"slices"
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -8,6 +9,7 @@ import (
 	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/onset"
 	"github.com/logtriage/logtriage/severity/internal/stat"
+	"github.com/logtriage/logtriage/severity/internal/traces"
 	"github.com/logtriage/logtriage/severity/internal/words"
 )
 
@@ -33,12 +35,16 @@ type assessment struct {
 	traffic onset.Traffic
 	bar     float64 // the evidence that a change in one stream needs
 	fields  *focus.Index
+	clumps  traces.Clumps
 	past    *past // nil without a baseline
+	// levelless says that every record is info, as when a log has no levels.
+	levelless bool
 
 	streams []*aggregate.Stream
 	of      map[*aggregate.Signature]*Signature
 	quiet   map[string]onset.Span // by service, its silence
 	signs   []*sign
+	origin  string // the commonest first error of traces in which several services fail, in words
 }
 
 func assess(now, before *aggregate.Period) *Findings {
@@ -52,6 +58,7 @@ func assess(now, before *aggregate.Period) *Findings {
 		a.compare()
 	}
 	a.findSlowdowns()
+	a.focusSigns()
 	a.followTraces()
 	a.nameCauses()
 	a.grade()
@@ -62,11 +69,13 @@ func assess(now, before *aggregate.Period) *Findings {
 
 func newAssessment(now, before *aggregate.Period) *assessment {
 	a := &assessment{
-		Findings: &Findings{Period: now, Baseline: before},
-		window:   windowOf(now),
-		fields:   focus.NewIndex(now),
-		of:       make(map[*aggregate.Signature]*Signature, len(now.Signatures)),
-		quiet:    map[string]onset.Span{},
+		Findings:  &Findings{Period: now, Baseline: before},
+		window:    windowOf(now),
+		fields:    focus.NewIndex(now),
+		clumps:    traces.NewClumps(now),
+		levelless: !slices.ContainsFunc(now.Signatures, func(s *aggregate.Signature) bool { return s.Level != ingest.Info }),
+		of:        make(map[*aggregate.Signature]*Signature, len(now.Signatures)),
+		quiet:     map[string]onset.Span{},
 	}
 	tested := 0
 	for _, sig := range now.Signatures {
@@ -74,7 +83,7 @@ func newAssessment(now, before *aggregate.Period) *assessment {
 		a.Signatures = append(a.Signatures, a.of[sig])
 		a.streams = append(a.streams, sig.Streams...)
 		for _, s := range sig.Streams {
-			if sig.Level >= ingest.Warn && s.Count >= onset.MinRecords {
+			if (sig.Level >= ingest.Warn || a.levelless) && s.Count >= onset.MinRecords {
 				tested++
 			}
 		}
@@ -127,6 +136,12 @@ func (a *assessment) noteLimits() {
 		a.Notes = append(a.Notes, "the window ("+words.Seconds(seconds-1)+") is too short to show change"+fallback)
 	case a.Period.Records < fewRecords:
 		a.Notes = append(a.Notes, "too few records to show change"+fallback)
+	}
+	if a.levelless && len(a.Causes) > 0 && a.Causes[0].Signature != nil {
+		a.Notes = append(a.Notes, "no record is a warning or an error, so a new message of any kind is taken for a cause")
+	}
+	if a.origin != "" && len(a.Causes) == 0 {
+		a.Notes = append(a.Notes, "nothing changed, but failures spread from "+a.origin)
 	}
 	switch {
 	case a.Baseline != nil && a.past == nil:

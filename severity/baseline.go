@@ -3,6 +3,7 @@ package severity
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -43,7 +44,7 @@ func (a *assessment) compareSignature(sig *Signature) {
 	then := a.past.signatures[sig.ID]
 	if then == nil {
 		sig.Baseline = &Comparison{Change: changeNew}
-		if sig.Trend == Steady && stat.Exceeds(stat.Count{N: float64(sig.Count), Exposure: a.past.volume}, stat.Count{Exposure: 1}) > stat.Bar(1) {
+		if sig.Trend == Steady && float64(sig.Count) > a.past.volume { // the baseline was due at least one
 			sig.Trend = New
 		}
 		return
@@ -55,9 +56,12 @@ func (a *assessment) compareSignature(sig *Signature) {
 	}
 	before := counted(then.Count, then.Series, a.past.window, 1)
 	if stat.Differ(stat.Count{N: float64(sig.Count), Exposure: a.past.volume, Wander: before.Wander}, before) > stat.Bar(1) {
-		sig.Baseline.Change = changeMore
+		change, trend := changeMore, Rising
 		if ratio < 1 {
-			sig.Baseline.Change = changeLess
+			change, trend = changeLess, Falling
+		}
+		if sig.Baseline.Change = change; sig.Trend == Steady {
+			sig.Trend = trend
 		}
 	}
 }
@@ -66,6 +70,10 @@ func (a *assessment) compareSignature(sig *Signature) {
 // sign if the stream is steady within the window but above the baseline.
 func (a *assessment) compareStream(stream *aggregate.Stream, s *sign) {
 	then, before := a.past.stream(stream), stat.Count{Exposure: 1}
+	if e, ok := a.past.runUp(then, a.clumps.OfStream(stream)); ok && float64(stream.Count) >= onset.MinRatio*e.Usual.Rate()*float64(a.window.Seconds()) {
+		a.addRunUp(stream, s, e)
+		return
+	}
 	if then != nil {
 		if float64(stream.Count) < onset.MinRatio*a.past.volume*float64(then.Count) {
 			return
@@ -83,12 +91,13 @@ func (a *assessment) compareStream(stream *aggregate.Stream, s *sign) {
 		return
 	}
 	span, evidence := a.aboveBaseline(stream, before)
-	hint := evidence <= 0 && !a.suggestive(stream, then)
-	if hint && evidence < -hintEvidence {
+	telling := evidence > 0 || a.suggestive(stream, then)
+	if !telling && evidence < -hintEvidence {
 		return
 	}
 	s = a.streamSign(stream, span, float64(stream.Count)-expected)
-	s.Why, s.evidence, s.hint = []string{why}, evidence, hint
+	s.Why, s.evidence = []string{why}, evidence
+	s.hint, s.telling = evidence <= 0 && stream.Signature.Level < ingest.Fatal, telling
 	if then == nil {
 		s.points += novelPoints
 		s.Why = append(s.Why, a.sizeOf(stream, span))
@@ -96,20 +105,48 @@ func (a *assessment) compareStream(stream *aggregate.Stream, s *sign) {
 		s.points += risePoints(float64(stream.Count) / expected)
 	}
 	if s.timed() {
-		s.placeOnset(change{Episode: onset.Episode{Span: span, Count: stat.Count{N: float64(stream.Count)}, Novel: true}})
+		s.placeOnset(onset.Episode{Span: span, Count: stat.Count{N: float64(stream.Count)}, Novel: true})
 		a.Events = append(a.Events, Event{s.Onset, "appeared", s.Signature, s.Service, why})
 	}
-	s.Ongoing, s.Signature.changed = s.Signature.Ongoing, s.Signature.changed || !hint
-	a.focusAgainstBaseline(s, then, expected)
+	s.Ongoing, s.Signature.changed = s.Signature.Ongoing, s.Signature.changed || telling
+	s.novel, s.findFocus = then == nil, func() { a.focusAgainstBaseline(s, then, expected) }
 }
 
-// suggestive reports whether a stream is worth a mention though a thin baseline
-// can prove nothing: a crash, or many errors, that the baseline lacks.
+// addRunUp dates a stream's sign from an episode that began in the last of the
+// baseline: the cut between the two periods fell inside the incident.
+func (a *assessment) addRunUp(stream *aggregate.Stream, s *sign, e onset.Episode) {
+	if s == nil {
+		s = a.streamSign(stream, a.window, float64(stream.Count))
+		s.Why, s.evidence = []string{a.sizeOf(stream, a.window)}, e.Evidence
+		s.points += risePoints(e.Count.N / max(e.Expected, 0.1))
+		s.Ongoing, s.Signature.changed = s.Signature.Ongoing, true
+		s.findFocus = func() { a.focusAgainstBaseline(s, nil, 0) }
+	}
+	usual := "none"
+	if !e.Novel {
+		usual = words.Rate(e.Usual.Rate())
+	}
+	s.Why = slices.Insert(s.Why, 0, fmt.Sprintf("began at %s, before the window: %s against %s earlier",
+		a.clock(e.From), words.Rate(e.Count.Rate()), usual))
+	s.Onset, s.span.From, s.minor = moment(e.From), e.From, false
+	s.placeOnset(e)
+}
+
+// suggestive reports whether a stream that the baseline lacks is a cause, of low
+// confidence, though short of the bar. A crash is. So are several errors, if chance
+// would seldom leave them all out of the baseline, or if it is too thin to prove anything.
 func (a *assessment) suggestive(stream, then *aggregate.Stream) bool {
-	const many = 20
-	level := stream.Signature.Level
-	return then == nil && (level == ingest.Fatal || a.past.thin && level == ingest.Error && stream.Count >= many &&
-		float64(stream.Count) > onset.MinRecords*a.past.volume)
+	level, n := stream.Signature.Level, float64(stream.Count)/a.clumps.OfStream(stream)
+	switch {
+	case then != nil || level < ingest.Error:
+		return false
+	case level == ingest.Fatal:
+		return true
+	case a.past.thin:
+		return n >= 2*leastOccasions && n > a.past.volume
+	}
+	chance := math.Pow(a.past.volume/(a.past.volume+1), n)
+	return n >= onset.MinRecords && chance*float64(1+a.past.rare) <= mentionChance
 }
 
 // aboveBaseline returns the span in which a stream most surely exceeds the
@@ -117,7 +154,7 @@ func (a *assessment) suggestive(stream, then *aggregate.Stream) bool {
 // the stream's first record, when the time before it counts as more baseline.
 func (a *assessment) aboveBaseline(stream *aggregate.Stream, before stat.Count) (onset.Span, float64) {
 	now := stat.Count{N: float64(stream.Count), Exposure: a.past.volume, Wander: before.Wander}
-	per := perOccasion(stream)
+	per := a.clumps.OfStream(stream)
 	now.N, before.N = now.N/per, before.N/per
 	if now.N < leastOccasions {
 		return a.window, -a.bar

@@ -14,6 +14,9 @@ import (
 const (
 	// leastOccasions is the fewest failures that make a cause with nothing after them.
 	leastOccasions = 5
+	// plainRatio is a rise beyond what rates wander by themselves. A smaller one
+	// needs strong evidence, a focus or a sequel to be a cause.
+	plainRatio = 5
 	// crowdedRatio is the least rise of a total that confirms a rise on one value.
 	crowdedRatio = 1.25
 	// burstParts makes a burst of an episode that is over within a quarter of the window.
@@ -24,7 +27,6 @@ const (
 type change struct {
 	onset.Episode
 	streams []*aggregate.Stream
-	width   int64 // of the buckets that it was found in
 }
 
 // findChanges tests every signature against its own rate: service by service,
@@ -35,12 +37,13 @@ func (a *assessment) findChanges() {
 		var changes []change
 		var shape onset.Shape
 		for i, stream := range sig.Streams {
+			finder.Clump = a.clumps.OfStream(stream)
 			shape = finder.Find(stream.Series)
-			changes = append(changes, a.changesIn(sig.Streams[i:i+1], stream.Series, shape)...)
+			changes = append(changes, a.changesIn(sig.Streams[i:i+1], shape)...)
 		}
 		if len(sig.Streams) > 1 && len(changes) == 0 {
 			shape = finder.Find(sig.Series)
-			changes = a.changesIn(sig.Streams, sig.Series, shape)
+			changes = a.changesIn(sig.Streams, shape)
 		}
 		if len(changes) == 0 && shape.Bursts == 0 && sig.Level >= ingest.Warn {
 			changes = a.faintChanges(sig, finder)
@@ -54,18 +57,18 @@ func (a *assessment) findChanges() {
 }
 
 // changesIn leaves out the episodes that only mirror a silence of their service.
-func (a *assessment) changesIn(streams []*aggregate.Stream, series aggregate.Series, shape onset.Shape) []change {
+func (a *assessment) changesIn(streams []*aggregate.Stream, shape onset.Shape) []change {
 	var changes []change
 	for _, e := range shape.Episodes {
 		if len(streams) > 1 || !a.mirrorsSilence(e, streams[0].Service) {
-			changes = append(changes, change{e, streams, series.Width})
+			changes = append(changes, change{e, streams})
 		}
 	}
 	return changes
 }
 
-// faintChanges finds what is too small for a test of rates: a crash, which needs
-// no repeating, and a rise on one value of a field.
+// faintChanges finds what is too small to be cut out of its series: a crash, which
+// needs no repeating, a few records close together, and a rise on one value of a field.
 func (a *assessment) faintChanges(sig *Signature, finder onset.Finder) []change {
 	var changes []change
 	for i, stream := range sig.Streams {
@@ -74,16 +77,22 @@ func (a *assessment) faintChanges(sig *Signature, finder onset.Finder) []change 
 			continue
 		}
 		span := onset.Span{From: b[0].First, To: b[len(b)-1].Last + 1}
-		if sig.Level == ingest.Fatal && 2*span.Seconds() < a.window.Seconds() {
+		finder.Clump = a.clumps.OfStream(stream)
+		if 2*span.Seconds() < a.window.Seconds() && (sig.Level == ingest.Fatal || stream.Count >= onset.MinRecords) {
 			e := finder.Test(stream.Series, span)
-			e.Opening, e.Novel, e.Evidence = false, true, 0
-			changes = append(changes, change{e, sig.Streams[i : i+1], 1})
+			if sig.Level == ingest.Fatal {
+				e.Opening, e.Novel, e.Evidence = false, true, max(e.Evidence, 0)
+			}
+			if e.Evidence >= 0 {
+				changes = append(changes, change{e, sig.Streams[i : i+1]})
+			}
 		} else if span, ok := focus.Crowded(stream, a.window, a.bar); ok {
 			lenient := finder
 			lenient.Bar = 0 // the span was found by other evidence
 			if e := lenient.Test(stream.Series, span); e.Evidence > 0 && e.Count.N >= crowdedRatio*e.Expected {
 				doubt := a.window.Seconds() / int64(len(stream.Samples))
-				changes = append(changes, change{e, sig.Streams[i : i+1], doubt})
+				e.Doubt = onset.Span{From: min(e.Doubt.From, span.From-doubt), To: max(e.Doubt.To, span.From+doubt)}
+				changes = append(changes, change{e, sig.Streams[i : i+1]})
 			}
 		}
 	}
@@ -107,6 +116,10 @@ func (a *assessment) report(sig *Signature, changes []change) {
 	sig.Ongoing = slices.ContainsFunc(changes, func(c change) bool { return c.Ongoing })
 	sig.changed = true
 	if sig.Level < ingest.Warn {
+		if a.levelless && main.Novel && !main.Opening && main.Evidence >= strongEvidence {
+			a.addEvents(main.Episode, sig, firstIn(main.streams, main.Span).Service)
+			a.changeSign(main)
+		}
 		return
 	}
 	for len(changes) > 0 {
@@ -173,6 +186,8 @@ func (a *assessment) reasons(e onset.Episode) []string {
 		return []string{"none in the first " + words.Seconds(e.From-a.window.From), size + " from " + a.clock(e.From)}
 	case e.Usual.N == 0:
 		return []string{size + " from " + a.clock(e.From)}
+	case e.Count.Rate() < onset.MinRatio*e.Usual.Rate() && e.Count.N >= onset.MinRatio*e.Expected:
+		return []string{fmt.Sprintf("%s from %s, where the traffic explains %s", size, a.clock(e.From), words.Count(e.Expected))}
 	}
 	return []string{
 		fmt.Sprintf("%s times its usual rate from %s", words.Number(e.Count.Rate()/e.Usual.Rate()), a.clock(e.From)),
@@ -183,56 +198,64 @@ func (a *assessment) reasons(e onset.Episode) []string {
 // changeSign adds the sign for a change, unless the baseline has the like.
 func (a *assessment) changeSign(c change) *sign {
 	stream := firstIn(c.streams, c.Span)
-	if a.past != nil && a.past.hasTheLike(stream, c.Episode) {
+	if a.past != nil && a.past.hasTheLike(stream, c.Episode, a.clumps.OfStream(stream)) {
 		sig := a.of[stream.Signature]
 		sig.Why = append(sig.Why, "the baseline has the like")
 		return nil
 	}
 	s := a.streamSign(stream, c.Span, c.Count.N-c.Expected)
 	s.Why, s.evidence = a.reasons(c.Episode), c.Evidence
-	in, out := focus.Split(c.streams, c.Span)
 	if c.Novel || c.Expected == 0 {
 		s.points += novelPoints
 	} else {
 		s.points += risePoints(c.Count.N / c.Expected)
 	}
-	// The sample holds every record of a rare stream, and so every trace.
-	occasions := int(c.Count.N)
-	if !stream.Sampled {
-		occasions = in.Occasions()
-	}
-	s.minor = occasions < leastOccasions && stream.Signature.Level < ingest.Fatal
+	s.novel = c.Novel && !c.Opening
+	few := c.Count.N < leastOccasions*a.clumps.OfStream(stream) && stream.Signature.Level < ingest.Fatal
+	s.minor = few || a.modest(c.Episode)
 	if c.Opening {
 		// Programs grumble as they start, and warnings come and go.
 		s.minor = s.minor || stream.Signature.Level < ingest.Error || c.Seconds() < min(minute, a.window.Seconds()/burstParts)
 	} else {
-		s.placeOnset(c)
+		s.placeOnset(c.Episode)
 	}
-	f := focus.OfExcess(in, out, c.Expected/c.Count.N)
-	if f == nil || c.Novel {
-		f = a.fields.Of(c.streams, in)
+	s.findFocus = func() {
+		in, out := focus.Split(c.streams, c.Span)
+		f := focus.OfExcess(in, out, c.Expected/c.Count.N)
+		if f != nil && !few && !c.Opening {
+			s.minor = false
+		}
+		if f == nil || c.Novel {
+			f = a.fields.Of(c.streams, in)
+		}
+		s.setFocus(f)
+		s.cite(in, f)
 	}
-	s.setFocus(f)
-	s.cite(in, f)
 	return s
 }
 
+// modest reports whether an episode could be the wandering of a rate. The smaller
+// the rise, the more evidence it needs; and so does one that may be the time of day.
+func (a *assessment) modest(e onset.Episode) bool {
+	const slowSeconds = 3 * 60 * minute // long enough for the time of day to tell
+	slow := e.Seconds() > slowSeconds || burstParts*(a.window.Seconds()-e.Seconds()) < a.window.Seconds()
+	return slow && e.Evidence < strongEvidence || e.Evidence < strongEvidence*(plainRatio-e.Count.N/max(e.Expected, 0.1))
+}
+
 // placeOnset says how well the start of a change is known. A new signature began
-// no later than its first record, and a few of its gaps before that at most;
-// a rise is also blurred by the usual records around it.
-func (s *sign) placeOnset(c change) {
-	const gaps = 3 // a longer wait for the first record comes one time in twenty
-	gap := float64(c.Seconds()) / max(c.Count.N-c.Expected, 1)
-	first := float64(c.From)
-	if c.Novel {
-		if at := s.stream.Earliest; at != ingest.NoTime && at/1e9 == c.From {
-			first = float64(at) / 1e9
-		}
-		s.setOnset(first-gap, (gaps-1)*gap, gap)
+// no later than its first record, and a few of its gaps before that at most.
+func (s *sign) placeOnset(e onset.Episode) {
+	if !e.Novel {
+		s.earliest, s.latest = float64(e.Doubt.From), float64(e.Doubt.To)
+		s.began = (float64(e.From) + s.latest) / 2
 		return
 	}
-	blur := gaps * gap * c.Expected / max(c.Count.N-c.Expected, 1)
-	s.setOnset(first+float64(c.width)/2, gaps*gap+blur+float64(c.width), 2*blur+float64(c.width))
+	const gaps = 3 // a longer wait for the first record comes one time in twenty
+	gap, first := float64(e.Seconds())/max(e.Count.N, 1), float64(e.From)
+	if at := s.stream.Earliest; at != ingest.NoTime && at/1e9 == e.From {
+		first = float64(at) / 1e9
+	}
+	s.setOnset(first-gap, (gaps-1)*gap, gap)
 }
 
 // cite points a sign at the first sample that shows it, if the stream's first record does not.

@@ -43,7 +43,7 @@ func (a *assessment) tidyEvents() {
 		rank[sig] = i + 1 // a service's events, with no signature, rank first
 	}
 	a.Events = slices.DeleteFunc(a.Events, func(e Event) bool {
-		return e.Signature != nil && (!e.Signature.changed || e.Signature.Level < ingest.Warn)
+		return e.Signature != nil && (!e.Signature.changed || e.Signature.Level < ingest.Warn && !a.levelless)
 	})
 	slices.SortStableFunc(a.Events, func(x, y Event) int { return cmp.Compare(rank[x.Signature], rank[y.Signature]) })
 	if n := len(a.Events); n > mostEvents {

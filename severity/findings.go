@@ -41,7 +41,8 @@ type Signature struct {
 	Why           []string     // how it changed, if it did
 	Baseline      *Comparison  // nil without a baseline
 
-	changed bool // it differs from its own past or the baseline
+	changed    bool // it differs from its own past or the baseline
+	failsFirst bool // it is the first error of most traces in which it and another service fail
 }
 
 // A Service is the findings about one service.
@@ -79,6 +80,7 @@ type Cause struct {
 	Signature  *Signature // nil if the sign is a service's silence, slowness or traces
 	Service    string
 	Confidence Confidence
+	Severity   Severity     // its signature's; without one, high, or medium if the confidence is low
 	Why        []string     // never empty; without a Signature, the first says what happened
 	Evidence   ingest.Place // a record that shows it
 	Trace      string       // an example, or ""

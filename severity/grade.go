@@ -21,7 +21,7 @@ const (
 func (a *assessment) grade() {
 	points := map[*Signature]float64{}
 	for _, s := range slices.Backward(a.signs) { // so that a signature's weightiest sign is the last to speak
-		if sig := s.Signature; sig != nil && !s.minor && !s.hint {
+		if sig := s.Signature; sig != nil && !s.minor && (!s.hint || s.telling) {
 			points[sig] = s.points
 			sig.Why, sig.Focus = slices.Clone(s.Why), s.Focus
 		}
@@ -35,24 +35,46 @@ func (a *assessment) grade() {
 	for _, sig := range a.Signatures {
 		floor = max(floor, sig.Severity)
 	}
+	firstError := slices.IndexFunc(a.Causes, func(c Cause) bool { return c.Signature != nil && c.Signature.Level >= ingest.Error })
 	for i, c := range slices.Backward(a.Causes) {
 		if sig := c.Signature; sig != nil {
-			if sig.Level >= ingest.Error && (i == 0 && c.Confidence != LowConfidence || sig.Level == ingest.Fatal) {
+			if i == firstError && a.Causes[0].Confidence != LowConfidence || sig.Level == ingest.Fatal {
 				floor = Critical
 			}
-			sig.Severity, sig.Why, sig.Focus = max(sig.Severity, floor), slices.Clone(c.Why), c.Focus
+			sig.Severity, sig.Why, sig.Focus = max(sig.Severity, floor, Low), slices.Clone(c.Why), c.Focus
 			place[sig] = mostCauses - i
 		}
+	}
+	for i, c := range a.Causes {
+		a.Causes[i].Severity = causeSeverity(c)
 	}
 	slices.SortStableFunc(a.Signatures, func(x, y *Signature) int {
 		if order := cmp.Compare(y.Severity, x.Severity); order != 0 {
 			return order
 		}
 		return cmp.Or(cmp.Compare(place[y], place[x]), comparePoints(points[x], points[y]),
-			cmp.Compare(y.Level, x.Level), cmp.Compare(y.Count, x.Count))
+			cmp.Compare(y.Level, x.Level), cmp.Compare(y.interest(), x.interest()), cmp.Compare(y.Count, x.Count))
 	})
 	a.findFoci()
 	a.orderServices()
+}
+
+func causeSeverity(c Cause) Severity {
+	switch {
+	case c.Signature != nil:
+		return c.Signature.Severity
+	case c.Confidence == LowConfidence:
+		return Medium
+	}
+	return High
+}
+
+// interest puts what changed, or fails first, before what is merely more frequent.
+func (s *Signature) interest() int {
+	if s.changed || s.failsFirst {
+		return 1
+	}
+	return 0
 }
 
 // severity grades a signature apart from the causes.
@@ -68,7 +90,7 @@ func (a *assessment) severity(sig *Signature, signed bool) Severity {
 		return Low
 	case signed || !usual && (sig.Level == ingest.Fatal || flood):
 		return High
-	case sig.Count > handful || sig.Level == ingest.Fatal || sig.changed:
+	case sig.Count > handful || sig.Level == ingest.Fatal || sig.changed || sig.Trend == New:
 		return Medium
 	}
 	return Low

@@ -6,14 +6,13 @@ import (
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
-	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/onset"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 	"github.com/logtriage/logtriage/severity/internal/words"
 )
 
 const (
-	// A baseline is thin if it has under so many records, or the input is so many times its size.
+	// A baseline is thin if it has under so many records or under a minute, or the input is so many times its size.
 	thinRecords = 200
 	thinVolume  = 20
 	// leastShared is the fewest signatures whose median shows the volume; one or two may be the trouble itself.
@@ -28,12 +27,17 @@ type past struct {
 	volume     float64                         // how many records now for each one then, if nothing changed
 	load       float64                         // the same, for each second
 	thin       bool
+	adjoins    bool // it ends where the window begins
+	rare       int  // how many of its errors have only a few records: such ones come and go
 }
 
 func newPast(now, before *aggregate.Period) *past {
 	p := &past{Period: before, window: windowOf(before), signatures: map[string]*aggregate.Signature{}, load: 1}
 	for _, sig := range before.Signatures {
 		p.signatures[sig.ID] = sig
+		if sig.Level >= ingest.Error && sig.Count < leastOccasions {
+			p.rare++
+		}
 	}
 	length := float64(now.Records) / float64(before.Records)
 	timed := min(p.window.Seconds(), windowOf(now).Seconds()) >= leastSeconds
@@ -43,8 +47,10 @@ func newPast(now, before *aggregate.Period) *past {
 	p.volume = p.sharedVolume(now, length)
 	if timed {
 		p.load = p.volume / length
+		between := windowOf(now).From - p.window.To
+		p.adjoins = -minute <= between && between <= minorSeconds
 	}
-	p.thin = before.Records < thinRecords || p.volume > thinVolume
+	p.thin = before.Records < thinRecords || p.volume > thinVolume || timed && length > 1 && p.window.Seconds() < minute
 	return p
 }
 
@@ -67,8 +73,9 @@ func (p *past) sharedVolume(now *aggregate.Period, length float64) float64 {
 	switch {
 	case len(routine) >= leastShared || len(routine) > 0 && len(all) < leastShared:
 		return stat.Median(routine)
-	case len(routine) > 0:
-		return stat.Median(all)
+	case len(routine) > 0: // neither is sure: believe the one that tells of less change
+		few, many := stat.Median(routine), stat.Median(all)
+		return min(max(length, min(few, many)), max(few, many))
 	case len(all) >= leastShared:
 		return min(stat.Median(all), mostLoad*length)
 	}
@@ -89,10 +96,23 @@ func (p *past) stream(now *aggregate.Stream) *aggregate.Stream {
 
 func compareService(s *aggregate.Stream, name string) int { return cmp.Compare(s.Service, name) }
 
+// runUp returns the episode that a stream of the baseline was in as the window began, if any.
+func (p *past) runUp(then *aggregate.Stream, clump float64) (onset.Episode, bool) {
+	if then == nil || !p.adjoins {
+		return onset.Episode{}, false
+	}
+	episodes := onset.Finder{Window: p.window, Bar: stat.Bar(1), Clump: clump}.Find(then.Series).Episodes
+	if len(episodes) != 1 {
+		return onset.Episode{}, false
+	}
+	e := episodes[0]
+	return e, e.Ongoing && burstParts*e.Seconds() <= p.window.Seconds() && e.Count.N >= plainRatio*e.Expected
+}
+
 // hasTheLike reports whether a stream was about as busy at some time in the baseline as in an episode.
-func (p *past) hasTheLike(stream *aggregate.Stream, e onset.Episode) bool {
+func (p *past) hasTheLike(stream *aggregate.Stream, e onset.Episode, clump float64) bool {
 	then := p.stream(stream)
-	if then == nil || p.window.Seconds() == 0 {
+	if _, began := p.runUp(then, clump); began || then == nil || p.window.Seconds() == 0 {
 		return false
 	}
 	seconds := min(e.Seconds(), p.window.Seconds())
@@ -116,12 +136,4 @@ func counted(n int64, series aggregate.Series, window onset.Span, exposure float
 		c.Wander = onset.Whole(series, window).Wander
 	}
 	return c
-}
-
-// perOccasion returns how many records a stream writes in each trace that it appears in.
-func perOccasion(s *aggregate.Stream) float64 {
-	if s.Sampled || len(s.Samples) == 0 {
-		return 1
-	}
-	return float64(len(s.Samples)) / float64(focus.All([]*aggregate.Stream{s}).Occasions())
 }

@@ -5,13 +5,16 @@ import (
 	"math"
 	"slices"
 
+	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/words"
 )
 
 const (
 	mostCauses = 5
 	// mostSigns bounds the comparing of signs with each other.
-	mostSigns = 200
+	mostSigns = 100
+	// mostForerunners is how many steps back from an incident's leader are tried.
+	mostForerunners = 2
 	// mostPerService leaves room among the causes for other services.
 	mostPerService = 2
 
@@ -34,7 +37,9 @@ type incident struct {
 // nameCauses groups the signs into incidents, and names as causes the sign that
 // leads each, and then those that followed.
 func (a *assessment) nameCauses() {
-	incidents := chain(slices.DeleteFunc(slices.Clone(a.weightiest()), func(s *sign) bool { return s.hint }))
+	signs := a.contenders()
+	a.explainSilences(signs)
+	incidents := chain(slices.DeleteFunc(slices.Clone(signs), func(s *sign) bool { return s.hint }))
 	for _, in := range incidents {
 		in.elect()
 	}
@@ -43,6 +48,9 @@ func (a *assessment) nameCauses() {
 		incidents[i].points += firstPoints
 	}
 	slices.SortStableFunc(incidents, func(x, y *incident) int { return comparePoints(x.points, y.points) })
+	for i := 0; len(incidents) > 0 && i < mostForerunners && a.lookBack(incidents[0]); {
+		i++
+	}
 
 	var ranked []*sign
 	for _, in := range incidents {
@@ -51,8 +59,8 @@ func (a *assessment) nameCauses() {
 			ranked = append(ranked, s)
 		}
 	}
-	for _, s := range a.weightiest() {
-		if s.hint && len(ranked) > 0 {
+	for _, s := range signs {
+		if s.hint && (s.telling || len(ranked) > 0) {
 			s.Confidence = LowConfidence
 			ranked = append(ranked, s)
 		}
@@ -60,10 +68,14 @@ func (a *assessment) nameCauses() {
 	a.pick(ranked)
 }
 
-// weightiest sorts the signs by their points, and returns as many as are worth comparing with each other.
-func (a *assessment) weightiest() []*sign {
+// contenders sorts the signs by their points, and returns those that are worth
+// comparing with each other: the weightiest, and the earliest of the rest.
+func (a *assessment) contenders() []*sign {
 	slices.SortStableFunc(a.signs, func(x, y *sign) int { return comparePoints(x.points, y.points) })
-	return a.signs[:min(len(a.signs), mostSigns)]
+	n := min(len(a.signs), mostSigns)
+	rest := slices.DeleteFunc(slices.Clone(a.signs[n:]), func(s *sign) bool { return !s.timed() || s.hint })
+	slices.SortStableFunc(rest, func(x, y *sign) int { return cmp.Compare(x.began, y.began) })
+	return slices.Concat(a.signs[:n], rest[:min(len(rest), mostSigns/4)])
 }
 
 // comparePoints puts more points first. It rounds, so that the last bit of a logarithm decides nothing.
@@ -122,11 +134,15 @@ func (in *incident) elect() {
 		return
 	}
 	in.points += leadPoints
-	if more := len(later) - 1; more > 0 {
-		leader.because(0, "%s before %s and %s more", lag(leader, later[0]), later[0].what, words.Count(float64(more)))
-	} else {
-		leader.because(0, "%s before %s", lag(leader, later[0]), later[0].what)
+	slices.SortStableFunc(later, func(x, y *sign) int { return x.Onset.Compare(y.Onset) })
+	var others string
+	switch more := len(later) - 1; {
+	case more == 1:
+		others = ", and " + lag(leader, later[1]) + " before " + later[1].what
+	case more > 1:
+		others = ", and before " + words.Count(float64(more)) + " more changes"
 	}
+	leader.because(0, "%s before %s%s", lag(leader, later[0]), later[0].what, others)
 }
 
 func lag(first, second *sign) string {
@@ -142,9 +158,11 @@ func first(signs []*sign) int {
 	// and that traces do not show to be effects.
 	effect := func(s *sign) bool { return s.follows != nil && slices.Contains(signs, s.follows) }
 	deadline, likeliest := math.Inf(1), math.Inf(1)
+	soonest := int64(math.MaxInt64) // a minor sign leads only if its records come first
 	for _, s := range signs {
 		if s.timed() && s.evidence >= 0 && !effect(s) {
 			deadline, likeliest = min(deadline, s.latest), min(likeliest, s.began)
+			soonest = min(soonest, s.span.From)
 		}
 	}
 	const earlierPoints = 1 // for being the likelier of two to have come first
@@ -156,7 +174,7 @@ func first(signs []*sign) int {
 		} else if !s.timed() { // whatever recovers first is nearer the repair
 			points -= earlierPoints * float64(endsBefore(signs, s)) / float64(len(signs))
 		}
-		if s.earliest <= deadline && !effect(s) && (s.timed() || !s.minor) && comparePoints(points, most) < 0 {
+		if s.earliest <= deadline && !effect(s) && (!s.minor || s.timed() && s.span.From == soonest) && comparePoints(points, most) < 0 {
 			best, most = i, points
 		}
 	}
@@ -184,7 +202,7 @@ func (a *assessment) confidence(s *sign, leads, first bool) Confidence {
 		score--
 	}
 	switch {
-	case !leads || score <= 0 || s.evidence < 0:
+	case !leads || score <= 0 || s.evidence < 0 || s.stream != nil && s.Signature.Level < ingest.Warn:
 		return LowConfidence
 	case score == 3 && first:
 		return HighConfidence
@@ -195,6 +213,8 @@ func (a *assessment) confidence(s *sign, leads, first bool) Confidence {
 // pick takes the causes from ranked signs. A sign about a whole service that is
 // already named adds its reason there.
 func (a *assessment) pick(ranked []*sign) {
+	const enoughReasons = 6
+	told := map[[2]string]bool{}
 	for _, s := range ranked {
 		named := 0
 		var earlier *Cause
@@ -205,12 +225,15 @@ func (a *assessment) pick(ranked []*sign) {
 		}
 		switch {
 		case earlier != nil && s.Signature == nil:
-			earlier.Why = append(earlier.Why, s.Why[0])
+			if len(earlier.Why) < enoughReasons && !told[[2]string{s.Service, s.what}] {
+				earlier.Why = append(earlier.Why, s.Why[0])
+			}
 			earlier.Trace = cmp.Or(earlier.Trace, s.Trace)
 		case len(a.Causes) == mostCauses:
 		case named < mostPerService || len(a.Services) <= mostPerService:
 			a.Causes = append(a.Causes, s.Cause)
 		}
+		told[[2]string{s.Service, s.what}] = true
 	}
 	// No hypothesis is surer than a likelier one.
 	order := []Confidence{LowConfidence, MediumConfidence, HighConfidence}

@@ -28,8 +28,10 @@ func (a *assessment) serviceFinder(service *Service) onset.Finder {
 func (a *assessment) findSilences() {
 	var everyone *onset.Curve
 	for _, service := range a.Services {
-		e, found := a.serviceFinder(service).Silence(service.Series)
-		if !found || service.Name == "" || service.Name == aggregate.Other || !missed(service.Service, e) {
+		finder := a.serviceFinder(service)
+		finder.Clump = a.clumps.OfService(service.Name)
+		e, found := finder.Silence(service.Series)
+		if !found || service.Name == "" || service.Name == aggregate.Other || !missed(service.Service, e) && !a.troubleFollows(e) {
 			continue
 		}
 		if everyone == nil {
@@ -65,6 +67,30 @@ func missed(s *aggregate.Service, gap onset.Episode) bool {
 	}
 	return s.Errors == 0 || float64(routine) >= leastRoutine*float64(s.Records) || kinds >= manyKinds ||
 		!gap.Ongoing && kinds > 0 && gap.Usual.Exposure > gap.Count.Exposure/onset.MinRatio && s.Records > int64(gap.Usual.N)+leastOccasions
+}
+
+// troubleFollows reports whether a new error comes on the heels of a gap, which is then no recovery.
+func (a *assessment) troubleFollows(gap onset.Episode) bool {
+	soon := onset.Span{From: gap.From - 1, To: min(gap.To, gap.From+minorSeconds)}
+	return slices.ContainsFunc(a.streams, func(s *aggregate.Stream) bool {
+		return s.Signature.Level >= ingest.Error && s.Count >= 2*leastOccasions && soon.Holds(s.Earliest/1e9)
+	})
+}
+
+// explainSilences puts a service's silence after what it said last: a new error, or a crash in plain text.
+func (a *assessment) explainSilences(signs []*sign) {
+	for _, s := range signs {
+		gap, silent := a.quiet[s.Service]
+		if !silent || s.span != gap || s.stream != nil {
+			continue
+		}
+		for _, last := range signs {
+			own := last.Service == s.Service || last.Service == "" && last.stream != nil && last.Signature.Level == ingest.Fatal
+			if own && last.stream != nil && last.timed() && float64(last.span.From) <= s.latest && last.span.To+minorSeconds >= gap.From {
+				s.follows = last
+			}
+		}
+	}
 }
 
 func (a *assessment) addSilence(service *Service, e onset.Episode) {
@@ -127,7 +153,7 @@ func (a *assessment) findServiceChanges() {
 			series = service.Series
 		}
 		shape := a.serviceFinder(service).Find(series)
-		changes := a.changesIn(service.Streams[:1], series, shape)
+		changes := a.changesIn(service.Streams[:1], shape)
 		switch {
 		case service.Trend == Stopped:
 		case len(changes) > 0:
@@ -157,7 +183,7 @@ func (a *assessment) addErrorRise(service *Service, e onset.Episode) {
 			top, most = s, n
 		}
 	}
-	if top == nil || e.Count.N-explained < max(onset.MinRatio*e.Expected, 2*leastOccasions) || e.Evidence < a.bar-a.serviceFinder(service).Bar {
+	if top == nil || e.Count.N-explained < max(onset.MinRatio*e.Expected, 2*leastOccasions) {
 		return
 	}
 	s := a.streamSign(top, e.Span, e.Count.N-e.Expected)
@@ -165,7 +191,8 @@ func (a *assessment) addErrorRise(service *Service, e onset.Episode) {
 	s.Why[0] = "errors of any kind in " + words.Service(service.Name) + ": " + s.Why[0]
 	s.Why = append(s.Why, words.Count(most)+" of them have this signature")
 	s.points += risePoints(e.Count.N / max(e.Expected, 1))
-	s.placeOnset(change{Episode: e, width: service.ErrorSeries.Width})
+	s.minor = a.modest(e) || e.Evidence < strongEvidence/2
+	s.placeOnset(e)
 	s.Signature.changed = true
 	a.addEvents(e, nil, service.Name)
 }

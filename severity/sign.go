@@ -23,7 +23,7 @@ const (
 	focusPoints   = 1.5
 	tenfoldPoints = 0.25
 
-	silencePoints      = 5 // above the new errors that it brings on its callers
+	silencePoints      = 6 // above the new errors that it brings on its callers
 	slowdownPoints     = 3.5
 	firstFailurePoints = 1
 	leadPoints         = 1.5
@@ -47,7 +47,12 @@ type sign struct {
 	evidence float64 // beyond the bar; negative for a sign that is only suggestive
 	support  int     // how many kinds of evidence agree with the change itself
 	minor    bool    // too small to be a cause unless something follows it
-	hint     bool    // short of the bar: it is named only after signs that clear it
+	hint     bool    // short of the bar, or of little weight: it is named only after the other signs
+	telling  bool    // a hint that is named though no other sign is
+
+	novel bool // its stream has no earlier record
+
+	findFocus func() // put off, for it is costly and a flood has thousands of signs
 
 	marks   traces.Marks // where it shows in traces
 	follows *sign        // the sign that traces show it to come after
@@ -67,11 +72,8 @@ func (a *assessment) addSign(s *sign, span onset.Span) *sign {
 func (a *assessment) streamSign(stream *aggregate.Stream, span onset.Span, excess float64) *sign {
 	s := &sign{
 		Cause:  Cause{Signature: a.of[stream.Signature], Service: stream.Service, Evidence: stream.Evidence},
-		stream: stream, what: words.Signature(stream.Signature),
+		stream: stream, what: words.Stream(stream),
 		points: tenfoldPoints * math.Log10(max(excess, 1)),
-	}
-	if stream.Service != "" {
-		s.what += " in " + words.Service(stream.Service)
 	}
 	s.points += [...]float64{ingest.Warn: warnPoints, ingest.Error: errorPoints, ingest.Fatal: fatalPoints}[stream.Signature.Level]
 	return a.addSign(s, span)
@@ -121,4 +123,13 @@ func focusReason(f *focus.Focus) string {
 		share, others = share+" of the excess", "the rest"
 	}
 	return fmt.Sprintf("%s on %s=%s (%s of %s)", share, words.Text(f.Key), words.Text(f.Value), words.Percent(f.OtherShare), others)
+}
+
+// focusSigns looks for the focus of each sign that may become a cause.
+func (a *assessment) focusSigns() {
+	for _, s := range a.contenders() {
+		if s.findFocus != nil {
+			s.findFocus()
+		}
+	}
 }

@@ -34,7 +34,7 @@ func (a *assessment) followTraces() {
 	}
 	a.markSigns()
 	a.creditFirstFailures()
-	signs := a.weightiest()
+	signs := a.contenders()
 	for _, s := range signs {
 		s.findPrecursor(signs)
 	}
@@ -59,13 +59,13 @@ func (a *assessment) addAnomaly(an traces.Anomaly, what, why string) *sign {
 }
 
 func (a *assessment) addDeparture(d traces.Departure) {
-	verb, last := "leave their usual sequence", "after "+words.Signature(d.After.Signature)+" in "+words.Service(d.After.Service)
+	verb, last := "leave their usual sequence", "after "+words.Stream(d.After)
 	if d.Ends {
 		verb = "end early"
 	}
-	why := fmt.Sprintf("%s of %s traces %s %s (baseline: %s of %s), without %s in %s",
+	why := fmt.Sprintf("%s of %s traces %s %s (baseline: %s of %s), without %s",
 		words.Count(d.Now.Hits), words.Count(d.Now.Tries), verb, last, words.Count(d.Then.Hits), words.Count(d.Then.Tries),
-		words.Signature(d.Missing.Signature), words.Service(d.Missing.Service))
+		words.Stream(d.Missing))
 	s := a.addAnomaly(d.Anomaly, "traces going astray in ", why)
 	if s != nil && !s.hint && d.Suspect != "" {
 		d.Service, d.Evidence = d.Suspect, 0
@@ -83,6 +83,7 @@ func (a *assessment) addDelay(d traces.Delay) {
 	if s == nil {
 		return
 	}
+	s.hint, s.telling = s.hint || d.Slight, !s.hint
 	if d.Steps > 1 {
 		s.because(0, "%d different steps into, within or out of it are slow", d.Steps)
 	}
@@ -126,10 +127,14 @@ func (a *assessment) creditFirstFailures() {
 			s.because(firstFailurePoints, "%s", why)
 		}
 	}
+	var most float64
 	for _, sig := range a.Signatures {
 		for _, stream := range sig.Streams {
 			if why, ok := reason(stream); ok {
-				sig.Why = append(sig.Why, why)
+				sig.Why, sig.failsFirst = append(sig.Why, why), true
+				if hits := shares[stream].Hits; hits > most {
+					a.origin, most = words.Stream(stream)+": "+why, hits
+				}
 				break
 			}
 		}

@@ -54,7 +54,9 @@ func WriteShop(out io.Writer, seed uint64, fault ShopFault) error {
 	}}
 	s.requests(0, shopSeconds, 440, s.order)
 	s.requests(0, shopSeconds, 420, s.signIn)
-	s.requests(0, shopSeconds, 7, func() { s.log("error", "search-0", "ShardTimeout", "shard %d gave no answer within 800ms", s.rand.IntN(12)) })
+	s.requests(0, shopSeconds, 7, func() {
+		s.log("error", "search-0", "ShardTimeout", "shard %d gave no answer within 800ms", s.rand.IntN(12))
+	})
 	for at := 3 * minute; at < shopSeconds; at += 10 * minute {
 		s.requests(at, at+20, 30, func() { s.log("error", "notifier-0", "MailboxRejected", "digest %s bounced", s.id("dig")) })
 	}
@@ -137,7 +139,9 @@ func (s *shop) timeOut(gateway, checkout, order string) {
 // host picks one of a service's three hosts.
 func (s *shop) host(service string) string { return fmt.Sprintf("%s-%d", service, s.rand.IntN(3)) }
 
-func (s *shop) id(prefix string) string { return fmt.Sprintf("%s_%d", prefix, 100000+s.rand.IntN(900000)) }
+func (s *shop) id(prefix string) string {
+	return fmt.Sprintf("%s_%d", prefix, 100000+s.rand.IntN(900000))
+}
 
 // log writes a record a few milliseconds after the last. The host names the service.
 func (s *shop) log(level, host, class, format string, args ...any) {

@@ -29,6 +29,7 @@ type world struct {
 	traffic []float64 // the relative load in each slot; nil if it is constant
 	noise   float64   // how far each flow wanders from the traffic
 
+	drawn        bool // Records was drawn, and the incident comes on top of it
 	wholeSeconds bool // times have no fraction
 	classless    bool // errors name no class
 
@@ -81,6 +82,7 @@ func (w *world) vary(leastSeconds, mostSeconds float64) {
 	r := w.rand
 	w.start = w.start.Add(time.Duration(r.IntN(200*24*3600)) * time.Second)
 	w.seconds = math.Round(w.between(leastSeconds, mostSeconds))
+	w.drawn = w.Records == 0
 	w.Records = cmp.Or(w.Records, int64(w.between(2000, 60_000)))
 	w.wholeSeconds, w.classless = w.chance(0.3), w.chance(0.2)
 	w.Meaningless = w.chance(0.3) || w.Meaningless
@@ -106,7 +108,9 @@ func (w *world) vary(leastSeconds, mostSeconds float64) {
 func (w *world) fit() {
 	left, weights := w.Records, 0.0
 	for _, f := range w.flows {
-		left -= f.count
+		if !w.drawn {
+			left -= f.count
+		}
 		weights += f.weight
 	}
 	left = max(left, 0)

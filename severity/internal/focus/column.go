@@ -20,7 +20,10 @@ type Index struct {
 func NewIndex(p *aggregate.Period) *Index { return &Index{period: p} }
 
 // A column is the values of one key, stream by stream.
-type column struct{ parts []part }
+type column struct {
+	parts  []part
+	owners map[string]string // by value, a service that has it; nil once two services share a value
+}
 
 // A part is the values of one key in one stream's samples.
 type part struct {
@@ -48,18 +51,33 @@ func (x *Index) add(stream *aggregate.Stream) {
 		for _, f := range stream.Samples[i].Fields {
 			c := x.columns[f.Key]
 			if c == nil {
-				c = new(column)
+				c = &column{owners: map[string]string{}}
 				x.columns[f.Key] = c
 			}
 			if len(c.parts) == 0 || c.parts[len(c.parts)-1].stream != stream {
 				c.parts = append(c.parts, part{stream: stream, first: f.Value})
 			}
+			c.own(f.Value, stream.Service)
 			p := &c.parts[len(c.parts)-1]
 			p.mixed = p.mixed || f.Value != p.first
 			p.n++
 			p.weight += stream.Samples[i].Weight
 		}
 	}
+}
+
+func (c *column) own(value, service string) {
+	if owner, known := c.owners[value]; known && owner != service {
+		c.owners = nil
+	} else if !known && c.owners != nil {
+		c.owners[value] = service
+	}
+}
+
+// bound reports whether each of several services has values of its own, as it
+// has hosts and has not tenants. Another service then shows nothing of what is usual.
+func (c *column) bound(others []part) bool {
+	return c.owners != nil && slices.ContainsFunc(others, func(p part) bool { return p.stream.Service != others[0].stream.Service })
 }
 
 // peers returns the parts that a signature's streams are set against: the other
@@ -85,7 +103,7 @@ func (c *column) peers(own []*aggregate.Stream) (parts []part, varies bool) {
 	switch {
 	case nearSamples >= leastPeers && (varies || agreeWithinServices(all)):
 		return near, varies
-	case varies:
+	case varies && !c.bound(all):
 		return all, true
 	}
 	return nil, false

@@ -2,6 +2,7 @@ package onset
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -15,10 +16,6 @@ const (
 	MinRecords = 3
 	// faded is the share of an episode's rate below which it is over, whatever came before it.
 	faded = 0.02
-	// unseenSwing is the drift in load allowed for when no other stream shows the load.
-	unseenSwing = 4
-	// nearParts makes a twelfth of the window "near": in two hours of a day, load does not double.
-	nearParts = 12
 	// mostTested bounds the work on a ragged series.
 	mostTested = 8
 )
@@ -30,6 +27,7 @@ type Episode struct {
 	Usual    stat.Count // the calm that it is set against
 	Expected float64    // the records that the usual rate and the traffic explain
 	Evidence float64    // beyond the bar
+	Doubt    Span       // the seconds at which it may have begun
 	Novel    bool       // the series has no earlier record or, if it is an opening, no later one
 	Opening  bool       // it was under way when the window began
 	Ongoing  bool       // it was under way when the window ended
@@ -47,6 +45,8 @@ type Finder struct {
 	Window  Span
 	Traffic Traffic // apart from the series in question
 	Bar     float64 // the evidence that an episode needs
+	// Clump is how many records one request writes, if more than one: they are one piece of evidence.
+	Clump float64
 }
 
 // Find returns the shape of a series.
@@ -60,6 +60,9 @@ func (f Finder) Find(series aggregate.Series) Shape {
 	raised := s.raised(segs)
 	if plan.period == 0 {
 		plan = findSchedule(raised, f.Window)
+	}
+	if plan.period == 0 {
+		raised = s.bridge(raised)
 	}
 	shape := Shape{Period: plan.period, Bursts: len(plan.beats)}
 	habit := plan.period > 0 || habitual(raised, f.Window)
@@ -132,6 +135,23 @@ func (s search) raised(segs []segment) []segment {
 	return found
 }
 
+// bridge joins raised spans across lulls, and runs the last on to the end of the
+// window across one. Failures come in clumps, and a lull is not a recovery.
+func (s search) bridge(raised []segment) []segment {
+	const lullParts = 5 // a lull lasts at most a fifth of the span before it
+	var joined []segment
+	for _, r := range raised {
+		if n := len(joined) - 1; n >= 0 && lullParts*(r.From-joined[n].To) <= joined[n].Seconds() && r.Rate() < outsize*joined[n].Rate() {
+			r.From, joined = joined[n].From, joined[:n]
+		}
+		joined = append(joined, segment{r.Span, s.curve.In(r.Span)})
+	}
+	if n := len(joined) - 1; n >= 0 && joined[n].From > s.Window.From && s.Window.To-joined[n].To <= s.curve.longestGap(joined[n].Span) {
+		joined[n].To = s.Window.To
+	}
+	return joined
+}
+
 // opening returns how many segments at the start of the window are raised: those
 // up to the clearest fall, if they stand above all that follows.
 func (s search) opening(segs []segment) int {
@@ -155,35 +175,6 @@ func (s search) opening(segs []segment) int {
 // above reports whether a segment has so many times the rate that the calm and the traffic explain.
 func (s search) above(seg segment, calm []Span, times float64) bool {
 	return seg.N > 0 && seg.Rate() >= times*s.curve.In(calm...).Rate()*s.load(seg.Span, calm)
-}
-
-// load returns how many times the usual rate the traffic in span accounts for.
-func (s search) load(span Span, calm []Span) float64 {
-	load := s.Traffic.Ratio(span, calm...)
-	if len(s.Traffic.witnesses) == 0 {
-		load = unseenSwing
-	} else if s.Traffic.Routine {
-		return load
-	}
-	// Errors that rise together may follow the load, but load does not leap.
-	if load > 1 && s.abrupt(span) {
-		return 1
-	}
-	return load
-}
-
-// abrupt reports whether the rate leaps at the edge of span by more than drift could make it.
-func (s search) abrupt(span Span) bool {
-	near := max(s.Window.Seconds()/nearParts, 1)
-	in := Span{span.From, min(span.To, span.From+near)}
-	out := Span{max(s.Window.From, span.From-near), span.From}
-	if span.From == s.Window.From {
-		in = Span{max(span.From, span.To-near), span.To}
-		out = Span{span.To, min(s.Window.To, span.To+near)}
-	}
-	usual := s.curve.In(out)
-	usual.Exposure /= MinRatio
-	return stat.Exceeds(s.curve.In(in), usual) >= cutEvidence/2.0 && !s.Traffic.dead(out)
 }
 
 // strongest keeps the raised spans that are worth testing, in order.
@@ -214,7 +205,42 @@ func (s search) test(span Span, calm []Span) Episode {
 	e.Expected = out.Rate() * in.Exposure
 	// The first and the last record mark the edges, so one of them is not evidence.
 	in.N--
+	in, out = s.occasions(in), s.occasions(out)
 	cost := stat.SearchCost(float64(s.Window.Seconds()), e.Count.Exposure, e.Opening || e.Ongoing)
 	e.Evidence = stat.Exceeds(in, out) - cost - s.Bar
+	e.Doubt = s.doubt(e)
 	return e
+}
+
+// occasions turns a count of records into one of the requests that wrote them.
+func (f Finder) occasions(c stat.Count) stat.Count {
+	c.N /= max(f.Clump, 1)
+	return c
+}
+
+// doubt returns the seconds that explain the records nearly as well as the
+// episode's own start does: a likelihood interval.
+func (s search) doubt(e Episode) Span {
+	const nearly = 4 // in evidence: fifty times less likely
+	high, low := e.Count.Rate(), max(e.Expected, 0.5)/e.Count.Exposure
+	doubt := Span{e.From, e.From + 1}
+	if high <= low {
+		return e.Span
+	}
+	// gain is how much better the high rate explains a span than the low one.
+	gain := func(span Span) float64 {
+		c := s.curve.In(span)
+		return (c.N*math.Log(high/low) - (high-low)*c.Exposure) / max(s.Clump, 1)
+	}
+	for _, b := range s.curve.within(Span{s.Window.From, e.To}) {
+		switch {
+		case b.First < doubt.From && gain(Span{b.First, e.From}) > -nearly:
+			doubt.From = b.First
+		case b.First >= e.From && gain(Span{e.From, b.First}) < nearly:
+			doubt.To = b.Last + 1
+		}
+	}
+	// It may have begun some time before its first record.
+	doubt.From = min(doubt.From, e.From-int64(nearly*max(s.Clump, 1)/(high-low))) - (s.width - 1)
+	return doubt
 }

@@ -47,6 +47,6 @@ func (f Finder) Silence(series aggregate.Series) (e Episode, found bool) {
 	in, out := curve.wandering(gap, []Span{active}, series.Width)
 	in.Exposure *= min(1, f.Traffic.Ratio(gap, active))
 	e.Expected = out.Rate() * in.Exposure
-	e.Evidence = stat.Differ(in, out) - stat.SearchCost(float64(f.Window.Seconds()), e.Count.Exposure, e.Ongoing) - f.Bar
+	e.Evidence = stat.Differ(in, f.occasions(out)) - stat.SearchCost(float64(f.Window.Seconds()), e.Count.Exposure, e.Ongoing) - f.Bar
 	return e, e.Evidence > 0
 }

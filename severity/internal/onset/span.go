@@ -80,6 +80,15 @@ func (c Curve) index(second int64) int {
 
 func (c Curve) within(s Span) []aggregate.Bucket { return c.buckets[c.index(s.From):c.index(s.To)] }
 
+// longestGap returns the most seconds without a record between two records of s.
+func (c Curve) longestGap(s Span) (longest int64) {
+	b := c.within(s)
+	for i := 1; i < len(b); i++ {
+		longest = max(longest, b[i].First-b[i-1].Last-1)
+	}
+	return longest
+}
+
 // Busiest returns the most records in any stretch of so many seconds.
 func (c Curve) Busiest(seconds int64) float64 {
 	most := 0.0

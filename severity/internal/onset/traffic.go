@@ -75,7 +75,10 @@ func (t Traffic) Ratio(s Span, others ...Span) float64 {
 		in, out := w.curve.In(s), w.curve.In(others...)
 		// One record more on each side draws a thin witness towards no change.
 		rate := max(in.Plus(out).Rate(), 1e-12)
-		ratios[i] = (in.N + 1) / (rate*in.Exposure + 1) / ((out.N + 1) / (rate*out.Exposure + 1))
+		ratios[i] = 1
+		if stat.Differ(in, out) >= 1 {
+			ratios[i] = (in.N + 1) / (rate*in.Exposure + 1) / ((out.N + 1) / (rate*out.Exposure + 1))
+		}
 	}
 	sorted := ratios[:len(t.witnesses)]
 	slices.Sort(sorted)
@@ -85,7 +88,13 @@ func (t Traffic) Ratio(s Span, others ...Span) float64 {
 	return stat.Median(sorted)
 }
 
-// dead reports whether there are witnesses and none of them logged in s.
-func (t Traffic) dead(s Span) bool {
-	return len(t.witnesses) > 0 && !slices.ContainsFunc(t.witnesses, func(w witness) bool { return w.curve.In(s).N > 0 })
+// leaps reports whether most of the witnesses leap between two spans.
+func (t Traffic) leaps(high, low Span) bool {
+	n := 0
+	for _, w := range t.witnesses {
+		if leaps(w.curve, high, low) {
+			n++
+		}
+	}
+	return 2*n > len(t.witnesses)
 }

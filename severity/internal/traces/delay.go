@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/severity/internal/onset"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 )
 
@@ -25,6 +27,7 @@ type Delay struct {
 	From, To      string  // the services at the ends of its slowest step
 	Millis, Usual float64 // the median of that step, when slow and in the baseline
 	Steps         int     // how many different steps were slow
+	Slight        bool    // it does not double the time that such requests take
 }
 
 // A hop is the steps from one stream to another.
@@ -161,11 +164,19 @@ func delayOf(service string, hops []*hop) Delay {
 		Millis: float64(medianGap(main.slow)) / 1e6, Usual: float64(main.usual) / 1e6,
 	}
 	d.Service, d.Evidence, d.Marks = service, 0, Marks{}
+	lost := map[*aggregate.Trace]int64{}
 	for _, h := range hops {
+		for _, s := range h.slow {
+			lost[s.trace] += s.gap() - h.usual
+		}
 		d.Evidence += h.Evidence - hopEvidence
 		for _, m := range h.Marks {
 			d.Marks.Add(m)
 		}
 	}
+	doubled := shareOf(main.slow, func(s step) bool { return onset.MinRatio*lost[s.trace] >= length(s.trace) })
+	d.Slight = doubled.Rate() < mostlySlow
 	return d
 }
+
+func length(t *aggregate.Trace) int64 { return t.Events[len(t.Events)-1].Time - t.Events[0].Time }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 )
 
@@ -36,7 +37,8 @@ func (g *Graph) Departures() []Departure {
 		usual := commonest(then)
 		strays := func(s step) bool { return s.to != usual && !reaches(s, usual) }
 		before := shareOf(then, strays)
-		if usual == nil || before.Tries < leastTraces || before.Rate() > mostlyStrays {
+		// A trace that no longer reaches an error has not gone astray.
+		if usual == nil || usual.stream.Signature.Level >= ingest.Error || before.Tries < leastTraces || before.Rate() > mostlyStrays {
 			continue
 		}
 		tested++

@@ -46,7 +46,7 @@ func NewGraph(now, before *aggregate.Period, window onset.Span) *Graph {
 	lengths := []int64{0}
 	for _, t := range before.Traces {
 		if len(t.Events) > 1 {
-			lengths = append(lengths, t.Events[len(t.Events)-1].Time-t.Events[0].Time)
+			lengths = append(lengths, length(&t))
 		}
 	}
 	if len(lengths) == 1 {

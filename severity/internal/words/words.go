@@ -89,5 +89,13 @@ func Signature(s *aggregate.Signature) string {
 	return `"` + strings.ReplaceAll(Text(s.Template), `"`, "'") + `"`
 }
 
+// Stream names a signature in a service.
+func Stream(s *aggregate.Stream) string {
+	if s.Service == "" {
+		return Signature(s.Signature)
+	}
+	return Signature(s.Signature) + " in " + Service(s.Service)
+}
+
 // Value returns a field's value whole, so that a filter can match it, and printable.
 func Value(s string) string { return redact.Printable(s) }
