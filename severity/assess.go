@@ -78,9 +78,9 @@ func newAssessment(now, before *aggregate.Period) *assessment {
 		quiet:     map[string]onset.Span{},
 	}
 	tested := 0
-	for _, sig := range now.Signatures {
-		a.of[sig] = describe(sig, now)
-		a.Signatures = append(a.Signatures, a.of[sig])
+	a.Signatures = mapAll(now.Signatures, func(sig *aggregate.Signature) *Signature { return describe(sig, now) })
+	for _, sig := range a.Signatures {
+		a.of[sig.Signature] = sig
 		a.streams = append(a.streams, sig.Streams...)
 		for _, s := range sig.Streams {
 			if (sig.Level >= ingest.Warn || a.levelless) && s.Count >= onset.MinRecords {
@@ -88,11 +88,9 @@ func newAssessment(now, before *aggregate.Period) *assessment {
 			}
 		}
 	}
-	for _, s := range now.Services {
-		a.Services = append(a.Services, &Service{
-			Service: s, ErrorsPerMinute: perMinute(s.Errors, now), Trend: Steady, Duration: percentiles(s.Streams),
-		})
-	}
+	a.Services = mapAll(now.Services, func(s *aggregate.Service) *Service {
+		return &Service{Service: s, ErrorsPerMinute: perMinute(s.Errors, now), Trend: Steady, Duration: percentiles(s.Streams)}
+	})
 	a.bar = stat.Bar(tested)
 	a.traffic = onset.NewTraffic(a.streams, a.window)
 	if before != nil && before.Records > 0 {

@@ -29,37 +29,48 @@ type change struct {
 	streams []*aggregate.Stream
 }
 
-// findChanges tests every signature against its own rate: service by service,
-// and then as a whole.
+// A history is what a signature did: it changed, or else it has a shape that it keeps.
+type history struct {
+	changes []change
+	shape   onset.Shape
+}
+
 func (a *assessment) findChanges() {
-	for _, sig := range a.Signatures {
-		finder := a.finder(func(s *aggregate.Stream) bool { return s.Signature == sig.Signature })
-		var changes []change
-		var shape onset.Shape
-		for i, stream := range sig.Streams {
-			finder.Clump = a.clumps.OfStream(stream)
-			shape = finder.Find(stream.Series)
-			changes = append(changes, a.changesIn(sig.Streams[i:i+1], shape)...)
-		}
-		if len(sig.Streams) > 1 && len(changes) == 0 {
-			shape = finder.Find(sig.Series)
-			changes = a.changesIn(sig.Streams, shape)
-		}
-		if len(changes) == 0 && shape.Bursts == 0 && sig.Level >= ingest.Warn {
-			changes = a.faintChanges(sig, finder)
-		}
-		if len(changes) > 0 {
-			a.report(sig, changes)
+	for i, h := range mapAll(a.Signatures, a.history) {
+		if len(h.changes) > 0 {
+			a.report(a.Signatures[i], h.changes)
 		} else {
-			describeHabit(sig, shape)
+			describeHabit(a.Signatures[i], h.shape)
 		}
 	}
 }
 
-// changesIn leaves out the episodes that only mirror a silence of their service.
+// history tests a signature against its own rate: service by service, and then as a whole.
+func (a *assessment) history(sig *Signature) (h history) {
+	finder := a.finder(func(s *aggregate.Stream) bool { return s.Signature == sig.Signature })
+	for i, stream := range sig.Streams {
+		finder.Clump = a.clumps.OfStream(stream)
+		h.shape = finder.Find(stream.Series)
+		h.changes = append(h.changes, a.changesIn(sig.Streams[i:i+1], h.shape)...)
+	}
+	if len(sig.Streams) > 1 && len(h.changes) == 0 {
+		h.shape = finder.Find(sig.Series)
+		h.changes = a.changesIn(sig.Streams, h.shape)
+	}
+	if len(h.changes) == 0 && h.shape.Bursts == 0 && sig.Level >= ingest.Warn {
+		h.changes = a.faintChanges(sig, finder)
+	}
+	return h
+}
+
+// changesIn leaves out the episodes that only mirror a silence of their service, and modest ones beside a plain one.
 func (a *assessment) changesIn(streams []*aggregate.Stream, shape onset.Shape) []change {
 	var changes []change
+	plain := slices.ContainsFunc(shape.Episodes, func(e onset.Episode) bool { return !a.modest(e) })
 	for _, e := range shape.Episodes {
+		if plain && a.modest(e) && !e.Novel {
+			continue
+		}
 		if len(streams) > 1 || !a.mirrorsSilence(e, streams[0].Service) {
 			changes = append(changes, change{e, streams})
 		}

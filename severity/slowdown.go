@@ -11,32 +11,40 @@ import (
 	"github.com/logtriage/logtriage/severity/internal/words"
 )
 
-// findSlowdowns tests the durations of each service as a whole, and then of each of its signatures.
+// A slowness is a slowdown of a service or, if only is not nil, of one signature in it.
+type slowness struct {
+	*duration.Slowdown
+	only *aggregate.Signature
+}
+
 func (a *assessment) findSlowdowns() {
 	if a.window.Seconds() < leastSeconds && a.past == nil {
 		return
 	}
-	bar := stat.Bar(len(a.streams))
-	for _, service := range a.Services {
-		if service.Duration == nil {
-			continue
-		}
-		// A job's bursts are slow or fast together, which says nothing of the service.
-		streams := slices.DeleteFunc(slices.Clone(service.Streams), func(s *aggregate.Stream) bool {
-			return a.of[s.Signature].Trend == Periodic
-		})
-		slow := duration.Find(streams, a.past.stream, a.window, bar)
-		var only *aggregate.Signature
-		for i := 0; slow == nil && len(streams) > 1 && i < len(streams); i++ {
-			slow, only = duration.Find(streams[i:i+1], a.past.stream, a.window, bar), streams[i].Signature
-		}
-		if slow != nil {
-			a.addSlowdown(service, only, slow)
+	for i, slow := range mapAll(a.Services, a.slowness) {
+		if slow.Slowdown != nil {
+			a.addSlowdown(a.Services[i], slow.only, slow.Slowdown)
 		}
 	}
 }
 
-// addSlowdown adds the sign of a slow service or, if only is not nil, of one slow signature in it.
+// slowness tests the durations of a service as a whole, and then of each of its signatures.
+func (a *assessment) slowness(service *Service) (slow slowness) {
+	if service.Duration == nil {
+		return slow
+	}
+	bar := stat.Bar(len(a.streams))
+	// A job's bursts are slow or fast together, which says nothing of the service.
+	streams := slices.DeleteFunc(slices.Clone(service.Streams), func(s *aggregate.Stream) bool {
+		return a.of[s.Signature].Trend == Periodic
+	})
+	slow.Slowdown = duration.Find(streams, a.past.stream, a.window, bar)
+	for i := 0; slow.Slowdown == nil && len(streams) > 1 && i < len(streams); i++ {
+		slow = slowness{duration.Find(streams[i:i+1], a.past.stream, a.window, bar), streams[i].Signature}
+	}
+	return slow
+}
+
 func (a *assessment) addSlowdown(service *Service, only *aggregate.Signature, slow *duration.Slowdown) {
 	name, measure := words.Service(service.Name), "median"
 	subject := name

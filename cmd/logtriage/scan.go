@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/logtriage/logtriage/ingest"
@@ -166,6 +167,11 @@ func (f *scanFlags) judge(t *triage, s streams) int {
 		}
 	}
 	if met == 0 {
+		// A silence or a slowdown has no signature.
+		if slices.ContainsFunc(t.assess().Causes, func(c severity.Cause) bool { return c.Severity >= *f.failOn }) {
+			s.warn("--fail-on %s is met by a service's silence, slowness or traces", f.failOn)
+			return exitFinding
+		}
 		return exitOK
 	}
 	s.warn("--fail-on %s is met by %s", f.failOn, counted(met, "signature"))

@@ -70,6 +70,7 @@ type Slowdown struct {
 // A point is a duration relative to the usual one of its stream.
 type point struct {
 	*aggregate.Sample
+	time  int64 // the sample's, at hand for sorting
 	ratio float64
 }
 
@@ -93,7 +94,7 @@ func Find(streams []*aggregate.Stream, before func(*aggregate.Stream) *aggregate
 		return nil
 	}
 	if len(streams) > 1 {
-		slices.SortStableFunc(now, func(a, b point) int { return cmp.Compare(a.Time, b.Time) })
+		slices.SortFunc(now, func(a, b point) int { return cmp.Compare(a.time, b.time) })
 	}
 	run, line := slowest(now, then)
 	if run.Evidence <= bar {
@@ -123,7 +124,7 @@ func points(s *aggregate.Stream) []point {
 	found := make([]point, 0, len(s.Samples))
 	for i := range s.Samples {
 		if sample := &s.Samples[i]; sample.Duration >= 0 && sample.Time != ingest.NoTime {
-			found = append(found, point{Sample: sample})
+			found = append(found, point{Sample: sample, time: sample.Time})
 		}
 	}
 	return found

@@ -3,6 +3,7 @@ package focus
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
@@ -21,8 +22,9 @@ func NewIndex(p *aggregate.Period) *Index { return &Index{period: p} }
 
 // A column is the values of one key, stream by stream.
 type column struct {
-	parts  []part
-	owners map[string]string // by value, a service that has it; nil once two services share a value
+	key   string
+	parts []part
+	bound func() bool // sync.OnceValue of isBound
 }
 
 // A part is the values of one key in one stream's samples.
@@ -47,17 +49,18 @@ func (x *Index) column(key string) *column {
 }
 
 func (x *Index) add(stream *aggregate.Stream) {
+	var recent []*column // by position in the last sample, whose keys the next will most likely have
 	for i := range stream.Samples {
-		for _, f := range stream.Samples[i].Fields {
-			c := x.columns[f.Key]
-			if c == nil {
-				c = &column{owners: map[string]string{}}
-				x.columns[f.Key] = c
+		for j, f := range stream.Samples[i].Fields {
+			if j == len(recent) {
+				recent = append(recent, x.columnFor(f.Key))
+			} else if recent[j].key != f.Key {
+				recent[j] = x.columnFor(f.Key)
 			}
+			c := recent[j]
 			if len(c.parts) == 0 || c.parts[len(c.parts)-1].stream != stream {
 				c.parts = append(c.parts, part{stream: stream, first: f.Value})
 			}
-			c.own(f.Value, stream.Service)
 			p := &c.parts[len(c.parts)-1]
 			p.mixed = p.mixed || f.Value != p.first
 			p.n++
@@ -66,18 +69,36 @@ func (x *Index) add(stream *aggregate.Stream) {
 	}
 }
 
-func (c *column) own(value, service string) {
-	if owner, known := c.owners[value]; known && owner != service {
-		c.owners = nil
-	} else if !known && c.owners != nil {
-		c.owners[value] = service
+func (x *Index) columnFor(key string) *column {
+	c := x.columns[key]
+	if c == nil {
+		c = &column{key: key}
+		c.bound = sync.OnceValue(c.isBound)
+		x.columns[key] = c
 	}
+	return c
 }
 
-// bound reports whether each of several services has values of its own, as it
-// has hosts and has not tenants. Another service then shows nothing of what is usual.
-func (c *column) bound(others []part) bool {
-	return c.owners != nil && slices.ContainsFunc(others, func(p part) bool { return p.stream.Service != others[0].stream.Service })
+// isBound reports whether each of several services has values of its own, as it has
+// hosts and has not tenants. Other services then show nothing of what is usual in one.
+func (c *column) isBound() bool {
+	const several = 3
+	owners, services := map[string]string{}, map[string]bool{}
+	for _, p := range c.parts {
+		services[p.stream.Service] = true
+		for i := range p.stream.Samples {
+			for _, f := range p.stream.Samples[i].Fields {
+				if f.Key != c.key {
+					continue
+				}
+				if owner, known := owners[f.Value]; known && owner != p.stream.Service {
+					return false
+				}
+				owners[f.Value] = p.stream.Service
+			}
+		}
+	}
+	return len(services) >= several
 }
 
 // peers returns the parts that a signature's streams are set against: the other
@@ -103,7 +124,7 @@ func (c *column) peers(own []*aggregate.Stream) (parts []part, varies bool) {
 	switch {
 	case nearSamples >= leastPeers && (varies || agreeWithinServices(all)):
 		return near, varies
-	case varies && !c.bound(all):
+	case varies && !c.bound():
 		return all, true
 	}
 	return nil, false
@@ -151,7 +172,7 @@ func shareOf(field ingest.Field, parts []part) stat.Share {
 			continue
 		}
 		for i := range p.stream.Samples {
-			if slices.Contains(p.stream.Samples[i].Fields, field) {
+			if has(&p.stream.Samples[i], field) {
 				hits += p.stream.Samples[i].Weight
 			}
 		}

@@ -66,11 +66,11 @@ func (g Group) Occasions() int {
 	return n
 }
 
-// common returns the fields that at least a share of the samples have, in order.
+// common returns, in order, the fields that a share of the samples may have.
 func (g Group) common(share float64) []ingest.Field {
 	// A common value shows within the first few of an even spread of samples.
 	const looks = 24
-	counts := map[ingest.Field]int{}
+	counts := make(map[ingest.Field]int, 4*looks)
 	step, looked := max(len(g)/looks, 1), 0
 	for i := 0; i < len(g); i += step {
 		looked++
@@ -80,7 +80,7 @@ func (g Group) common(share float64) []ingest.Field {
 	}
 	var fields []ingest.Field
 	for f, n := range counts {
-		if n >= 2 && float64(n) >= share*float64(looked)/3 && telling(f.Value) && g.share(f) >= share {
+		if n >= 2 && float64(n) >= share*float64(looked)/3 && telling(f.Value) {
 			fields = append(fields, f)
 		}
 	}
@@ -88,11 +88,21 @@ func (g Group) common(share float64) []ingest.Field {
 	return fields
 }
 
+// has is slices.Contains, but looks at values first: those differ far more often than keys.
+func has(s *aggregate.Sample, f ingest.Field) bool {
+	for i := range s.Fields {
+		if s.Fields[i].Value == f.Value && s.Fields[i].Key == f.Key {
+			return true
+		}
+	}
+	return false
+}
+
 func (g Group) share(f ingest.Field) float64 {
 	var s stat.Share
 	for _, sample := range g {
 		s.Tries += sample.Weight
-		if slices.Contains(sample.Fields, f) {
+		if has(sample, f) {
 			s.Hits += sample.Weight
 		}
 	}
@@ -118,8 +128,12 @@ func (x *Index) Of(streams []*aggregate.Stream, g Group) *Focus {
 	var most float64
 	var bestVaries bool
 	for _, f := range g.common(leastLift) {
+		share := g.share(f)
+		if share < leastLift {
+			continue
+		}
 		peers, varies := x.column(f.Key).peers(streams)
-		share, usual := g.share(f), shareOf(f, peers)
+		usual := shareOf(f, peers)
 		if usual.Tries == 0 || !lifted(share, usual.Rate()) || bestVaries && !varies {
 			continue
 		}
@@ -145,7 +159,7 @@ func OfExcess(g, usual Group, explained float64) *Focus {
 	for _, f := range g.common(max(leastShare, leastLift*(1-explained))) {
 		share, other := g.share(f), usual.share(f)
 		excess := min(1, (share-other*explained)/(1-explained))
-		if !lifted(excess, other) {
+		if share < leastShare || !lifted(excess, other) {
 			continue
 		}
 		if evidence := g.evidence(share, stat.Share{Hits: other * n, Tries: n}); evidence > most {
@@ -165,8 +179,14 @@ func Crowded(stream *aggregate.Stream, window onset.Span, bar float64) (span ons
 	}
 	hits := make([]bool, len(g))
 	for _, f := range g.common(leastShare) {
+		n := 0
 		for i, s := range g {
-			hits[i] = slices.Contains(s.Fields, f)
+			if hits[i] = has(s, f); hits[i] {
+				n++
+			}
+		}
+		if float64(n) < leastShare*float64(len(g)) {
+			continue
 		}
 		run := stat.DensestRun(hits, stat.Share{})
 		if run.Evidence <= bar || run.From == 0 {

@@ -75,7 +75,7 @@ func (s schedule) covers(burst segment) bool {
 // clumps splits a series at its long gaps. It finds bursts too small or too many
 // for segments to, if there is nothing between them.
 func clumps(buckets []aggregate.Bucket, window Span) []segment {
-	var longest, records int64
+	var longest int64
 	for i := 1; i < len(buckets); i++ {
 		longest = max(longest, buckets[i].First-buckets[i-1].Last)
 	}
@@ -86,12 +86,14 @@ func clumps(buckets []aggregate.Bucket, window Span) []segment {
 	}
 	var found []segment
 	for i, b := range buckets {
+		if len(found) > mostClumps {
+			return nil
+		}
 		if i == 0 || 3*(b.First-buckets[i-1].Last) > longest {
 			found = append(found, segment{Span: Span{From: b.First}})
 		}
 		last := &found[len(found)-1]
 		last.To, last.N = b.Last+1, last.N+float64(b.Count)
-		records += b.Count
 	}
 	// Scattered records also fall into clumps; a job's are tight and hold several.
 	var busy int64
@@ -99,7 +101,7 @@ func clumps(buckets []aggregate.Bucket, window Span) []segment {
 		busy += c.Seconds()
 	}
 	const leastRecords, mostDuty = 3, 4
-	if records < leastRecords*int64(len(found)) || busy*mostDuty > window.Seconds() {
+	if records(buckets) < leastRecords*int64(len(found)) || busy*mostDuty > window.Seconds() {
 		return nil
 	}
 	return found

@@ -16,11 +16,11 @@ const (
 	cutRatio = 1.4
 	// mostCuts bounds the work on a ragged series, and allows a burst every half hour for two days.
 	mostCuts = 100
+	// spikeRatio is the multiple of the mean rate from which the search for a spike starts.
+	spikeRatio = 16
+	// coarseBuckets are enough to see a step in.
+	coarseBuckets = 512
 )
-
-// probes are the multiples of the mean rate that a search starts from: a step
-// up, a step down and a spike.
-var probes = [...]float64{2, 0.5, 16}
 
 // A segment is a span with one rate.
 type segment struct {
@@ -64,11 +64,14 @@ func segments(buckets []aggregate.Bucket, window Span) []segment {
 }
 
 func newPiece(buckets []aggregate.Bucket, s Span) piece {
-	var n int64
+	return piece{segment{s, stat.Count{N: float64(records(buckets)), Exposure: float64(s.Seconds())}}, buckets}
+}
+
+func records(buckets []aggregate.Bucket) (n int64) {
 	for i := range buckets {
 		n += buckets[i].Count
 	}
-	return piece{segment{s, stat.Count{N: float64(n), Exposure: float64(s.Seconds())}}, buckets}
+	return n
 }
 
 // mend joins neighbours that do not differ, the most alike first.
@@ -111,8 +114,8 @@ func (p piece) oddest() stretch {
 	var best stretch
 	var in, out stat.Count
 	most := cutEvidence / 2.0 // less than this, refitting will not lift over the bar
-	try := func(inRate, outRate float64) bool {
-		s, score := p.likeliest(inRate, outRate)
+	try := func(inRate, outRate float64, stride int) bool {
+		s, score := p.likeliest(inRate, outRate, stride)
 		if score <= 0 {
 			return false
 		}
@@ -125,11 +128,13 @@ func (p piece) oddest() stretch {
 		best, in, out, most = s, a, b, evidence
 		return true
 	}
-	for _, probe := range probes {
-		try(probe*p.Rate(), p.Rate())
-	}
+	// A step shows in a coarse view, and refitting then finds its edges.
+	stride := 1 + len(p.buckets)/coarseBuckets
+	try(MinRatio*p.Rate(), p.Rate(), stride)
+	try(p.Rate()/MinRatio, p.Rate(), stride)
+	try(spikeRatio*p.Rate(), p.Rate(), 1)
 	const refits = 3
-	for i := 0; i < refits && best.Seconds() > 0 && try(max(in.N, 0.5)/in.Exposure, max(out.N, 0.5)/out.Exposure); {
+	for i := 0; i < refits && best.Seconds() > 0 && try(max(in.N, 0.5)/in.Exposure, max(out.N, 0.5)/out.Exposure, 1); {
 		i++
 	}
 	if most < cutEvidence {
@@ -138,29 +143,27 @@ func (p piece) oddest() stretch {
 	return best
 }
 
-// likeliest returns the stretch that one Poisson rate explains best against
-// another, and by how much: Page's cumulative sum.
-func (p piece) likeliest(in, out float64) (stretch, float64) {
+// likeliest returns the stretch that one Poisson rate explains best against another,
+// and by how much: Page's cumulative sum, over so many buckets at a time.
+// A raised stretch runs from a record to a record, a lowered one from a gap to a gap.
+func (p piece) likeliest(in, out float64, stride int) (best stretch, most float64) {
 	perRecord, perSecond := math.Log(in/out), out-in
-	// A raised stretch runs from a record to a record, a lowered one from a gap to a gap.
-	var best, low stretch // low is where the sum was least, and so where the best stretch may start
-	low.From = p.From
-	var n int64
-	var least, most float64
-	visit := func(second int64, next int) {
-		sum := float64(n)*perRecord + float64(second-p.From)*perSecond
-		if sum < least {
-			least, low.From, low.first = sum, second, next
-		} else if sum-least > most {
-			most, best = sum-least, stretch{Span{low.From, second}, low.first, next}
+	run := stretch{Span: Span{p.From, p.From}}
+	var sum float64
+	extend := func(second int64, end int, n int64) {
+		sum += float64(n)*perRecord + float64(second-run.To)*perSecond
+		run.To, run.end = second, end
+		if sum <= 0 {
+			sum, run.From, run.first = 0, second, end
+		} else if sum > most {
+			most, best = sum, run
 		}
 	}
-	for i := range p.buckets {
-		b := &p.buckets[i]
-		visit(b.First, i)
-		n += b.Count
-		visit(b.Last+1, i+1)
+	for i := 0; i < len(p.buckets); i += stride {
+		end := min(i+stride, len(p.buckets))
+		extend(p.buckets[i].First, i, 0)
+		extend(p.buckets[end-1].Last+1, end, records(p.buckets[i:end]))
 	}
-	visit(p.To, len(p.buckets))
+	extend(p.To, len(p.buckets), 0)
 	return best, most
 }
