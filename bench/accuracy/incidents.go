@@ -54,7 +54,7 @@ func scoreGenerated(w io.Writer, _ string, verbose bool) error {
 			if err != nil {
 				return err
 			}
-			hit := len(f.Causes) > 0 && isCause(f.Causes[0], truth.Cause)
+			hit := len(f.Causes) > 0 && truth.Cause.Is(f.Causes[0].Service, templateOf(f.Causes[0]))
 			right.add(hit)
 			all.add(hit)
 			if verbose && !hit {
@@ -90,21 +90,17 @@ func assessGenerated(c gen.Config) (*severity.Findings, gen.Truth, error) {
 	return severity.Assess(t, nil), truth, nil
 }
 
-func isCause(got severity.Cause, want *gen.Cause) bool {
-	if want.Phrase != "" && (got.Signature == nil || !strings.Contains(got.Signature.Template, want.Phrase)) {
-		return false
+func templateOf(c severity.Cause) string {
+	if c.Signature == nil {
+		return ""
 	}
-	return want.Service == "" || got.Service == want.Service
+	return c.Signature.Template
 }
 
 func listCauses(f *severity.Findings) string {
 	var list strings.Builder
 	for _, c := range f.Causes {
-		var template string
-		if c.Signature != nil {
-			template = c.Signature.Template
-		}
-		fmt.Fprintf(&list, "    %s (%s) %.50s: %s\n", c.Service, c.Confidence, template, strings.Join(c.Why, "; "))
+		fmt.Fprintf(&list, "    %s (%s) %.50s: %s\n", c.Service, c.Confidence, templateOf(c), strings.Join(c.Why, "; "))
 	}
 	return list.String()
 }

@@ -43,6 +43,11 @@ type Cause struct {
 	Onset        time.Time
 }
 
+// Is reports whether a service and a template, which is empty for a service as a whole, name the cause.
+func (c *Cause) Is(service, template string) bool {
+	return (c.Service == "" || c.Service == service) && strings.Contains(template, c.Phrase)
+}
+
 // Incidents returns the names of the scenarios in which something goes wrong,
 // with names, times, sizes and background drawn from the seed.
 func Incidents() []string {

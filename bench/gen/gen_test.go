@@ -3,6 +3,7 @@ package gen_test
 import (
 	"bytes"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -93,5 +94,16 @@ func BenchmarkWrite(b *testing.B) {
 			b.Fatal(err)
 		}
 		b.SetBytes(truth.Bytes)
+	}
+}
+
+func TestSampleIsTheShop(t *testing.T) {
+	sample, err := os.ReadFile("../../testdata/incident.jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var log bytes.Buffer
+	if err := gen.WriteShop(&log, 1, gen.Cascade); err != nil || !bytes.Equal(log.Bytes(), sample) {
+		t.Errorf("error %v, or the sample is stale: testdata/README.md says how to write it", err)
 	}
 }

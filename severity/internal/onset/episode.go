@@ -138,10 +138,9 @@ func (s search) raised(segs []segment) []segment {
 // bridge joins raised spans across lulls, and runs the last on to the end of the
 // window across one. Failures come in clumps, and a lull is not a recovery.
 func (s search) bridge(raised []segment) []segment {
-	const lullParts = 5 // a lull lasts at most a fifth of the span before it
 	var joined []segment
 	for _, r := range raised {
-		if n := len(joined) - 1; n >= 0 && lullParts*(r.From-joined[n].To) <= joined[n].Seconds() && r.Rate() < outsize*joined[n].Rate() {
+		if n := len(joined) - 1; n >= 0 && s.lull(joined[n], r) {
 			r.From, joined = joined[n].From, joined[:n]
 		}
 		joined = append(joined, segment{r.Span, s.curve.In(r.Span)})
@@ -150,6 +149,17 @@ func (s search) bridge(raised []segment) []segment {
 		joined[n].To = s.Window.To
 	}
 	return joined
+}
+
+// lull reports whether the time between two raised spans is a small part of the first.
+// If the first is the start of the series, it may be a small part of both.
+func (s search) lull(first, second segment) bool {
+	const parts = 5
+	gap := parts * (second.From - first.To)
+	if s.curve.In(Span{s.Window.From, first.From}).N == 0 && first.From > s.Window.From {
+		return gap <= first.Seconds()+second.Seconds()
+	}
+	return gap <= first.Seconds() && second.Rate() < outsize*first.Rate()
 }
 
 // opening returns how many segments at the start of the window are raised: those

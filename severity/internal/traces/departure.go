@@ -73,7 +73,7 @@ func (d *Departure) blame(steps []step) {
 	d.Service, d.Ends = d.Missing.Service, instead == nil
 	returns := shareOf(steps, func(s step) bool { return visited(s, d.Missing.Service) })
 	switch {
-	case 2*returns.Hits > returns.Tries:
+	case 2*returns.Hits > returns.Tries, instead != nil && instead.stream.Service == d.Missing.Service:
 	case instead != nil && instead.stream.Service == d.After.Service:
 		d.Suspect = d.After.Service
 	default:

@@ -1,0 +1,58 @@
+package onset
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/logtriage/logtriage/aggregate"
+)
+
+// series has count(second) records in each second of a window.
+func series(window Span, count func(second int64) int64) aggregate.Series {
+	s := aggregate.Series{Width: 1}
+	for second := window.From; second < window.To; second++ {
+		if n := count(second); n > 0 {
+			s.Buckets = append(s.Buckets, aggregate.Bucket{First: second, Last: second, Count: n})
+		}
+	}
+	return s
+}
+
+func TestEpisodesHaveExactEdges(t *testing.T) {
+	window := Span{0, 5000}
+	for _, span := range []Span{{1234, 1240}, {1234, 2345}, {3001, 5000}, {0, 777}} {
+		shape := Finder{Window: window, Bar: 7}.Find(series(window, func(second int64) int64 {
+			if span.Holds(second) {
+				return 30
+			}
+			return 1
+		}))
+		if len(shape.Episodes) != 1 {
+			t.Fatalf("%v: got %+v", span, shape)
+		}
+		e := shape.Episodes[0]
+		if e.Span != span || !e.Doubt.Holds(span.From) || e.Opening != (span.From == 0) || e.Ongoing != (span.To == window.To) {
+			t.Errorf("%v: got %+v", span, e)
+		}
+	}
+}
+
+func TestWander(t *testing.T) {
+	// The window is no whole number of tiles, and has records in the remainder.
+	window := Span{0, 1035}
+	steady := NewCurve(series(window, func(int64) int64 { return 100 }))
+	swinging := NewCurve(series(window, func(second int64) int64 { return 50 + second/10%2*100 }))
+	if w := steady.wander([]Span{window}, 10); w != 0 {
+		t.Errorf("a steady series wanders by %v", w)
+	}
+	if w := swinging.wander([]Span{window}, 10); w < 0.25 || w > 0.35 {
+		t.Errorf("a series that swings by half wanders by %v, want a little over 0.25", w)
+	}
+}
+
+func TestWithout(t *testing.T) {
+	got := Span{0, 100}.Without(Span{0, 10}, Span{40, 50}, Span{90, 200})
+	if want := []Span{{10, 40}, {50, 90}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

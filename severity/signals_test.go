@@ -1,0 +1,187 @@
+package severity_test
+
+import (
+	"bytes"
+	"math"
+	"testing"
+)
+
+type signalCase struct {
+	name  string
+	flows []flow
+	want  want
+}
+
+func run(t *testing.T, cases []signalCase) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) { c.want.check(t, assess(t, write(c.flows...), nil)) })
+	}
+}
+
+var traffic = even(ok("api"), 600, 0, hour)
+
+func repeat(k kind, count int, first, length, period, end float64) (flows []flow) {
+	for at := first; at < end; at += period {
+		flows = append(flows, random(k, count, at, at+length))
+	}
+	return flows
+}
+
+// day varies the rate of each kind sevenfold over 24 hours.
+func day(kinds ...kind) (flows []flow) {
+	for h := range 24 {
+		for _, k := range kinds {
+			flows = append(flows, random(k, int(80+60*math.Sin(float64(h)*math.Pi/12)), float64(h)*hour, float64(h+1)*hour))
+		}
+	}
+	return flows
+}
+
+func TestOnsets(t *testing.T) {
+	run(t, []signalCase{
+		{"a small burst beside a loud error", []flow{even(timeout, 1200, 0, hour), even(pool, 41, 3000, 3090)}, want{
+			causes:  "Pool",
+			phrases: []string{"ongoing false: none in the first 50m; 41 in 88s from 10:50:00", "1. Pool is critical and burst", "10:51:27 stopped"},
+		}},
+		{"a step up", []flow{traffic, even(timeout, 360, 0, hour), even(timeout, 480, 2400, hour)}, want{
+			causes:  "Timeout",
+			phrases: []string{"ongoing true: 5 times its usual rate from 10:40:00", "30/min against 6/min", "Timeout is critical and rising"},
+		}},
+		{"a burst of a rare error", []flow{traffic, random(pool, 6, 0, hour), even(pool, 30, 2000, 2060)}, want{causes: "Pool"}},
+		{"the log begins mid-incident", []flow{traffic, even(pool, 90, 0, 900), even(gateway, 900, 0, 960), even(gateway, 40, 0, hour)}, want{
+			causes:  "Pool, Gateway",
+			phrases: []string{"6.1/min until 10:14:50, then none for 45m", "Pool is critical and stopped", "Gateway is high and falling"},
+		}},
+		{"a lull is no recovery", []flow{traffic, even(pool, 200, 2000, 3000), even(pool, 90, 3150, hour)}, want{
+			causes: "Pool", phrases: []string{"ongoing true", "Pool is critical and new"}, without: []string{"stopped"},
+		}},
+		{"one crash", []flow{traffic, even(logged("fatal", "api", "out of memory"), 1, 3000, 3001)}, want{
+			causes: "out of memory", phrases: []string{"one at 10:50:00", "out of memory is critical"},
+		}},
+		{"a log without levels", []flow{traffic, even(`"service":"db","message":"connection refused"`, 50, 2500, 2600)}, want{
+			causes: "connection refused", phrases: []string{"low confidence", "no record is a warning or an error"},
+		}},
+		{"all errors leap together", []flow{
+			even(pool, 100, 0, hour), even(timeout, 200, 0, hour), even(gateway, 300, 0, hour),
+			even(pool, 300, 2400, hour), even(timeout, 600, 2460, hour), even(gateway, 900, 2520, hour),
+		}, want{causes: "Pool, Timeout, Gateway"}},
+	})
+}
+
+func TestNothingChanged(t *testing.T) {
+	calm := want{without: []string{"critical"}}
+	run(t, []signalCase{
+		{"steady errors", []flow{random(timeout, 2000, 0, hour), random(pool, 100, 0, hour)}, calm},
+		{"five scattered records", []flow{traffic, random(pool, 5, 0, hour)}, calm},
+		{"a day's drift, in errors alone", day(pool, timeout, gateway), calm},
+		{"a day's drift, in one error", day(pool), calm},
+		{"errors that follow a leap in traffic", []flow{
+			even(ok("a"), 300, 0, hour), even(ok("b"), 300, 0, hour), even(ok("c"), 300, 0, hour), even(pool, 150, 0, hour),
+			even(ok("a"), 600, 2400, hour), even(ok("b"), 600, 2400, hour), even(ok("c"), 600, 2400, hour), even(pool, 300, 2400, hour),
+		}, calm},
+		{"warnings at start-up", []flow{traffic, even(logged("warn", "api", "cache is cold"), 40, 0, 30)}, calm},
+		{"a burst of info among errors", []flow{even(pool, 100, 0, hour), even(ok("batch"), 500, 2000, 2100)}, calm},
+		{"an hourly job", append(repeat(pool, 200, 600, 60, hour, 4*hour), even(ok("api"), 600, 0, 4*hour)), want{
+			phrases: []string{"Pool is medium and periodic: repeats every 60m (4 bursts)"},
+		}},
+	})
+}
+
+func TestOrder(t *testing.T) {
+	surge := []flow{traffic, even(timeout, 200, 0, hour), even(timeout, 1500, 2020, hour)}
+	run(t, []signalCase{
+		{"a cascade, each louder", []flow{traffic, even(pool, 30, 2000, 2600), even(timeout, 200, 2010, 2600), even(gateway, 900, 2020, 2600)}, want{
+			causes:  "Pool, Timeout, Gateway",
+			phrases: []string{"10s before Timeout in checkout, and 20s before Gateway in gateway", "began 20s after Pool in db"},
+		}},
+		{"a cascade of two dozen records", []flow{
+			even(ok("api"), 20, 0, 600), even(pool, 3, 400, 410), even(timeout, 8, 415, 500), even(gateway, 12, 430, 600),
+		}, want{causes: "Pool, Timeout, Gateway"}},
+		{"a cascade with nothing before it", []flow{even(pool, 10, 0, 120), even(timeout, 40, 20, 120), even(gateway, 90, 45, 120)}, want{
+			causes: "Pool, Timeout, Gateway", phrases: []string{"low confidence", "there from the start of the log"},
+		}},
+		{"a quiet, steady error is no opener", []flow{even(pool, 10, 0, 600), even(gateway, 90, 280, 600)}, want{causes: "Gateway"}},
+		{"a warning first", []flow{traffic, even(logged("warn", "db", "pool is filling"), 15, 2000, 2200), even(pool, 300, 2200, 3000)}, want{
+			causes: "pool is filling, Pool", phrases: []string{"2. Pool is critical"},
+		}},
+		{"a louder burst an hour later", []flow{
+			even(ok("api"), 600, 0, 4*hour), even(pool, 20, hour, hour+60), even(gateway, 200, 2*hour, 2*hour+60),
+		}, want{causes: "Pool, Gateway", without: []string{"after Pool"}}},
+		{"one record just before a surge", append(surge, even(pool, 1, 2000, 2001)), want{
+			causes: "Pool, Timeout", phrases: []string{"one at 10:33:20; 20s before Timeout in checkout"},
+		}},
+		{"one record well before it", append(surge, even(pool, 1, 1780, 1781)), want{causes: "Timeout", without: []string{"after"}}},
+		{"a deploy just before it", append(surge, even(logged("info", "checkout", "deployed"), 1, 2000, 2001)), want{
+			causes: "Timeout", phrases: []string{`began 20s after the first "deployed" in checkout`},
+		}},
+	})
+}
+
+func TestFocus(t *testing.T) {
+	usual := even(ok("db").with("tenant", "t#").with("region", "eu").with("request", "r$"), 600, 0, hour)
+	onHosts := func(k kind, prefix string) flow { return random(k.with("host", prefix+"#"), 600, 0, hour) }
+	run(t, []signalCase{
+		{"one tenant", []flow{usual, even(pool.with("tenant", "t77").with("region", "eu").with("request", "q$"), 30, 2000, 2060)}, want{
+			causes: "Pool", phrases: []string{"all on tenant=t77 (0% of other records)"},
+		}},
+		{"neither unique ids nor what all records have", []flow{usual, even(pool.with("tenant", "t#").with("region", "eu").with("request", "q$"), 30, 2000, 2060)}, want{
+			causes: "Pool", without: []string{"focus"},
+		}},
+		{"the only host of a service", []flow{onHosts(ok("a"), "a"), onHosts(ok("b"), "b"), even(pool.with("host", "db0"), 30, 2000, 2060)}, want{
+			causes: "Pool", without: []string{"focus"},
+		}},
+		{"the excess of a known error", []flow{traffic, onHosts(pool, "db"), random(pool.with("host", "db3"), 180, 2400, hour)}, want{
+			causes: "Pool", phrases: []string{"of the excess on host=db3"},
+		}},
+	})
+}
+
+func TestSilence(t *testing.T) {
+	run(t, []signalCase{
+		{"for good", []flow{traffic, even(ok("ledger"), 200, 0, 2000)}, want{
+			causes: "ledger", phrases: []string{"high, ongoing true: no records from ledger for 27m after 10:33:10; it averaged 6/min"},
+		}},
+		{"for a while", []flow{traffic, even(ok("ledger"), 200, 0, 2000), even(ok("ledger"), 60, 3000, hour)}, want{
+			causes: "ledger", phrases: []string{"ongoing false", "10:33:10 silent", "10:50:00 resumed"},
+		}},
+		{"before its callers fail", []flow{traffic, even(ok("ledger"), 200, 0, 2000), even(timeout, 900, 2005, hour)}, want{causes: "ledger, Timeout"}},
+		{"in a log of errors", []flow{even(gateway, 300, 0, hour), even(pool, 200, 0, 2000), even(timeout, 900, 2005, hour)}, want{causes: "db, Timeout"}},
+		{"after its own crash", []flow{traffic, even(ok("db"), 200, 0, 2000), even(logged("fatal", "db", "out of memory"), 1, 2001, 2002)}, want{
+			causes: "out of memory", phrases: []string{"no records from db"},
+		}},
+		{"not when every service pauses", []flow{
+			even(ok("a"), 200, 0, 1000), even(ok("b"), 200, 0, 1000), even(ok("a"), 200, 2600, hour), even(ok("b"), 200, 2600, hour),
+		}, want{}},
+		{"not a task that ran once", []flow{traffic, even(ok("migrate"), 200, 0, 60)}, want{}},
+	})
+}
+
+func TestSlowdown(t *testing.T) {
+	taking := func(millis string) kind { return ok("db") + kind(`,"duration_ms":`+millis) }
+	run(t, []signalCase{
+		{"a service", []flow{even(taking("5#"), 160, 0, 2400), even(taking("90#"), 80, 2400, hour)}, want{
+			causes: "db", phrases: []string{"times slower from 10:40:", "median duration 90"},
+		}},
+		{"not a few outliers", []flow{even(taking("5#"), 240, 0, hour), random(taking("9000"), 5, 0, hour)}, want{}},
+		{"not a tenth slower", []flow{even(taking("10#"), 160, 0, 2400), even(taking("11#"), 80, 2400, hour)}, want{}},
+	})
+}
+
+func TestPercentiles(t *testing.T) {
+	f := assess(t, write(even(ok("db")+`,"duration_ms":$`, 50, 0, 0)), nil)
+	if d := f.Services[0].Duration; d == nil || d.P50 != 24 || d.P99 != 49 || d.Estimated {
+		t.Errorf("durations 0 to 49 gave %+v, want an exact 24 and 49", d)
+	}
+}
+
+func TestLimitsAreNoted(t *testing.T) {
+	ranked := []string{"1. Timeout", "2. Pool", "3. careful", "ranked by level and count"}
+	short := write(even(logged("warn", "db", "careful"), 90, 0, 4), even(pool, 20, 3, 4), even(timeout, 50, 0, 4))
+	want{phrases: append(ranked, "too short to show change")}.check(t, assess(t, short, nil))
+	untimed := bytes.ReplaceAll(short, []byte(`"ts":"2026-05-04T`), []byte(`"x":"`))
+	want{phrases: append(ranked, "no timestamps")}.check(t, assess(t, untimed, nil))
+	want{phrases: []string{"too few records"}}.check(t, assess(t, write(even(pool, 4, 0, hour)), nil))
+	if text := describe(assess(t, nil, nil)); text != "" {
+		t.Errorf("an empty log has findings: %s", text)
+	}
+}
