@@ -8,7 +8,7 @@ conda = micromamba create --yes --quiet --prefix $(tools)/$(1) --override-channe
 
 platforms := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build test test-race test-spark lint lint-python cross bench accuracy limits
+.PHONY: build test test-race test-spark fuzz lint lint-python cross bench accuracy limits pgo
 
 build:
 	CGO_ENABLED=0 go build -o logtriage ./cmd/logtriage
@@ -19,12 +19,17 @@ test:
 test-race:
 	go test -race -timeout 40m ./...
 
+FUZZTIME ?= 10m
+fuzz:
+	.ci/fuzz $(FUZZTIME)
+
 test-spark: $(tools)/spark/bin/spark-submit
 	cmd/spark/check.sh $(tools)/spark test
 
 lint: $(tools)/lint/bin/golangci-lint lint-python
 	go vet ./...
 	$< run ./...
+	.ci/lint-page
 
 lint-python: $(tools)/spark/bin/spark-submit
 	cmd/spark/check.sh $(tools)/spark lint
@@ -35,6 +40,12 @@ cross:
 # ARGS picks comparisons or a size, as in: make bench ARGS="--size 100MB plain"
 bench: $(tools)/bench/bin/duckdb
 	PATH="$$PATH:$(<D)" go run ./bench/speed $(corpus) $(ARGS)
+
+# Renews the profile that guides the compiler.
+pgo:
+	mkdir -p .cache
+	go test ./cmd/logtriage -pgo off -run '^$$' -bench Scan -benchtime 10x -o .cache/scan.test -cpuprofile .cache/scan.prof
+	go tool pprof -proto -ignore 'bench/gen' -output cmd/logtriage/default.pgo .cache/scan.prof
 
 limits:
 	go run ./bench/limits
