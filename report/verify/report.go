@@ -15,8 +15,8 @@ import (
 const (
 	// maxSummary holds the --all summary of a flood of templates.
 	maxSummary = 64 << 20
-	// maxProse is several times the text report of the most classes a tally keeps.
-	maxProse = 8 << 20
+	// maxProse holds the text report of the most classes a tally keeps. Judging it can take a hundred times its size.
+	maxProse = 2 << 20
 
 	schemaFamily = "logtriage.summary/"
 	schema       = schemaFamily + "1"

@@ -112,7 +112,7 @@ func TestReadRefusesWhatIsNoReport(t *testing.T) {
 		{string(usualLog()), "no logtriage summary", true},
 		{`{"a":1}`, "without the schema", true},
 		{`{"schema":"logtriage.packet/1"}`, "logtriage.packet/1", true},
-		{strings.Repeat("word ", 2<<20), "over 8 MiB", true},
+		{strings.Repeat("word ", 1<<19), "over 2 MiB", true},
 		{`{"schema":"logtriage.summary/1","classes":{"A":1`, "cut short", false},
 		{`{"schema":"logtriage.summary/1","classes":{"A":"many"}}`, "wrong type", false},
 	} {

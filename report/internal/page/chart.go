@@ -25,7 +25,7 @@ const (
 	maxTicks     = 6
 	maxOnsets    = 6  // more labels than this hide the chart
 	onsetPixels  = 17 // the height of one label
-	labelWidth   = 22
+	labelWidth   = 28
 )
 
 // A tick is a label on the time axis.
