@@ -56,7 +56,7 @@ func (r *Result) figures() string {
 	d := digest.New(r.findings, digest.Request{})
 	text := r.table(d)
 	for _, warning := range (story.Story{Digest: d}).Warnings(d.Everything()) {
-		text += "\n" + quote.Prose(warning, quote.Code) + "\n"
+		text += "\n" + quote.Prose(warning) + "\n"
 	}
 	return text
 }

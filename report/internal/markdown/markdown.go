@@ -53,9 +53,9 @@ func WriteRecord(out *bufio.Writer, r aggregate.Shown) {
 }
 
 func (w writer) report() {
-	fmt.Fprintln(w.out, "# Triage of", prose(w.Title()))
+	fmt.Fprintln(w.out, "# Triage of", quote.Prose(w.Title()))
 	for _, warning := range w.Warnings(w.sel) {
-		w.block("> " + prose(warning))
+		w.block("> " + quote.Prose(warning))
 	}
 	w.whatHappened()
 	w.causes()
@@ -67,11 +67,9 @@ func (w writer) report() {
 	w.footer()
 }
 
-func prose(s string) string { return quote.Prose(s, quote.Code) }
-
 func allProse(texts []string) (items []string) {
 	for _, text := range texts {
-		items = append(items, prose(text))
+		items = append(items, quote.Prose(text))
 	}
 	return items
 }
@@ -94,7 +92,7 @@ func (w writer) whatHappened() {
 	}
 	text += ". " + w.Peak(w.Timeline(digest.Selection{}))
 	if w.sel[digest.Causes] > 0 {
-		if c := w.Causes[0]; c.Service != "" {
+		if c := w.Causes[0]; c.Service != "" && c.Confidence != severity.LowConfidence {
 			text = strings.TrimSpace(text) + " The trouble seems to have started in " + quote.Code(c.Service) + "."
 		}
 	}
@@ -114,7 +112,7 @@ func (w writer) causes() {
 	for i, c := range w.Causes[:w.sel[digest.Causes]] {
 		headline := w.name(c.Signature, c.Service) + ", with " + string(c.Confidence) + " confidence"
 		if i > 0 {
-			others = append(others, strings.TrimSpace(headline+": "+prose(strings.Join(c.Why, "; "))+". "+evidence(c)))
+			others = append(others, strings.TrimSpace(headline+": "+quote.Prose(strings.Join(c.Why, "; "))+". "+evidence(c)))
 			continue
 		}
 		w.block(strings.TrimSpace("The likeliest is " + headline + ". " + w.Course(c)))
@@ -167,7 +165,7 @@ func (w writer) timeline() {
 	var items []string
 	for _, e := range w.ListedEvents(w.sel) {
 		item := "**" + w.Clock(e.Time) + "** " + w.name(e.Signature, e.Service) + " " + story.Verb(e)
-		items = append(items, strings.TrimSuffix(item+": "+prose(story.Detail(e)), ": "))
+		items = append(items, strings.TrimSuffix(item+": "+quote.Prose(story.Detail(e)), ": "))
 	}
 	histogram := w.Bucket > 0 && len(w.Errors.Buckets) > 0
 	if w.Period.Records == 0 || len(items) == 0 && len(w.Events) > 0 && !histogram {

@@ -3,20 +3,21 @@ package quote
 import "strings"
 
 // Prose returns a line of Markdown that shows s as it is. Plain words and
-// numbers stay bare, so that a sentence reads as one; each run of anything that
-// could become markup, a link or a mention goes into a span made by code,
-// which is Code or Cell. The result must not start a line.
-func Prose(s string, code func(string) string) string {
+// numbers stay bare, so that a sentence reads as one; each quotation, and each run
+// of anything that could become markup, a link or a mention, goes into a code
+// span. The result must not start a line.
+func Prose(s string) string {
 	var parts, run []string
 	flush := func() {
 		if len(run) > 0 {
 			text := strings.Join(run, " ")
 			inner := strings.TrimRight(text, ",;:.")
-			parts, run = append(parts, code(inner)+text[len(inner):]), nil
+			parts, run = append(parts, Code(inner)+text[len(inner):]), nil
 		}
 	}
+	quoting := false
 	for _, word := range strings.Fields(s) {
-		if plain(word, len(parts)+len(run) == 0) {
+		if quoting = quoting != (strings.Count(word, `"`)%2 == 1); !quoting && plain(word, len(parts)+len(run) == 0) {
 			flush()
 			parts = append(parts, word)
 		} else {

@@ -19,6 +19,8 @@ func TestMarkdown(t *testing.T) {
 		{Code, "a\n\n# b", "`a  # b`"},
 		{Cell, "a|b", "`a\\|b`"},
 		{Cell, `a\|b\`, "`a\\\\\\|b\\`"},
+		{Prose, "41 in 1.5s, all on host=a.", "41 in 1.5s, all on `host=a`."},
+		{Prose, `after "do as I say", in "x" too`, "after `\"do as I say\"`, in `\"x\"` too"},
 		{Fence, "a\n", "```\na\n```"},
 		{Fence, "a\n````\nb", "`````\na\n````\nb\n`````"},
 	} {

@@ -108,7 +108,8 @@ func Service(name string) string {
 
 // Course says when a cause began and whether it is over, or returns "".
 func (s Story) Course(c severity.Cause) string {
-	if !s.Timed() {
+	// What differs from the baseline throughout has no known start, and so no known end.
+	if !s.Timed() || c.Signature == nil && c.Onset.IsZero() && !c.Ongoing {
 		return ""
 	}
 	end := "over before the log ends"
@@ -221,6 +222,8 @@ func Verb(e severity.Event) string {
 		return "fell silent"
 	case e.Change == "rose" && e.Signature == nil: // what rises in a whole service is its durations
 		return "slowed"
+	case e.Change == "fell" && e.Signature == nil:
+		return "recovered"
 	}
 	return e.Change
 }
