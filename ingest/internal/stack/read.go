@@ -128,15 +128,7 @@ func Telling(escaped []byte) (part []byte, python bool) {
 	if hasPrefix(escaped, pythonOpening) || hasPrefix(escaped, "  + Exception Group "+pythonOpening) {
 		return escaped[lastPythonFrame(escaped):], true
 	}
-	for at := 0; ; at += 2 {
-		n := bytes.IndexByte(escaped[at:], '\\')
-		if at += n; n < 0 || at+1 >= len(escaped) {
-			return escaped, false
-		}
-		if escaped[at+1] == 'n' || escaped[at+1] == 'r' {
-			return escaped[:at], false
-		}
-	}
+	return escaped[:escapedLineEnd(escaped, 0)], false
 }
 
 // lastPythonFrame returns where the last frame of an escaped trace starts, or 0.
@@ -150,32 +142,45 @@ func lastPythonFrame(escaped []byte) int {
 	return 0
 }
 
-// headBytes is room for a message, its error and the first frame.
-const headBytes = 768
+// headBytes is room for a message and its error. A shorter text is not worth abridging.
+const headBytes = 1 << 10
 
-// Ends returns the whole lines at the two ends of a long text, still escaped as
-// in JSON, that are all that Read needs if it is a trace. The tail is empty but
-// for Python. Both are empty if the head does not end among indented lines.
+// Ends returns the two ends of a long text, still escaped as in JSON, that are
+// all that Read needs if it is a trace: up to its first frame and, for Python,
+// from its last. Both are empty if no frame comes early.
 func Ends(escaped []byte) (head, tail []byte) {
-	if len(escaped) < 2*headBytes {
+	if len(escaped) < headBytes {
 		return nil, nil
 	}
-	end := bytes.LastIndex(escaped[:headBytes], []byte(`\n`))
-	if end < 1 || escaped[end-1] == '\\' {
-		return nil, nil
-	}
-	head = escaped[:end]
-	last := head[bytes.LastIndex(head, []byte(`\n`))+1:]
-	if !hasPrefix(last, `n\t`) && !hasPrefix(last, "n  ") {
-		return nil, nil
-	}
-	if !bytes.Contains(head, []byte(pythonOpening)) {
-		return head, nil
-	}
-	if at := lastPythonFrame(escaped); at > end {
-		return head, escaped[at:]
+	for at := 0; at < headBytes; {
+		line := escaped[at:escapedLineEnd(escaped, at)]
+		end := at + len(line)
+		if text := bytes.TrimLeft(bytes.TrimPrefix(line, []byte(`\t`)), " "); len(text) < len(line) {
+			if hasPrefix(text, `File \"`) {
+				return escaped[:end], escaped[max(end, lastPythonFrame(escaped)):]
+			}
+			if hasPrefix(text, "at ") || hasPrefix(text, "from ") || hasPrefix(text, "/") {
+				return escaped[:end], nil
+			}
+		}
+		if at = end + len(`\n`); at >= len(escaped) {
+			break
+		}
 	}
 	return nil, nil
+}
+
+// escapedLineEnd returns where the line that starts at escaped[at] ends.
+func escapedLineEnd(escaped []byte, at int) int {
+	for ; ; at += 2 {
+		n := bytes.IndexByte(escaped[at:], '\\')
+		if at += n; n < 0 || at+1 >= len(escaped) {
+			return len(escaped)
+		}
+		if escaped[at+1] == 'n' || escaped[at+1] == 'r' {
+			return at
+		}
+	}
 }
 
 // FirstLine returns the error that the first line of a stack trace names, if it names one.
