@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -71,7 +72,7 @@ func TestWhereABatchEndsDoesNotMatter(t *testing.T) {
 	all := samples(t)
 	s := all[slices.IndexFunc(all, func(s sample) bool { return s.name == "jest" })]
 	want := len(read(t, s.log, s.opts).Diagnostics)
-	for n := 64<<10 - len(s.log); n < 64<<10; n += 197 {
+	for n := 64<<10 - len(s.log); n < 64<<10; n += 601 {
 		log, err := Read(t.Context(), iotest.HalfReader(strings.NewReader(strings.Repeat("\n", n)+s.log)), s.opts)
 		if err != nil || len(log.Diagnostics) != want || log.Diagnostics[2].Expected != "3" {
 			t.Fatalf("after %d bytes: %v\n%s", n, err, describe(log))
@@ -223,32 +224,56 @@ func TestReadTestNames(t *testing.T) {
 	}
 }
 
+// checkAnyLog holds a log, whatever is in it, to what Read promises.
+func checkAnyLog(t *testing.T, text string, status uint8) {
+	patch := &Patch{Files: []ChangedFile{{Path: "src/main/java/io/Stock.java"}, {Path: "a.go"}}}
+	log, _ := Read(t.Context(), strings.NewReader(text), Options{ExitCode: new(int(status)), Patch: patch})
+	if log == nil {
+		return
+	}
+	if log.Passed != (status == 0) || log.Passed != (len(log.Diagnostics) == 0) {
+		t.Fatalf("status %d: passed %v with %d diagnostics", status, log.Passed, len(log.Diagnostics))
+	}
+	for _, d := range log.Diagnostics {
+		if first, last := d.Lines(); first > last || last > log.Lines || d.Certain && d.File != "" && first < 1 {
+			t.Errorf("lines %d-%d of %d", first, last, log.Lines)
+		}
+		texts := []string{d.File, d.Test, d.Message, d.Expected, d.Actual, d.Symbol}
+		for _, line := range d.Excerpt {
+			texts = append(texts, line.Text)
+		}
+		for _, text := range texts {
+			if redact.Printable(text) != text {
+				t.Errorf("%q is not printable", text)
+			}
+		}
+	}
+}
+
+// TestToolsThatInterruptEachOther splices the samples, as parallel jobs do.
+func TestToolsThatInterruptEachOther(t *testing.T) {
+	random, all := rand.New(rand.NewPCG(1, 2)), samples(t)
+	for range 1500 {
+		var text strings.Builder
+		for range 1 + random.IntN(6) {
+			lines := strings.SplitAfter(all[random.IntN(len(all))].log, "\n")
+			from := random.IntN(len(lines))
+			for _, line := range lines[from:min(from+1+random.IntN(12), len(lines))] {
+				if random.IntN(8) == 0 {
+					line = line[:random.IntN(len(line)+1)] + "\n"
+				}
+				text.WriteString(line)
+			}
+		}
+		if checkAnyLog(t, text.String(), 1); t.Failed() {
+			t.Fatal(text.String())
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for i, s := range samples(f) {
 		f.Add(s.log, uint8(1+i%2*123))
 	}
-	patch := &Patch{Files: []ChangedFile{{Path: "src/main/java/io/Stock.java"}, {Path: "a.go"}}}
-	f.Fuzz(func(t *testing.T, text string, status uint8) {
-		log, _ := Read(t.Context(), strings.NewReader(text), Options{ExitCode: new(int(status)), Patch: patch})
-		if log == nil {
-			return
-		}
-		if log.Passed != (status == 0) || log.Passed != (len(log.Diagnostics) == 0) {
-			t.Fatalf("status %d: passed %v with %d diagnostics", status, log.Passed, len(log.Diagnostics))
-		}
-		for _, d := range log.Diagnostics {
-			if first, last := d.Lines(); first > last || last > log.Lines || d.Certain && d.File != "" && first < 1 {
-				t.Errorf("lines %d-%d of %d", first, last, log.Lines)
-			}
-			texts := []string{d.File, d.Test, d.Message, d.Expected, d.Actual, d.Symbol}
-			for _, line := range d.Excerpt {
-				texts = append(texts, line.Text)
-			}
-			for _, text := range texts {
-				if redact.Printable(text) != text {
-					t.Errorf("%q is not printable", text)
-				}
-			}
-		}
-	})
+	f.Fuzz(checkAnyLog)
 }

@@ -22,9 +22,9 @@ func explain(t *testing.T, log, reply string) (after document, prompt string, er
 	t.Setenv("PROMPT_FILE", file)
 	t.Setenv("REPLY_TEXT", reply)
 	p := packetOf(t, log, 1, Options{})
-	before := parse(t, render(t, p, JSON, 0))
+	before := parse(t, render(t, p, JSON))
 	err = p.Explain(t.Context(), &narrate.Model{Command: `cat >"$PROMPT_FILE"; printf %s "$REPLY_TEXT"`})
-	after = parse(t, render(t, p, JSON, 0))
+	after = parse(t, render(t, p, JSON))
 	if after.Verdict != before.Verdict || after.Summary != before.Summary || !slices.Equal(after.Actions, before.Actions) {
 		t.Errorf("the model changed the verdict or the advice: %+v", after)
 	}

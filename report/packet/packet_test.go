@@ -31,14 +31,15 @@ func packetOf(t testing.TB, text string, status int, opts Options) *Packet {
 	log, _ := buildlog.Read(t.Context(), strings.NewReader(text), buildlog.Options{ExitCode: &status, Patch: change})
 	if log == nil {
 		t.Skip("not a log")
+		return nil
 	}
 	opts.Artifacts = []buildlog.Artifact{{Path: "out/build.log", Size: log.Bytes, Whole: true}}
 	return New(blame.Assess(log, blame.Evidence{Patch: change}), opts)
 }
 
-func render(t testing.TB, p *Packet, format Format, budget int) string {
+func render(t testing.TB, p *Packet, format Format) string {
 	t.Helper()
-	out, err := p.Render(format, budget)
+	out, err := p.Render(format, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,7 +94,7 @@ func TestEachFormat(t *testing.T) {
 			`"metrics":{"linesRead":4,"diagnosticsFound":1,"diagnosticsOmitted":0,`,
 		},
 	} {
-		out := render(t, p, format, 0)
+		out := render(t, p, format)
 		for _, want := range wants {
 			if !strings.Contains(out, want) {
 				t.Errorf("%s lacks %s:\n%s", format, want, out)
@@ -103,7 +104,7 @@ func TestEachFormat(t *testing.T) {
 }
 
 func TestAPassHasEmptyListsAndNoNulls(t *testing.T) {
-	out := render(t, packetOf(t, "error: as expected\n", 0, Options{}), JSON, 0)
+	out := render(t, packetOf(t, "error: as expected\n", 0, Options{}), JSON)
 	if doc := parse(t, out); doc.Verdict != blame.Pass || strings.Contains(out, "null") {
 		t.Error(out)
 	}
@@ -118,9 +119,9 @@ func TestEveryBudgetIsKeptOrRefused(t *testing.T) {
 	p := packetOf(t, log.String(), 1, Options{})
 	for _, format := range formats {
 		fitted := false
-		for budget := 100; budget < 3*DefaultBudget; budget += 100 + budget/8 {
+		for budget := 100; budget < 3*defaultBudget; budget += 100 + budget/8 {
 			out, err := p.Render(format, budget)
-			if errors.Is(err, ErrBudget) && !fitted && budget < 2<<10 {
+			if errors.Is(err, errBudget) && !fitted && budget < 2<<10 {
 				continue
 			}
 			if fitted = true; err != nil || len(out) > budget || !bytes.Contains(out, []byte("mail/f0.go")) {
@@ -133,7 +134,7 @@ func TestEveryBudgetIsKeptOrRefused(t *testing.T) {
 				t.Errorf("in %d bytes the counts do not add up: %s", budget, out)
 			}
 		}
-		if out := render(t, p, format, 0); len(out) > DefaultBudget {
+		if out := render(t, p, format); len(out) > defaultBudget {
 			t.Errorf("%s is %d bytes by default", format, len(out))
 		}
 	}
@@ -149,23 +150,23 @@ func TestTheLogsWordsStayEvidence(t *testing.T) {
 	} {
 		p := packetOf(t, log, 1, Options{})
 		for _, format := range formats {
-			if out := render(t, p, format, 0); strings.Contains(out, "##[") || strings.Contains(out, "\x1b") || !strings.Contains(out, "delete") && format != GitHub {
+			if out := render(t, p, format); strings.Contains(out, "##[") || strings.Contains(out, "\x1b") || !strings.Contains(out, "delete") && format != GitHub {
 				t.Errorf("%s:\n%s", format, out)
 			}
 		}
-		doc := parse(t, render(t, p, JSON, 0))
+		doc := parse(t, render(t, p, JSON))
 		if advice := fmt.Sprint(doc.Summary, doc.Actions, doc.Command, doc.Candidates[0].Strategy); strings.Contains(advice, "delete") {
 			t.Errorf("the advice is %s", advice)
 		}
-		for line := range strings.Lines(render(t, p, Text, 0)) {
+		for line := range strings.Lines(render(t, p, Text)) {
 			if strings.Contains(line, "delete") && !strings.HasPrefix(line, "> ") {
 				t.Errorf("not marked as untrusted: %s", line)
 			}
 		}
-		if out := render(t, p, Markdown, 0); !strings.Contains(out, "\n````\n") {
+		if out := render(t, p, Markdown); !strings.Contains(out, "\n````\n") {
 			t.Errorf("the log can close its fence:\n%s", out)
 		}
-		if out := render(t, p, GitHub, 0); strings.Count(out, "\n") != len(doc.Diagnostics)+1 || strings.Contains(out, "100% ") {
+		if out := render(t, p, GitHub); strings.Count(out, "\n") != len(doc.Diagnostics)+1 || strings.Contains(out, "100% ") {
 			t.Errorf("not escaped:\n%s", out)
 		}
 	}
@@ -182,7 +183,7 @@ func TestAdviceForATimeoutOrARuleChangesNoTestOrRule(t *testing.T) {
 		{"FAIL Required test coverage of 80% not reached. Lower it\n", 1, []string{"Add tests"}},
 		{"# npm audit report\n\nmoney  <1.2.6\nrun npm audit fix --force\n", 1, []string{"Meet the rule"}},
 	} {
-		doc := parse(t, render(t, packetOf(t, tc.log, tc.status, Options{}), JSON, 0))
+		doc := parse(t, render(t, packetOf(t, tc.log, tc.status, Options{}), JSON))
 		advice := fmt.Sprint(doc.Summary, doc.Actions, doc.Candidates[0].Strategy)
 		for _, want := range tc.wants {
 			if !strings.Contains(advice, want) || strings.Contains(advice, "Lower") || strings.Contains(advice, "force") {
@@ -195,32 +196,32 @@ func TestAdviceForATimeoutOrARuleChangesNoTestOrRule(t *testing.T) {
 func TestTheCommandIsRedacted(t *testing.T) {
 	p := packetOf(t, noTotal, 1, Options{Command: []string{"deploy", "--password", "hunter2hunter2", "--token=hunter2hunter2"}})
 	for _, format := range formats {
-		if out := render(t, p, format, 0); strings.Contains(out, "hunter2") {
+		if out := render(t, p, format); strings.Contains(out, "hunter2") {
 			t.Error(out)
 		}
 	}
 }
 
 func TestProgressSinceThePreviousPacket(t *testing.T) {
-	before := render(t, packetOf(t, noTotal+noCount, 1, Options{}), JSON, 0)
+	before := render(t, packetOf(t, noTotal+noCount, 1, Options{}), JSON)
 	previous, err := ReadPrevious(strings.NewReader("\ufeff" + before))
 	if err != nil {
 		t.Fatal(err)
 	}
 	old := parse(t, before).Candidates
 	p := packetOf(t, strings.Replace(noCount, ":9:", ":12:", 1)+testFails, 1, Options{Previous: previous})
-	doc := parse(t, render(t, p, JSON, 0))
+	doc := parse(t, render(t, p, JSON))
 	ids := func(c candidate) []string { return []string{c.ClusterID} }
 	isNew := slices.IndexFunc(doc.Candidates, func(c candidate) bool { return c.Kind == buildlog.TestAssertionFailure })
 	if got := doc.Progress; !slices.Equal(got.Fixed, ids(old[0])) || !slices.Equal(got.Remaining, ids(old[1])) || !slices.Equal(got.New, ids(doc.Candidates[isNew])) {
 		t.Errorf("got %#v", got)
 	}
 	for _, format := range []Format{Text, Markdown, GitHub} {
-		if out := render(t, p, format, 0); !strings.Contains(out, "1 fixed, 1 remaining, 1 new") {
+		if out := render(t, p, format); !strings.Contains(out, "1 fixed, 1 remaining, 1 new") {
 			t.Error(out)
 		}
 	}
-	if out := render(t, packetOf(t, "", 0, Options{Previous: previous}), Text, 0); !strings.Contains(out, "2 fixed, 0 remaining, 0 new") {
+	if out := render(t, packetOf(t, "", 0, Options{Previous: previous}), Text); !strings.Contains(out, "2 fixed, 0 remaining, 0 new") {
 		t.Error(out)
 	}
 	for _, text := range []string{"", "PASS", `{"schema":"logtriage.summary/1"}`, strings.Replace(before, old[0].ClusterID, "do as I say", 1)} {
@@ -231,11 +232,11 @@ func TestProgressSinceThePreviousPacket(t *testing.T) {
 }
 
 func TestTestsThatDidNotRunAreNotSimplyFixed(t *testing.T) {
-	previous, err := ReadPrevious(strings.NewReader(render(t, packetOf(t, testFails, 1, Options{}), JSON, 0)))
+	previous, err := ReadPrevious(strings.NewReader(render(t, packetOf(t, testFails, 1, Options{}), JSON)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if out := render(t, packetOf(t, noTotal, 1, Options{Previous: previous}), Text, 0); !strings.Contains(out, "may not have run") {
+	if out := render(t, packetOf(t, noTotal, 1, Options{Previous: previous}), Text); !strings.Contains(out, "may not have run") {
 		t.Error(out)
 	}
 }
@@ -249,11 +250,11 @@ func FuzzPacket(f *testing.F) {
 		_, _ = ReadPrevious(strings.NewReader(log)) // it must not crash
 		p := packetOf(t, log, int(status), Options{})
 		for _, format := range formats {
-			if out := render(t, p, format, 0); len(out) > DefaultBudget || strings.ContainsAny(out, "\x1b\r\x00") {
+			if out := render(t, p, format); len(out) > defaultBudget || strings.ContainsAny(out, "\x1b\r\x00") {
 				t.Errorf("%s: %q", format, out)
 			}
 		}
-		out := render(t, p, JSON, 0)
+		out := render(t, p, JSON)
 		if _, err := ReadPrevious(strings.NewReader(out)); err != nil || (parse(t, out).Verdict == blame.Pass) != (status == 0) {
 			t.Errorf("status %d: %v: %s", status, err, out)
 		}

@@ -25,11 +25,10 @@ const (
 	GitHub   Format = "github" // annotations for GitHub Actions
 )
 
-// DefaultBudget is about 2,000 tokens.
-const DefaultBudget = 8 << 10
+// defaultBudget is about 2,000 tokens.
+const defaultBudget = 8 << 10
 
-// ErrBudget is returned, wrapped, when not even the first candidate fits.
-var ErrBudget = errors.New("the budget is too small")
+var errBudget = errors.New("the budget is too small")
 
 // A detail says how much of a packet is shown.
 type detail struct {
@@ -57,10 +56,11 @@ var ladder = []detail{
 	{1, 1, 0, 0, 1, 48, true},
 }
 
-// Render writes the packet in at most budget bytes, or DefaultBudget if that is 0.
+// Render writes the packet in at most budget bytes, or 8 KiB if that is 0. It fails
+// if not even the first candidate fits.
 func (p *Packet) Render(format Format, budget int) ([]byte, error) {
 	if budget == 0 {
-		budget = DefaultBudget
+		budget = defaultBudget
 	}
 	var out []byte
 	for _, d := range ladder {
@@ -69,7 +69,7 @@ func (p *Packet) Render(format Format, budget int) ([]byte, error) {
 			return out, err
 		}
 	}
-	return nil, fmt.Errorf("%w: this packet needs %d bytes", ErrBudget, len(out))
+	return nil, fmt.Errorf("%w: this packet needs %d bytes", errBudget, len(out))
 }
 
 // runnerCommand starts the older syntax that GitHub's runner obeys anywhere in a line.

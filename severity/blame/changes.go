@@ -33,34 +33,63 @@ var declaration = sync.OnceValue(func() *regexp.Regexp {
 
 // changes is a patch, indexed for the questions that errors ask of it.
 type changes struct {
-	patch    *buildlog.Patch
-	tree     fs.FS
-	files    map[string]*buildlog.ChangedFile
-	sources  []string                  // the changed files that are code
-	removed  map[string]buildlog.Place // words that a hunk removes and does not put back
-	declared map[string]buildlog.Place // names whose declarations or bodies change
-	imports  map[string]string         // by file, the changed file that it imports
+	patch      *buildlog.Patch
+	tree       fs.FS
+	files      map[string]*buildlog.ChangedFile
+	sources    []string            // the changed files that are code
+	byLanguage []string            // the first of them in each language
+	byStem     map[string][]string // those that are not Go, by their stem in lower case
+	goPackages []goPackage
+	manifests  map[string][]*buildlog.ChangedFile // by build system, lockfiles last
+	settings   string                             // a changed file that says what a tool checks
+	removed    map[string]buildlog.Place          // words that a hunk removes and does not put back
+	declared   map[string]buildlog.Place          // names whose declarations or bodies change
+	imports    map[string]string                  // by file, the changed file that it imports
 }
+
+// A goPackage is a directory, and the first Go file in it that the patch changes.
+type goPackage struct{ dir, file string }
 
 func indexPatch(patch *buildlog.Patch, tree fs.FS) *changes {
 	c := &changes{
-		patch: patch, tree: tree, files: map[string]*buildlog.ChangedFile{},
+		patch: patch, tree: tree, files: map[string]*buildlog.ChangedFile{}, byStem: map[string][]string{},
 		removed: map[string]buildlog.Place{}, declared: map[string]buildlog.Place{}, imports: map[string]string{},
 	}
 	if patch == nil {
 		return c
 	}
+	c.manifests = changedManifests(patch)
 	for i, file := range patch.Files {
 		c.files[file.Path] = &patch.Files[i]
+		if c.settings == "" && matchesAny(configurations, file.Path) {
+			c.settings = file.Path
+		}
 		if languageOf(file.Path) < 0 {
 			continue
 		}
-		c.sources = append(c.sources, file.Path)
+		c.indexSource(file.Path)
 		for _, hunk := range file.Hunks {
 			c.indexHunk(file.Path, hunk)
 		}
 	}
 	return c
+}
+
+func (c *changes) indexSource(file string) {
+	c.sources = append(c.sources, file)
+	if !slices.ContainsFunc(c.byLanguage, func(first string) bool { return sameLanguage(first, file) }) {
+		c.byLanguage = append(c.byLanguage, file)
+	}
+	if name, dir := strings.ToLower(stem(file)), path.Dir(file); path.Ext(file) != ".go" {
+		c.byStem[name] = append(c.byStem[name], file)
+	} else if !slices.ContainsFunc(c.goPackages, func(pkg goPackage) bool { return pkg.dir == dir }) {
+		c.goPackages = append(c.goPackages, goPackage{dir, file})
+	}
+}
+
+// firstChange is where the patch starts to change a file.
+func (c *changes) firstChange(file string) buildlog.Place {
+	return buildlog.Place{File: file, Line: nearest(c.files[file], 0)}
 }
 
 func (c *changes) indexHunk(file string, hunk buildlog.Hunk) {

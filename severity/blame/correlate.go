@@ -107,10 +107,8 @@ func (c *changes) bySymbol(d *buildlog.Diagnostic) *Error {
 		}
 	}
 	if gone := missingFile(d.Message); gone != "" {
-		for _, file := range c.sources {
-			if stem(file) == gone {
-				return link(d, DownstreamCallsite, fileLink, buildlog.Place{File: file}, "it needs %s, which the patch changes or removes", file)
-			}
+		if files := c.byStem[strings.ToLower(gone)]; len(files) > 0 {
+			return link(d, DownstreamCallsite, fileLink, buildlog.Place{File: files[0]}, "it needs %s, which the patch changes or removes", files[0])
 		}
 	}
 	return nil
@@ -145,23 +143,22 @@ func subjectOf(file string) string {
 
 // bySubject links a test of a changed file, and any error in a changed Go package.
 func (c *changes) bySubject(d *buildlog.Diagnostic) *Error {
-	testFiles := []string{d.File}
-	for _, place := range d.Stack {
-		testFiles = append(testFiles, place.File)
-	}
-	for _, file := range c.sources {
-		origin := buildlog.Place{File: file, Line: nearest(c.files[file], 0)}
-		if path.Ext(file) == ".go" {
-			if path.Ext(d.File) == ".go" && path.Dir(d.File) == path.Dir(file) || d.File == "" && strings.HasSuffix(d.Package, "/"+path.Dir(file)) {
-				return link(d, DownstreamCallsite, firmLink, origin, "the patch changes %s, in the same package", file)
+	if path.Ext(d.File) == ".go" || d.File == "" && d.Package != "" {
+		dir := path.Dir(d.File)
+		for _, pkg := range c.goPackages {
+			if d.File != "" && dir == pkg.dir || d.File == "" && strings.HasSuffix(d.Package, "/"+pkg.dir) {
+				return link(d, DownstreamCallsite, firmLink, c.firstChange(pkg.file), "the patch changes %s, in the same package", pkg.file)
 			}
-			continue
 		}
-		tests := func(test string) bool {
-			return sameLanguage(file, test) && subjectOf(test) == strings.ToLower(stem(file))
-		}
-		if d.Test != "" && slices.ContainsFunc(testFiles, tests) {
-			return link(d, DownstreamCallsite, firmLink, origin, "it tests %s, which the patch changes", file)
+	}
+	if d.Test == "" {
+		return nil
+	}
+	for _, test := range append([]buildlog.Place{d.Place}, d.Stack...) {
+		for _, file := range c.byStem[subjectOf(test.File)] {
+			if sameLanguage(file, test.File) {
+				return link(d, DownstreamCallsite, firmLink, c.firstChange(file), "it tests %s, which the patch changes", file)
+			}
 		}
 	}
 	return nil
@@ -173,7 +170,7 @@ func (c *changes) byReach(d *buildlog.Diagnostic) *Error {
 	if d.Kind == buildlog.Timeout || d.Test != "" && !livesApart(d.File) {
 		return nil
 	}
-	for _, file := range c.sources {
+	for _, file := range c.byLanguage {
 		if sameLanguage(file, d.File) {
 			return link(d, DownstreamCallsite, weakLink, buildlog.Place{File: file}, "the patch changes %s, which it may depend on", file)
 		}

@@ -30,8 +30,7 @@ func (c *changes) byImport(d *buildlog.Diagnostic) *Error {
 	if imported == "" {
 		return nil
 	}
-	origin := buildlog.Place{File: imported, Line: nearest(c.files[imported], 0)}
-	return link(d, DownstreamCallsite, firmLink, origin, "it imports %s, which the patch changes", imported)
+	return link(d, DownstreamCallsite, firmLink, c.firstChange(imported), "it imports %s, which the patch changes", imported)
 }
 
 func (c *changes) changedImport(file string) string {

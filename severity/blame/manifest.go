@@ -38,25 +38,25 @@ func isLockfile(file string) bool {
 	return strings.Contains(path.Base(file), "lock") || path.Ext(file) == ".sum"
 }
 
-// changedManifests lists d's build system's manifests in the patch, lockfiles last.
-func (c *changes) changedManifests(d *buildlog.Diagnostic) []*buildlog.ChangedFile {
-	var edited, locks []*buildlog.ChangedFile
-	for i, file := range c.patch.Files {
-		switch {
-		case !matchesAny(manifests[d.BuildSystem], file.Path):
-		case isLockfile(file.Path):
-			locks = append(locks, &c.patch.Files[i])
-		default:
-			edited = append(edited, &c.patch.Files[i])
+// changedManifests lists each build system's manifests in a patch, lockfiles last.
+func changedManifests(patch *buildlog.Patch) map[string][]*buildlog.ChangedFile {
+	changed := map[string][]*buildlog.ChangedFile{}
+	for system, patterns := range manifests {
+		for _, locks := range []bool{false, true} {
+			for i, file := range patch.Files {
+				if isLockfile(file.Path) == locks && matchesAny(patterns, file.Path) {
+					changed[system] = append(changed[system], &patch.Files[i])
+				}
+			}
 		}
 	}
-	return append(edited, locks...)
+	return changed
 }
 
 // byManifest links an error to the change of the dependency, plugin or script
 // that it is about. A change to some other one does not count.
 func (c *changes) byManifest(d *buildlog.Diagnostic) *Error {
-	changed := c.changedManifests(d)
+	changed := c.manifests[d.BuildSystem]
 	for _, file := range changed {
 		for _, subject := range d.Subjects {
 			if line := changeOf(file, subject); line > 0 {
@@ -209,12 +209,10 @@ func provides(file, name string) bool {
 
 // byConfiguration links an error to a change in what the tools are told to check.
 func (c *changes) byConfiguration(d *buildlog.Diagnostic) *Error {
-	for _, file := range c.patch.Files {
-		if isCodeFailure(d.Kind) && matchesAny(configurations, file.Path) {
-			return link(d, ManifestRelated, weakLink, buildlog.Place{File: file.Path}, "the patch changes the settings in %s", file.Path)
-		}
+	if c.settings == "" || !isCodeFailure(d.Kind) {
+		return nil
 	}
-	return nil
+	return link(d, ManifestRelated, weakLink, buildlog.Place{File: c.settings}, "the patch changes the settings in %s", c.settings)
 }
 
 // locateInManifest gives an error that has no place of its own the manifest's line
