@@ -35,7 +35,7 @@ type node struct {
 	layout  *Layout
 }
 
-const noWidth = 1<<32 - 1
+const noWidth = 1<<32 - 1 //nolint:unused // the vector kernel uses it
 
 // A trie holds the known layouts. Its root is node 0.
 type trie struct {

@@ -203,7 +203,7 @@ func (p *Parser) split(text []byte, doc *layout.Doc) (ok, fast bool) {
 	if n := p.reader.Match(text[:cap(text)], doc); n == len(text) {
 		return true, true
 	}
-	return p.reader.Parse(text, doc), false
+	return p.reader.Parse(text, doc) || p.reader.Parse(p.arena.Mend(text), doc), false
 }
 
 // finish settles what no single layer can.

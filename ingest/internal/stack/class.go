@@ -52,7 +52,7 @@ func IsCapitalised(name []byte) bool {
 // IsClass reports whether name is a class by its ending, which must not be all of it.
 func IsClass(name []byte) bool {
 	for _, ending := range &classEndings {
-		if n := len(name) - len(ending); n > 0 && string(name[n:]) == ending {
+		if n := len(name) - len(ending); n > 0 && name[n] == ending[0] && string(name[n:]) == ending {
 			return IsCapitalised(name)
 		}
 	}
