@@ -31,12 +31,13 @@ func Assess(t, baseline *aggregate.Tally) *Findings {
 // An assessment is findings under construction.
 type assessment struct {
 	*Findings
-	window  onset.Span // empty if no record has a time
-	traffic onset.Traffic
-	bar     float64 // the evidence that a change in one stream needs
-	fields  *focus.Index
-	clumps  traces.Clumps
-	past    *past // nil without a baseline
+	window   onset.Span // empty if no record has a time
+	traffic  onset.Traffic
+	bar      float64 // the evidence that a change in one stream needs
+	fields   *focus.Index
+	flurries onset.Flurries
+	clumps   traces.Clumps
+	past     *past // nil without a baseline
 	// levelless says that every record is info, as when a log has no levels.
 	levelless bool
 

@@ -36,11 +36,22 @@ type history struct {
 }
 
 func (a *assessment) findChanges() {
-	for i, h := range mapAll(a.Signatures, a.history) {
-		if len(h.changes) > 0 {
-			a.report(a.Signatures[i], h.changes)
+	histories := mapAll(a.Signatures, a.history)
+	var troubled []aggregate.Series
+	for i, sig := range a.Signatures {
+		if sig.Level >= ingest.Warn && histories[i].shape.Period == 0 {
+			troubled = append(troubled, sig.Series)
+		}
+	}
+	a.flurries = onset.NewFlurries(troubled, a.window)
+	for i, sig := range a.Signatures {
+		changes := slices.DeleteFunc(histories[i].changes, func(c change) bool {
+			return sig.Level < ingest.Fatal && a.flurries.Usual(c.Count.N, c.Seconds())
+		})
+		if len(changes) > 0 {
+			a.report(sig, changes)
 		} else {
-			describeHabit(a.Signatures[i], h.shape)
+			describeHabit(sig, histories[i].shape)
 		}
 	}
 }

@@ -39,7 +39,7 @@ func (a *assessment) lookBack(in *incident) bool {
 	// A lone record explains a known error's rise. A new error is its own explanation, unless a clump came first.
 	brief := min(minorSeconds, a.window.Seconds()/burstParts)
 	n := onset.NewCurve(s.Series).In(onset.Span{From: firstSecond(s), To: firstSecond(s) + brief}).N
-	clump := n >= onset.MinRecords && 2*n >= float64(s.Count) && chance/n <= mentionChance
+	clump := n >= onset.MinRecords && 2*n >= float64(s.Count) && chance/n <= mentionChance && !a.flurries.Usual(n, 0)
 	lone := chance <= causeChance && !leader.novel && leader.stream != nil && s.Signature.Level >= ingest.Error
 	if leader.Focus == nil && (clump || lone) {
 		first := a.prepend(in, s, "none in the first "+words.Seconds(firstSecond(s)-a.window.From))

@@ -158,7 +158,7 @@ func first(signs []*sign) int {
 	// and that traces do not show to be effects.
 	effect := func(s *sign) bool { return s.follows != nil && slices.Contains(signs, s.follows) }
 	deadline, likeliest := math.Inf(1), math.Inf(1)
-	soonest := int64(math.MaxInt64) // a minor sign leads only if its records come first
+	soonest := int64(math.MaxInt64)
 	for _, s := range signs {
 		if s.timed() && s.evidence >= 0 && !effect(s) {
 			deadline, likeliest = min(deadline, s.latest), min(likeliest, s.began)
@@ -174,7 +174,9 @@ func first(signs []*sign) int {
 		} else if !s.timed() { // whatever recovers first is nearer the repair
 			points -= earlierPoints * float64(endsBefore(signs, s)) / float64(len(signs))
 		}
-		if s.earliest <= deadline && !effect(s) && (!s.minor || s.timed() && s.span.From == soonest) && comparePoints(points, most) < 0 {
+		// A faint sign's start is vague, which must not let it lead what plainly came before it.
+		faint := s.minor || s.timed() && s.stream != nil && s.evidence < strongEvidence/2 && s.Signature.Level < ingest.Fatal
+		if s.earliest <= deadline && !effect(s) && (!faint || s.timed() && s.span.From == soonest) && comparePoints(points, most) < 0 {
 			best, most = i, points
 		}
 	}

@@ -183,7 +183,7 @@ func (a *assessment) addErrorRise(service *Service, e onset.Episode) {
 			top, most = s, n
 		}
 	}
-	if top == nil || e.Count.N-explained < max(onset.MinRatio*e.Expected, 2*leastOccasions) {
+	if top == nil || a.flurries.Usual(e.Count.N-e.Expected, e.Seconds()) || e.Count.N-explained < max(onset.MinRatio*e.Expected, 2*leastOccasions) {
 		return
 	}
 	s := a.streamSign(top, e.Span, e.Count.N-e.Expected)

@@ -20,6 +20,11 @@ func run(t *testing.T, cases []signalCase) {
 
 var traffic = even(ok("api"), 600, 0, hour)
 
+var flurries = []flow{
+	traffic, even(failure("a", "A"), 6, 400, 410), even(failure("b", "B"), 8, 1100, 1110),
+	even(failure("c", "C"), 5, 2500, 2510), even(failure("d", "D"), 9, 3300, 3310),
+}
+
 func repeat(k kind, count int, first, length, period, end float64) (flows []flow) {
 	for at := first; at < end; at += period {
 		flows = append(flows, random(k, count, at, at+length))
@@ -55,6 +60,10 @@ func TestOnsets(t *testing.T) {
 		{"a lull is no recovery", []flow{traffic, even(pool, 200, 2000, 3000), even(pool, 90, 3150, hour)}, want{
 			causes: "Pool", phrases: []string{"ongoing true", "Pool is critical and new"}, without: []string{"stopped"},
 		}},
+		{"a burst among flurries", append(flurries, even(pool, 30, 2000, 2020)), want{causes: "Pool"}},
+		{"a leap after a slow climb", append(day(timeout), even(timeout, 6000, 9*hour, 10*hour)), want{
+			causes: "Timeout", phrases: []string{"19:00:00 rose"},
+		}},
 		{"one crash", []flow{traffic, even(logged("fatal", "api", "out of memory"), 1, 3000, 3001)}, want{
 			causes: "out of memory", phrases: []string{"one at 10:50:00", "out of memory is critical"},
 		}},
@@ -79,6 +88,7 @@ func TestNothingChanged(t *testing.T) {
 			even(ok("a"), 300, 0, hour), even(ok("b"), 300, 0, hour), even(ok("c"), 300, 0, hour), even(pool, 150, 0, hour),
 			even(ok("a"), 600, 2400, hour), even(ok("b"), 600, 2400, hour), even(ok("c"), 600, 2400, hour), even(pool, 300, 2400, hour),
 		}, calm},
+		{"rare errors that are each retried", flurries, calm},
 		{"warnings at start-up", []flow{traffic, even(logged("warn", "api", "cache is cold"), 40, 0, 30)}, calm},
 		{"a burst of info among errors", []flow{even(pool, 100, 0, hour), even(ok("batch"), 500, 2000, 2100)}, calm},
 		{"an hourly job", append(repeat(pool, 200, 600, 60, hour, 4*hour), even(ok("api"), 600, 0, 4*hour)), want{

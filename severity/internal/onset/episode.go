@@ -128,6 +128,10 @@ func (s search) raised(segs []segment) []segment {
 		}
 		run := segs[i]
 		for i++; i < len(segs) && segs[i].Rate() > faded*run.Rate() && s.above(segs[i], calm, (1+MinRatio)/2.0); i++ {
+			if segs[i].Rate() >= outsize*run.Rate() && s.test(run.Span, calm).Evidence < cutEvidence {
+				run = segs[i] // a leap after a doubtful climb begins at the leap
+				continue
+			}
 			run = run.join(segs[i])
 		}
 		found, holes, foot = append(found, run), append(holes, run.Span), i

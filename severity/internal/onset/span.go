@@ -11,8 +11,12 @@ import (
 	"github.com/logtriage/logtriage/severity/internal/stat"
 )
 
-// wanderTiles is the least number of stretches from which variability is measured.
-const wanderTiles = 24
+const (
+	// wanderTiles is the least number of stretches from which variability is measured.
+	wanderTiles = 24
+	// neighbours is how many stretches are compared with each other: too few for drift to show.
+	neighbours = 8
+)
 
 // A Span is the Unix seconds from From up to, but not including, To.
 type Span struct{ From, To int64 }
@@ -106,6 +110,10 @@ func (c Curve) wandering(span Span, calm []Span, width int64) (in, out stat.Coun
 	wander := c.wander(calm, tile)
 	in.Wander = wander * min(1, float64(tile)/in.Exposure)
 	out.Wander = wander * min(1, float64(tile)/out.Exposure)
+	// A short calm shows little of itself, but the span shows how stretches of its length vary.
+	if seconds := int64(out.Exposure) / width * width; seconds > 0 && neighbours*seconds <= span.Seconds() {
+		out.Wander = max(out.Wander, c.wander([]Span{span}, seconds))
+	}
 	return in, out
 }
 
@@ -119,7 +127,6 @@ func Whole(series aggregate.Series, window Span) stat.Count {
 // spans, from one stretch of so many seconds to its neighbours: the squared
 // coefficient of variation of the rate. Comparing only neighbours leaves out drift.
 func (c Curve) wander(spans []Span, seconds int64) float64 {
-	const neighbours = 8
 	var excess, squares float64
 	for _, s := range spans {
 		tiles := s.Seconds() / seconds // a remainder shorter than a tile is left out
