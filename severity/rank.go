@@ -26,6 +26,8 @@ const (
 
 	// strongEvidence, beyond the bar, puts a false alarm twenty thousand times further off.
 	strongEvidence = 10
+	// fairEvidence puts it a hundred and fifty times further off.
+	fairEvidence = 5
 )
 
 // An incident is signs that follow each other closely, its leader first.
@@ -175,7 +177,7 @@ func first(signs []*sign) int {
 			points -= earlierPoints * float64(endsBefore(signs, s)) / float64(len(signs))
 		}
 		// A faint sign's start is vague, which must not let it lead what plainly came before it.
-		faint := s.minor || s.timed() && s.stream != nil && s.evidence < strongEvidence/2 && s.Signature.Level < ingest.Fatal
+		faint := s.minor || s.timed() && s.stream != nil && s.evidence < fairEvidence && s.Signature.Level < ingest.Fatal
 		if s.earliest <= deadline && !effect(s) && (!faint || s.timed() && s.span.From == soonest) && comparePoints(points, most) < 0 {
 			best, most = i, points
 		}

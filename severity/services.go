@@ -103,7 +103,7 @@ func (a *assessment) addSilence(service *Service, e onset.Episode) {
 	}, e.Span)
 	const gaps = 3 // it may have lived that many of its usual gaps past its last record
 	s.setOnset(float64(last)+0.5, 0.5, 1+gaps/e.Usual.Rate())
-	s.Onset = moment(last)
+	s.Onset, s.minor = moment(last), !e.Ongoing && e.Evidence < fairEvidence
 	a.quiet[service.Name] = e.Span
 	a.Events = append(a.Events, Event{moment(last), "silent", nil, service.Name, why})
 	if e.Ongoing {
@@ -191,7 +191,7 @@ func (a *assessment) addErrorRise(service *Service, e onset.Episode) {
 	s.Why[0] = "errors of any kind in " + words.Service(service.Name) + ": " + s.Why[0]
 	s.Why = append(s.Why, words.Count(most)+" of them have this signature")
 	s.points += risePoints(e.Count.N / max(e.Expected, 1))
-	s.minor = a.modest(e) || e.Evidence < strongEvidence/2
+	s.minor = a.modest(e) || e.Evidence < fairEvidence
 	s.placeOnset(e)
 	s.Signature.changed = true
 	a.addEvents(e, nil, service.Name)

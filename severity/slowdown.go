@@ -69,7 +69,7 @@ func (a *assessment) addSlowdown(service *Service, only *aggregate.Signature, sl
 		Cause: Cause{Service: service.Name, Why: []string{why}, Evidence: slow.Slow[0].Place, Trace: words.Value(slow.Slow[0].Trace)},
 		what:  "the slowdown of " + name, points: slowdownPoints, evidence: slow.Evidence,
 	}, slow.Span)
-	s.minor = only != nil && slow.Factor < plainRatio && slow.Evidence < strongEvidence/2
+	s.minor = slow.Factor < plainRatio && slow.Evidence < fairEvidence
 	doubt := float64(slow.Doubt)
 	s.setOnset(float64(slow.From)-doubt/3, doubt, doubt)
 	s.setFocus(focus.OfExcess(slow.Slow, slow.Rest, 0))

@@ -168,7 +168,9 @@ func measure(in, out []point) *Slowdown {
 		tail := q > 0.5
 		factor := quantile(in, q, ratioOf) / quantile(out, q, ratioOf)
 		if factor >= onset.MinRatio && (!tail || min(len(in), len(out)) >= tailSamples) {
-			return &Slowdown{Factor: factor, Tail: tail, Millis: quantile(in, q, millisOf), Usual: quantile(out, q, millisOf)}
+			// The usual time is that of the same mix of streams, which out need not have.
+			millis := quantile(in, q, millisOf)
+			return &Slowdown{Factor: factor, Tail: tail, Millis: millis, Usual: max(0, (millis+grain)/factor-grain)}
 		}
 	}
 	return nil
