@@ -170,7 +170,7 @@ func TestSlowdown(t *testing.T) {
 	taking := func(millis string) kind { return ok("db") + kind(`,"duration_ms":`+millis) }
 	run(t, []signalCase{
 		{"a service", []flow{even(taking("5#"), 160, 0, 2400), even(taking("90#"), 80, 2400, hour)}, want{
-			causes: "db", phrases: []string{"times slower from 10:40:", "median duration 90"},
+			causes: "db", phrases: []string{"times slower from about 10:40:", "median duration 90"},
 		}},
 		{"not a few outliers", []flow{even(taking("5#"), 240, 0, hour), random(taking("9000"), 5, 0, hour)}, want{}},
 		{"not a tenth slower", []flow{even(taking("10#"), 160, 0, 2400), even(taking("11#"), 80, 2400, hour)}, want{}},

@@ -57,9 +57,9 @@ func (a *assessment) addSlowdown(service *Service, only *aggregate.Signature, sl
 	var when string
 	switch {
 	case slow.From > a.window.From:
-		when = "from " + a.clock(slow.From)
+		when = "from about " + a.clock(slow.From)
 	case slow.To < a.window.To:
-		when = "until " + a.clock(slow.To-1)
+		when = "until about " + a.clock(slow.To-1)
 	default:
 		when = "than in the baseline"
 	}
