@@ -194,5 +194,9 @@ func (a *assessment) addErrorRise(service *Service, e onset.Episode) {
 	s.minor = a.modest(e) || e.Evidence < fairEvidence
 	s.placeOnset(e)
 	s.Signature.changed = true
-	a.addEvents(e, nil, service.Name)
+	from := len(a.Events)
+	a.addEvents(e, s.Signature, service.Name)
+	for i := from; i < len(a.Events); i++ {
+		a.Events[i].Detail = "errors of any kind: " + a.Events[i].Detail
+	}
 }

@@ -2,6 +2,7 @@ package severity_test
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"testing"
 )
@@ -23,6 +24,16 @@ var traffic = even(ok("api"), 600, 0, hour)
 var flurries = []flow{
 	traffic, even(failure("a", "A"), 6, 400, 410), even(failure("b", "B"), 8, 1100, 1110),
 	even(failure("c", "C"), 5, 2500, 2510), even(failure("d", "D"), 9, 3300, 3310),
+}
+
+// scattered has 20 errors that each come once at some time, and two or three times more in the same few minutes.
+func scattered() []flow {
+	flows := []flow{traffic, even(failure("db", "E0"), 1, 3100, 3101)}
+	for i := range 20 {
+		k, at := failure("db", fmt.Sprint("E", i)), float64(i)
+		flows = append(flows, even(k, 1, 140*at, hour), even(k, 2, 3000+5*at, 3200+5*at))
+	}
+	return flows
 }
 
 func repeat(k kind, count int, first, length, period, end float64) (flows []flow) {
@@ -63,6 +74,9 @@ func TestOnsets(t *testing.T) {
 		{"a burst among flurries", append(flurries, even(pool, 30, 2000, 2020)), want{causes: "Pool"}},
 		{"a leap after a slow climb", append(day(timeout), even(timeout, 6000, 9*hour, 10*hour)), want{
 			causes: "Timeout", phrases: []string{"19:00:00 rose"},
+		}},
+		{"many errors, each too rare to show it", scattered(), want{
+			causes: "E0", phrases: []string{"errors of any kind in db: ", "3 of them have this signature", "in db: errors of any kind: "},
 		}},
 		{"one crash", []flow{traffic, even(logged("fatal", "api", "out of memory"), 1, 3000, 3001)}, want{
 			causes: "out of memory", phrases: []string{"one at 10:50:00", "out of memory is critical"},
