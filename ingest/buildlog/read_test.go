@@ -140,6 +140,7 @@ func TestFallbackCitesTheFailure(t *testing.T) {
 		rank, line int
 	}{
 		{"far from the end", filler + "FATAL: the knob is loose\n" + strings.Repeat(filler, 80), 0, 2},
+		{"among many lesser ones", "FATAL: the knob is loose\n" + strings.Repeat("a part is missing here\n"+strings.Repeat(filler, 8), 40), 0, 1},
 		{"behind a wrapper", "the knob is loose\n" + strings.Repeat("npm ERR! code ELIFECYCLE\n", 30), 0, 1},
 		{"not by a name", "using http-errors and Text.Error\n" + strings.Repeat(filler, 20) + "the knob is loose\n", 0, 22},
 		{"long after a tool's error", compileError + strings.Repeat(filler, 200) + "fatal: the knob is loose\n", 1, 202},

@@ -193,6 +193,24 @@ func TestAdviceForATimeoutOrARuleChangesNoTestOrRule(t *testing.T) {
 	}
 }
 
+func TestFocusedCommand(t *testing.T) {
+	for want, d := range map[string]buildlog.Diagnostic{
+		"go test -count=1 -race -run ^TestA$ inv/a": {Tool: "go test", Package: "inv/a", Test: "TestA/one", Code: "race"},
+		"go vet ./": {Tool: "go build", Place: buildlog.Place{File: "main.go"}},
+		"./mvnw test -Dtest=io.ATest -Dsurefire.failIfNoSpecifiedTests=false":    {Tool: "surefire", Suite: "io.ATest"},
+		"./mvnw verify -Dit.test=io.AIT -Dfailsafe.failIfNoSpecifiedTests=false": {Tool: "surefire", Suite: "io.AIT", Task: "failsafe:integration-test"},
+		"gradle :app:test --tests ATest":                                         {BuildSystem: "GRADLE", Task: ":app:test", Suite: "ATest"},
+		"npx --no vitest run a.test.ts":                                          {Tool: "vitest", Suite: "a.test.ts"},
+		"pytest t/a.py::TestA::test_b":                                           {Tool: "pytest", Suite: "t/a.py", Test: "TestA.test_b[4]"},
+		"cargo test tests::a":                                                    {Tool: "cargo test", Test: "tests::a"},
+		"":                                                                       {Tool: "jest", Suite: "--updateSnapshot"},
+	} {
+		if got := strings.Join(focusedCommand(&d, []string{"./mvnw"}), " "); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestTheCommandIsRedacted(t *testing.T) {
 	p := packetOf(t, noTotal, 1, Options{Command: []string{"deploy", "--password", "hunter2hunter2", "--token=hunter2hunter2"}})
 	for _, format := range formats {

@@ -180,13 +180,14 @@ func (s *scan) goSubtestFails(from int, name string) bool {
 			return true
 		}
 	}
-	// With -json the subtests are reported first, and in a long list out of sight.
-	recent := s.result.Findings[max(len(s.result.Findings)-maxCited, 0):]
-	isSubtest := func(f *Finding) bool {
-		return len(f.Test) > len(name) && f.Test[len(name)] == '/' && strings.HasPrefix(f.Test, name)
+	// With -json, and from gotestsum, the subtests are reported first.
+	for _, f := range s.result.Findings[max(len(s.result.Findings)-maxCited, 0):] {
+		if len(f.Test) > len(name) && f.Test[len(name)] == '/' && strings.HasPrefix(f.Test, name) {
+			return true
+		}
 	}
-	return slices.ContainsFunc(recent, isSubtest) ||
-		indent(s.raw(lookAhead-1)) > 0 && hasPrefix(s.line(lookAhead-1), "--- ")
+	// A long list of them goes on out of sight.
+	return indent(s.raw(lookAhead-1)) > 0 && hasPrefix(s.line(lookAhead-1), "--- ") && s.indented() == lookAhead
 }
 
 // keepGo keeps a finding, to be given its package when the log names it.

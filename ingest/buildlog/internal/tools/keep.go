@@ -15,7 +15,6 @@ const (
 	maxAlike    = 2000    // past this many errors, only those of a new shape are kept
 	maxErrors   = 4000    // past this many, none is
 	maxMinor    = 100     // signs, and warnings, each
-	maxSeen     = 50_000  // hashes remembered to spot a finding that is printed twice
 	maxText     = 600     // bytes of a message or a cited line
 	maxCited    = 20      // lines that a finding cites: about a screen
 	maxExcerpt  = 3 << 10 // bytes of them
@@ -26,7 +25,7 @@ const (
 // A keeper drops repeated findings, and only counts those past the limits.
 type keeper struct {
 	seed   maphash.Seed
-	seen   map[uint64]struct{}
+	seen   map[uint64]struct{} // the kept findings, to spot one that is printed twice
 	shapes map[uint64]*Finding
 	counts [Warning + 1]int
 }
@@ -65,6 +64,7 @@ func (s *scan) forget(first int) {
 	if first >= len(all) {
 		return
 	}
+	clear(k.seen)
 	for _, f := range all[first:] {
 		k.counts[f.admitted]--
 		if shape := k.shape(f); k.shapes[shape] == f {
@@ -84,7 +84,7 @@ func (s *scan) admit(f *Finding) bool {
 	}
 	var buf [maxText]byte
 	identity := buf[:0]
-	for _, n := range [...]int{f.Line, f.Column, s.steps.passed} {
+	for _, n := range [...]int{f.Line, f.Column} {
 		identity = binary.AppendVarint(identity, int64(n))
 	}
 	for _, text := range [...]string{f.File, f.Package, f.Test, f.Message} {
@@ -94,21 +94,17 @@ func (s *scan) admit(f *Finding) bool {
 	if _, again := k.seen[id]; again {
 		return false
 	}
-	if len(k.seen) == maxSeen { // a repeat mostly follows soon
-		clear(k.seen)
+	if f.Standing == Reported && k.counts[Reported] >= maxAlike {
+		if like := k.shapes[k.shape(f)]; like != nil {
+			like.Repeats++
+			return false
+		}
+		if k.counts[Reported] >= maxErrors {
+			s.result.Dropped++
+			return false
+		}
 	}
 	k.seen[id] = struct{}{}
-	if f.Standing != Reported || k.counts[Reported] < maxAlike {
-		return true
-	}
-	if like := k.shapes[k.shape(f)]; like != nil {
-		like.Repeats++
-		return false
-	}
-	if k.counts[Reported] >= maxErrors {
-		s.result.Dropped++
-		return false
-	}
 	return true
 }
 

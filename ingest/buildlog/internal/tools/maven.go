@@ -50,12 +50,9 @@ func (s *scan) mavenProgress(text string) int {
 
 // mavenRule reads a rule that Enforcer or JaCoCo found broken.
 func (s *scan) mavenRule(text string) int {
-	level, text := cutLevel(text)
+	_, text = cutLevel(text)
 	f := Finding{Kind: Policy, Tool: "maven", Code: "coverage", Message: text}
 	if strings.HasPrefix(text, "Rule violated for ") {
-		if strings.HasPrefix(level, "ant") {
-			f.Tool = "gradle"
-		}
 		return s.report(f, 0, 1)
 	}
 	m := mavenRule.find(text)

@@ -11,7 +11,6 @@ import (
 // steps follows a CI job from step to step, so that the errors which a passing
 // step printed are not taken for the failure.
 type steps struct {
-	passed       int  // steps that ended well
 	firstFinding int  // index of the current step's first finding
 	failed       bool // some step has failed
 	endedAt      int  // the line at which the latest one did
@@ -92,7 +91,6 @@ func (s *scan) stepStart(string) int {
 // passStep forgets what a step that ended well has printed.
 func (s *scan) passStep() {
 	s.forget(s.steps.firstFinding)
-	s.steps.passed++
 	s.steps.phase, s.passages.current, s.passages.signLines = "", nil, nil
 	s.jvm, s.golang = jvmState{}, goState{}
 }
