@@ -84,7 +84,7 @@ func TestTracesAgainstABaseline(t *testing.T) {
 			gen.NoFault:  {},
 			gen.LostTime: {causes: "ledger", phrases: []string{"traces lose time at ledger"}},
 			gen.CutShort: {causes: "ledger", phrases: []string{`traces leave their usual sequence after "received the entry`}},
-			gen.Cascade:  {causes: "PoolExhausted, PaymentTimeout, UpstreamUnavailable", phrases: []string{"first error in 100% of"}},
+			gen.Cascade:  {causes: "PoolExhausted, PaymentTimeout, UpstreamUnavailable", phrases: []string{"first error in 100% of"}, without: []string{"before traces"}},
 		} {
 			t.Run(string(fault), func(t *testing.T) { w.check(t, assess(t, shop(t, seed, fault), baseline)) })
 		}

@@ -127,7 +127,8 @@ func (in *incident) elect() {
 	leader := in.signs[0]
 	var later []*sign
 	for _, s := range in.signs[1:] {
-		if leader.timed() && s.began > leader.began && s.latest > leader.latest && s.span.From >= leader.span.From && !s.minor {
+		same := s.marks != nil && s.stream == nil && s.Service == leader.Service // the same trouble, as traces show it
+		if !same && leader.timed() && s.began > leader.began && s.latest > leader.latest && s.span.From >= leader.span.From && !s.minor {
 			later = append(later, s)
 			s.Why = append(s.Why, "began "+lag(leader, s)+" after "+leader.what)
 		}
