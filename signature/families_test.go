@@ -77,6 +77,25 @@ var oneMessage = []struct {
 	{"SQL parameters", each("slow: id IN (%s)", "?|?, ?, ?|$1, $2|7"), "slow: id IN (<num>)"},
 	{"a list with and", each("lost shards %s", "1|1, 2|1, 2 and 3"), "lost shards <num>…"},
 	{"a Go map", each("tags %s rejected", "map[a:1]|map[b:2 c:3]|map[]"), "tags map[<list>] rejected"},
+	{"three user names", each("user %s changed plan", "ragnar|ximena|bartek"), "user <name> changed plan"},
+	{"a known name beside another", each("user %s does not exist", "bob|ragnar"), "user <name> does not exist"},
+	{"names in a sign-in", each("wrong password for %s", "ragnar|ximena|bartek"), "wrong password for <name>"},
+	{"names before a sign-in", each("%s logged out", "ragnar|ximena|bartek"), "<name> logged out"},
+	{"handles", each("cannot mention @%s", "ragnar|ximena|bartek"), "cannot mention @<name>"},
+	{"names in two places with no cue", []string{"alice invited bob", "carol invited dave"}, "<name> invited <name>"},
+	{"two tenants after a key", each("sync failed tenant=%s", "acme|globex"), "sync failed tenant=<name>"},
+	{"queues", each("queue %s is full", "orders|emails|mail.sent|billing|search"), "queue <name> is full"},
+	{"tables", each("deadlock on table %s", "users|order_items|audit_log|ledger"), "deadlock on table <name>"},
+	{"countries", each("country %s is not served", "DE|IN|NO"), "country <name> is not served"},
+	{"hosts beside an address", each("lookup %s failed", "a.example.com|pay.acme.shop|localhost"), "lookup <addr> failed"},
+	{"a host in any country", each("dial %s failed", "shop.be:443|10.0.0.1:80"), "dial <addr> failed"},
+	{"data files", each("cannot parse %s", "feed.xml|users.json"), "cannot parse <name>"},
+	{"a range of numbered hosts", each("draining %s now", "gpu7|gpu[01-16]"), "draining <id> now"},
+	{"a list of words with and", each("missing %s in form", "name|name and email|name, email and phone"), "missing <list> in form"},
+	{"a plural in -es", each("killed %s", "1 process|2 processes"), "killed <num> processes"},
+	{"a plural after an adjective", each("dropped %s", "1 idle cache|2 idle caches"), "dropped <num> idle caches"},
+	{"a plural verb", each("%s lost", "1 file was|2 files were"), "<num> files were lost"},
+	{"a name with an honorific", each("%sさんが退出しました", "田中|佐々木"), "<name>さんが退出しました"},
 	{"an id without digits in a route", each("GET /orders/%s 500", "17|abcdef"), "GET /orders/<id> 500"},
 }
 
@@ -118,6 +137,21 @@ var differentMessages = [][]string{
 	each("ユーザー%sに失敗", "登録|認証|削除|更新|作成|検索"),
 	each("用户%s失败", "登录|注册|支付|下单|退款|认证|注销"),
 	each("任务%s", "开始|暂停|完成|失败|取消|超时|已恢复"),
+	each("worker exited with %s", "0|1|2|126|127|137|139|143"),
+	each("upstream returned %s", "404|500|507|520|521|451"),
+	each("index %s failed", "rebuild|rollover|shrink|reopen|compaction"),
+	each("container %s", "create|die|destroy|exec|prune"),
+	each("queue %s exceeded", "depth|size|age|limit"),
+	each("user %s updated", "avatar|bio|preferences|timezone"),
+	each("replica 3 connected=%s", "true|false"),
+	each("charge id=1, total=5, step=%s, tries=2", "approved|declined"),
+	each("calling %s", "shop.cart.AddItem|shop.cart.GetCart|shop.pay.Charge"),
+	each("GET /api/%s 200", "users.json|orders.json"),
+	each("bad %s", "decade|facade|cafe|face|feed|beef|deed|12"),
+	each("rotor speeds 7 %s 9", "8|****"),
+	each("Auftrag 12 %s", "gestartet|pausiert|beendet|abgebrochen|fehlgeschlagen|erstellt"),
+	each("订单12%s", "发货|退款|签收|支付|关闭|审核|退货|评价"),
+	each("用户 %s 失败", "登录|注册|支付|下单"),
 	{"started", "flushing", "heartbeat", "tick", "idle", "pong", "sweep", "42"},
 }
 
@@ -138,12 +172,27 @@ func TestAccountsNamedLikeVerbsJoinTheirFamily(t *testing.T) {
 	}
 }
 
+func TestOrdinaryMessagesJoinMoreReadily(t *testing.T) {
+	for _, messages := range [][]string{
+		each("%s woke the device", "com.acme.mail|com.acme.maps.Sync|org.chat.v2.app"),
+		each("%s is reachable", "10.0.0.1:80|ragnar:80"),
+		each("export requested by %s", "ragnar|ximena|bartek"),
+		each("the count returned %s", "1|2|3|4|5|6"),
+	} {
+		if info, failed := templates(ingest.Info, messages), templates(ingest.Error, messages); len(info) != 1 || len(failed) != len(messages) {
+			t.Errorf("got %q at info and %q at error", info, failed)
+		}
+	}
+}
+
 func TestRareErrorIsNotSwallowed(t *testing.T) {
 	for _, c := range []struct{ format, loud, rare string }{
 		{"write failed for %s", people, "database"},
 		{"sync of %s aborted", "1|2|3", "ledger"},
 		{"payment failed: %s", "ord_1a|ord_2b", "chargeback"},
 		{"tenant %s", people, "suspended"},
+		{"user %s not found", people, "settings"},
+		{"write to table %s", "orders|users|carts", "failed"},
 	} {
 		rare := each(c.format, c.rare)
 		got := templates(ingest.Error, append(each(c.format, c.loud), rare...))
@@ -167,6 +216,7 @@ func TestRandomIDsNeverSplit(t *testing.T) {
 		{"", digits + "abcdef", 6}, {"", digits + "abcdef", 8}, {"", digits + "ABCDEF", 8},
 		{"ord_", lower + upper + digits, 6}, {"cus_", lower + upper + digits, 14}, {"ord_", lower + upper, 8},
 		{"req-", lower + digits, 8}, {"job_", lower + digits, 6}, {"", lower + digits, 10}, {"", upper + digits, 10},
+		{"", lower, 12}, {"", upper, 6}, {"TKT-", upper, 5},
 		{"", lower + upper + digits, 8}, {"", lower + upper + digits, 12}, {"", lower + upper + digits + "_-", 21},
 	} {
 		messages := make([]string, 5000)

@@ -21,6 +21,7 @@ var masked = [][2]string{
 	{"retry 3 of 10, balance -5.25, total 1,234,567.50", "retry <num> of <num>, balance <num>, total <num>"},
 	{"took 200ms or 5s or 1m30.5s or 3 seconds or 12µs", "took <duration> or <duration> or <duration> or <duration> or <duration>"},
 	{"wrote 6.0 KB of 512MiB at 45%", "wrote <size> of <size> at <num>%"},
+	{"sent 3 MBytes at 12 Mbps in 4 Seconds", "sent <size> at <size> in <duration>"},
 	{"progress.......7", "progress.......<num>"},
 	// Times.
 	{"at 2024-01-02T10:11:12.123Z.", "at <time>."},
@@ -28,6 +29,7 @@ var masked = [][2]string{
 	{"since Mon, 02 Jan 2006 15:04:05 GMT", "since <time>"},
 	{"since Sat May  4 07:00:00 CST 2013", "since <time>"},
 	{"[10/Oct/2000:13:55:36 -0700] and 01/02/2024 1:05 PM", "[<time>] and <time>"},
+	{"due March 3rd", "due <time>"},
 	{"it may 5 times", "it may <num> times"},
 	// Ids.
 	{"event 550e8400-e29b-41d4-a716-446655440000 at 0x7ffe1234", "event <id> at <id>"},
@@ -49,6 +51,8 @@ var masked = [][2]string{
 	// Quotes, lists and objects.
 	{`can't find 'bob' in "the admins"`, `can't find '<str>' in "<str>"`},
 	{`name="a b" error="connection refused"`, `name="<str>" error="connection refused"`},
+	{`job "tidy" is now 'paused'`, `job "<str>" is now 'paused'`},
+	{`no match: "red shoes", cannot save: "disk is full"`, `no match: "<str>", cannot save: "disk is full"`},
 	{"ids [1, 2, 3] and hosts 10.0.0.1, 10.0.0.2", "ids [<list>] and hosts <addr>…"},
 	{"[load][Find cart] saving [Item(id=1, tags=[a]), Item(id=2, tags=[])]: deadlock", "[load][Find cart] saving [<list>]: deadlock"},
 	{"got Cart(id=7, owner=User(id=1, name=ann), open=true)", "got Cart(id=<num>, owner=User(<data>), open=true)"},
@@ -61,6 +65,9 @@ var masked = [][2]string{
 	{"GET https://example.com/charges/7 failed: 429 Too Many Requests", "GET <url>/charges/<id> failed: 429 Too Many Requests"},
 	{"method=GET path=/orders/123 status=500", "method=GET path=/orders/<id> status=500"},
 	{"call to /api/orders/55 failed with 502", "call to /api/orders/<id> failed with 502"},
+	{"GET /teams/o'hara 12ms 503 404", "GET /teams/o'hara <duration> 503 <num>"},
+	{`| 503 | 3ms | 10.0.0.1 | GET "/pay/7"`, `| 503 | <duration> | <addr> | GET "/pay/<id>"`},
+	{"GET /pay 200 404", "GET /pay 200 <num>"},
 	// Numbers that only look like codes.
 	{"query returned 200 rows", "query returned <num> rows"},
 	{"error: 3 of 5 shards for zip code 94107", "error: <num> of <num> shards for zip code <num>"},
@@ -68,6 +75,7 @@ var masked = [][2]string{
 	// Text without spaces.
 	{"用户12345登录失败，耗时200毫秒，来自10.0.0.1，状态码503", "用户<num>登录失败，耗时<duration>，来自<addr>，状态码503"},
 	{"ユーザー「田中」の注文ord_8Kx2mQが１２件あります", "ユーザー「<str>」の注文<id>が<num>件あります"},
+	{"【库存】商品【蓝牙耳机】变为【已售罄】，原因：“超卖”", "【库存】商品【<str>】变为【已售罄】，原因：“超卖”"},
 	{"文件/var/log/app.log不存在", "文件<path>不存在"},
 	// Blanks and bytes that are not text.
 	{"  one\r\n\ttwo   \x1b[31mthree\x1b[0m \u202efour ", "one two three four"},
@@ -83,6 +91,8 @@ var kept = []string{
 	"max_retries reached in mod_proxy, read/write and/or I/O",
 	"exit code 139, exit status 1, exited with 137, errno=111, signal 9",
 	"status 404, statusCode: 500, HTTP 401, upstream returned 503 after all",
+	"child died with 139, status=203/EXEC, the script returned 127",
+	"billing returned 503 retry=no",
 	"ORA-00942 or E11000 or SQLSTATE[23505] or HRESULT = 0x80070005",
 	"503 from billing (404) at last: 502",
 	"</body> std::vector [REDACTED] <*>",

@@ -15,14 +15,20 @@ const (
 	cueCollection            // a segment after a plural: /users/alice
 	cueNone
 	cuePlace  // after a preposition
-	cueEntity // after a noun like region or tenant, or the value of a key
-	cuePerson // surely a user's name
+	cueEntity // after "for" or a noun like host, or the value of a key
+	cueThing  // after a noun that its name usually follows: tenant, region
+	cueStore  // the same, where names are ordinary words: table orders
+	cuePerson // surely a name, as after user=
 	cueField  // the value of a field in the dump of an object
 )
 
 // cueAt returns the cue of items[i]. isDump says whether the template is the dump of an object.
 func cueAt(template string, items []item, i int, isDump bool) cue {
+	after := template[items[i].end:]
 	if i == 0 {
+		if strings.HasPrefix(after, " logged ") || strings.HasPrefix(after, " signed ") {
+			return cueThing
+		}
 		return cueNone
 	}
 	gap, previous := gapBefore(template, items, i), wordAt(template, items, i-1)
@@ -37,31 +43,58 @@ func cueAt(template string, items []item, i int, isDump bool) cue {
 	}
 	role, known := vocabulary().cues[previous]
 	switch strings.TrimFunc(gap, opensValue) {
-	case "=":
+	case "@":
+		if gap == " @" {
+			return cueThing
+		}
+	case "=", ")=":
 		return cueOfValue(role, known, isDump)
 	case ":", "：":
 		if !known && kindOf(template[items[i].start:items[i].end], items[i].rank) == kindFlag {
 			return cueEntity
 		}
 		if !known && i > 1 && isAboutPerson(wordAt(template, items, 0)) { // "user not found: ann"
-			return cueEntity
+			return cueThing
 		}
 		if !known || role == cuePlace || role == cueVerb {
 			return cueReason
 		}
 		return role
 	case "":
-		if role == cuePerson && vocabulary().cues[wordAt(template, items, i-2)] != cuePlace && wordAt(template, items, i-2) != "for" {
-			return cueEntity // "user profile saved"
-		}
-		if previous == "to" && strings.Contains(beforeInfinitive, " "+wordAt(template, items, i-2)+" ") {
-			return cueVerb
+		if known && role >= cueThing && i == 1 && isAction(after) {
+			return cueNone
 		}
 		if known {
-			return role
+			return cueInSentence(template, role, previous, wordAt(template, items, i-2))
+		}
+		if !items[i-1].isWord() && i == len(items)-1 && len(gap) <= 1 { // "job 7 paused", in any language
+			return cueReason
 		}
 	}
 	return cueNone
+}
+
+// cueInSentence returns the cue after the words earlier and previous. The second has this role.
+func cueInSentence(template string, role cue, previous, earlier string) cue {
+	switch {
+	case role == cuePerson && earlier != "for" && vocabulary().cues[earlier] != cuePlace:
+		return cueThing // "user profile saved"
+	case previous == "to" && strings.Contains(beforeInfinitive, " "+earlier+" "):
+		return cueVerb
+	case previous == "with" && strings.Contains(beforeExitCode, " "+earlier+" "):
+		return cueStatus
+	case previous == "for" && containsAny(template, signInStems):
+		return cueThing
+	}
+	return role
+}
+
+// isAction reports whether a word, given all that comes after it, may well say
+// what was done to the thing before it: "index rollover failed", "container prune".
+func isAction(after string) bool {
+	next := strings.TrimPrefix(after, " ")
+	end := wordEnd(next, 0)
+	return after == "" || strings.Contains(outcomes, " "+next[:end]+" ") && !strings.HasPrefix(next[end:], " to ")
 }
 
 func isAboutPerson(subject string) bool {
@@ -77,6 +110,8 @@ func cueOfValue(role cue, known, isDump bool) cue {
 		return role
 	case isDump:
 		return cueField
+	case role == cueThing || role == cueStore:
+		return cuePerson
 	}
 	return cueEntity
 }

@@ -119,7 +119,7 @@ func (f *slotFinder) generalise(templates []string, failures bool) map[string]st
 		}
 		c := newColumn(templates, slots, failures)
 		for _, s := range slots {
-			if p := c.placeholderFor(s); p != "" {
+			if p := c.placeholderFor(s.text(templates), s.kind); p != "" {
 				edits[s.template] = append(edits[s.template], edit{s, p})
 			}
 		}

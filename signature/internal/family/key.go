@@ -20,12 +20,15 @@ type reduced struct {
 	letters       int // in words: a plural has more
 }
 
+// countReach is how many words may agree with a count: 2 idle workers, 2 files were.
+const countReach = 2
+
 func reduce(template string) reduced {
 	var buffer [64]item
 	items, text := split(buffer[:0], template)
 	r := reduced{template: template}
 	var key strings.Builder
-	for i, from := 0, 0; ; i++ {
+	for i, from, agreeing := 0, 0, 0; ; i++ {
 		widest := 0
 		for ; i < len(items) && (!items[i].isWord() || widest > 0 && joinsValues(text, items, i)); i++ {
 			widest = max(widest, items[i].rank)
@@ -38,7 +41,11 @@ func reduce(template string) reduced {
 		r.width += widest + min(strings.Count(between, mask.More), 1)
 		if widest > 0 || holdsEmptyValue(between) {
 			// In a route, each variable segment counts.
-			between = "\x00" + strings.Repeat("/", strings.Count(between, "/"+mask.ID)+strings.Count(between, "/"+name))
+			segments := strings.Count(between, "/"+mask.ID) + strings.Count(between, "/"+name)
+			if strings.Contains(between, "***") { // in place of a reading
+				key.WriteByte('*')
+			}
+			between = "\x00" + strings.Repeat("/", segments)
 		}
 		key.WriteString(between)
 		if i == len(items) {
@@ -47,7 +54,10 @@ func reduce(template string) reduced {
 		word := text[items[i].start:items[i].end]
 		r.letters += len(word)
 		if widest > 0 {
-			word = singular(word)
+			agreeing = countReach
+		}
+		if agreeing > 0 {
+			word, agreeing = singular(word), agreeing-1
 		}
 		key.WriteString(word)
 		from = items[i].end
@@ -72,19 +82,30 @@ func holdsEmptyValue(gap string) bool {
 	return false
 }
 
-// singular returns one form for both numbers of an English noun. It need not be the right one.
+// singular returns one form for both numbers of an English noun or verb. It need not be the right one.
 func singular(word string) string {
 	const shortest = len("rows") // spares is, as, has and was
-	if len(word) < shortest {
+	switch word {
+	case "are":
+		return "is"
+	case "were":
+		return "was"
+	case "have":
+		return "has"
+	}
+	if len(word) < shortest || strings.HasSuffix(word, "ss") {
 		return word
 	}
 	if stem, ok := strings.CutSuffix(word, "ies"); ok {
 		return stem + "y"
 	}
-	if stem, ok := strings.CutSuffix(word, "ches"); ok {
-		return stem + "ch"
+	word = strings.TrimSuffix(word, "s")
+	for _, ending := range [...]string{"che", "she", "sse", "xe"} {
+		if strings.HasSuffix(word, ending) {
+			return word[:len(word)-1]
+		}
 	}
-	return strings.TrimSuffix(word, "s")
+	return word
 }
 
 // compare orders templates of one key, the best to stand for them first.

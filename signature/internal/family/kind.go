@@ -12,7 +12,8 @@ import (
 type kind uint8
 
 const (
-	kindState     kind = iota // says what happened: started, refused
+	kindFixed     kind = iota // a state, in a place where it is no value whatever stands beside it
+	kindState                 // says what happened: started, refused
 	kindConstant              // the same, or a name or an id, in capitals: ECONNRESET
 	kindCode                  // a status or code that the masker kept
 	kindFlag                  // true, false, null
@@ -54,9 +55,11 @@ const (
 	maxUnspacedName = 3
 	// minHexID is the length of the shortest id in hex.
 	minHexID = 4
+	// minDrawn is the length of the shortest id that is told by its letters.
+	minDrawn = 5
 	// maxIDPrefix is the length of the longest prefix of an id that is no word, as in ord_.
 	maxIDPrefix = 4
-	// surelyDrawn is the length of a random part that makes an id of any word that it is in.
+	// surelyDrawn is the number of random letters that make an id of any word that they are in.
 	surelyDrawn = 10
 	// minPackageDots tells com.shop.Cart from order.created.
 	minPackageDots = 2
@@ -80,6 +83,8 @@ func kindOfWord(word string) kind {
 	_, first := utf8.DecodeRuneInString(word)
 	capitals := word != lower && word == strings.ToUpper(word)
 	switch {
+	case strings.Count(word, ".") >= minPackageDots && !capitals && !namesError(word):
+		return kindQualified
 	case strings.ContainsAny(word, "0123456789"):
 		if capitals || word[0] <= '9' {
 			return kindCode
@@ -88,6 +93,9 @@ func kindOfWord(word string) kind {
 	case isHexID(lower):
 		return kindDrawn
 	case capitals && len(word) > maxAcronym:
+		if _, id, _ := strings.Cut(word, "-"); len(id) > maxAcronym && !strings.ContainsAny(id, "_-.") {
+			word = id // TKT-XQWRT
+		}
 		if strings.ContainsAny(word, "_-.") || mask.IsPronounceable(word) {
 			return kindConstant
 		}
@@ -152,17 +160,16 @@ func hasEnding(word string, endings []string) bool {
 func kindOfCompound(word string) kind {
 	parts := strings.FieldsFunc(word, func(r rune) bool { return r == '_' || r == '-' || r == '.' })
 	var count [kindCount]int
+	drawn := 0 // letters
 	for _, p := range parts {
 		k := kindOfWord(p)
-		if count[k]++; k == kindDrawn && len(p) >= surelyDrawn {
-			return kindDrawn
+		if count[k]++; k == kindDrawn {
+			drawn += len(p)
 		}
 	}
 	switch {
-	case count[kindKnown] == 0 && len(parts) == 2 && !strings.Contains(word, ".") && isIDSuffix(parts[0], parts[1]):
+	case drawn >= surelyDrawn, count[kindKnown] == 0 && len(parts) == 2 && !strings.Contains(word, ".") && isIDSuffix(parts[0], parts[1]):
 		return kindDrawn
-	case strings.Count(word, ".") >= minPackageDots && !namesError(word):
-		return kindQualified
 	case count[kindState]+count[kindConstant] > 0:
 		return kindState
 	case count[kindKnown] > 0:
@@ -171,6 +178,12 @@ func kindOfCompound(word string) kind {
 		return kindNoun
 	}
 	return kindName
+}
+
+// isPackage reports whether a dotted name starts with a domain in reverse, as those of Java classes and of apps do.
+func isPackage(word string) bool {
+	root, _, _ := strings.Cut(word, ".")
+	return root == "com" || root == "org" || root == "net" || root == "io"
 }
 
 // namesError reports whether a dotted name is an error's class, or an event such as shop.order.failed.

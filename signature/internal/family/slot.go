@@ -65,7 +65,7 @@ func (f *slotFinder) add(index int, template string) {
 	}
 	for i, p := range f.parts {
 		// A word alone is the message, not a value in it.
-		if p.isFixed(template) || words == 0 || words == 1 && p.isWord() {
+		if p.kind == kindFixed && p.end-p.start < minDrawn || words == 0 || words == 1 && p.isWord() {
 			continue
 		}
 		s := slot{template: int32(index), start: uint16(p.start), end: uint16(p.end), kind: p.kind, cue: p.cue}
@@ -90,12 +90,13 @@ func (p part) hash(template string, place int) uint64 {
 // isFixed reports whether the part says what happened, and is no value whatever
 // stands beside it. An account may be called deploy, but hardly deployed.
 func (p part) isFixed(template string) bool {
-	return p.kind == kindState && (p.cue < cueEntity || p.cue < cueField && isInflected(template[p.start:p.end]))
+	word := template[p.start:p.end]
+	return p.kind == kindState && (p.cue < cueEntity || isInflected(word) && (p.cue < cueField || isFamiliar(word)))
 }
 
 // isFree reports whether the part stands where a value is expected, and could be one.
 func (p part) isFree() bool {
-	return p.cue == cueField || p.cue >= cuePlace && p.kind > kindConstant && p.kind != kindNoun && p.kind != kindCode
+	return p.cue == cueField && p.kind != kindFixed || p.kind == kindKnown || p.cue >= cuePlace && p.kind > kindConstant && p.kind != kindNoun && p.kind != kindCode
 }
 
 // appendParts joins the items of a list or of a field's value, and classifies each part.
@@ -111,14 +112,13 @@ func appendParts(parts []part, template string, items []item) []part {
 			if last := fieldEnd(template, items, i); last > i {
 				p.end, p.rank, p.kind, i = items[last].end, 0, kindNoun, last
 			}
-		} else if last := listEnd(template, items, i); last > i {
-			p.kind = kindPair
-			if last > i+1 {
-				p.kind = kindList
-			}
-			p.end, i = items[last].end, last
+		} else if last, k := listEnd(template, items, i); last > i {
+			p.end, p.kind, i = items[last].end, k, last
 		} else if last, k := properNameEnd(template, items, i); last > i {
 			p.end, p.kind, i = items[last].end, k, last
+		}
+		if p.isFixed(template) {
+			p.kind = kindFixed
 		}
 		parts = append(parts, p)
 	}
@@ -135,8 +135,36 @@ func (p part) kindInPlace(template string) kind {
 		return kindNoun
 	case p.cue == cueCollection && p.kind != kindDrawn && strings.Contains(word, "-"): // a slug
 		return kindName
+	case isFileName(word, p.cue):
+		return kindKnown
+	case p.kind <= kindNoun && p.kind != kindCode && (p.cue == cueThing || p.cue == cueStore):
+		return p.kindAfterThing(word, len(after) > 1 && after[0] == ' ')
 	}
 	return p.kind
+}
+
+// kindAfterThing returns the kind of a familiar word that stands where a thing's
+// name may: "queue depth", but "queue orders". goesOn says whether the sentence does.
+func (p part) kindAfterThing(word string, goesOn bool) kind {
+	switch {
+	case strings.ContainsAny(word, "_-.") && (goesOn || p.kind == kindNoun),
+		len(word) == len("NO") && goesOn && word == strings.ToUpper(word),
+		p.cue == cueStore && p.kind == kindNoun && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss"):
+		return kindName
+	case p.cue == cueStore && goesOn && len(word) > len("never") && !strings.HasSuffix(word, "ed"):
+		return kindNoun // queue billing is full
+	}
+	return p.kind
+}
+
+// isFileName reports whether a word ends as files do. A route may end in the format of its answer.
+func isFileName(word string, c cue) bool {
+	dot := strings.LastIndexByte(word, '.')
+	if dot < 0 {
+		return false
+	}
+	isFormat, ok := vocabulary().extensions[word[dot+1:]]
+	return ok && (!isFormat || c != cueRoute && c != cueCollection)
 }
 
 // properNameEnd returns the last item and the kind of the capitalised words
@@ -192,26 +220,4 @@ func fieldEnd(template string, items []item, i int) int {
 		return last
 	}
 	return i
-}
-
-// listEnd returns the last item of the list of words that starts at items[i],
-// or i. Commas part them, or spaces within square brackets as Go prints a slice.
-func listEnd(template string, items []item, i int) int {
-	separator := gapBefore(template, items, i+1)
-	bracketed := separator == " " && i > 0 && strings.HasSuffix(gapBefore(template, items, i), " [")
-	if !bracketed && separator != ", " && separator != "," {
-		return i
-	}
-	last, states := i-1, 0
-	for last+1 < len(items) && items[last+1].isWord() && (last < i || gapBefore(template, items, last+1) == separator) {
-		last++
-		if kindOf(template[items[last].start:items[last].end], 0) <= kindConstant {
-			states++
-		}
-	}
-	after := gapBefore(template, items, last+1)
-	if bracketed && (states > 0 || !strings.HasPrefix(after, "]")) || 2*states >= last-i+1 || strings.HasPrefix(after, "=") {
-		return i
-	}
-	return max(last, i)
 }

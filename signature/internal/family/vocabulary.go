@@ -31,7 +31,9 @@ var wordsByKind = map[kind]string{
 		generate initialize invoke listen lookup notify prepare print rebalance reclaim reconnect schedule seek select
 		serialize spawn stat truncate unlink watch
 		began begun broke came caught chosen died fell froze grew kept made met quit ran sold slept spent thrown
-		took tried went woke won wrote`,
+		took tried went woke won wrote
+		approve assign authorize cancelled capture confirm due follow green offboard overdue readonly red signin signout
+		signup succeed swap unavailable unreachable yellow`,
 	kindFlag: `true false null nil none undefined yes nan`,
 	kindNoun: `
 		account address api app auth authentication authorization backend backup balance batch body broker browser
@@ -51,6 +53,13 @@ var wordsByKind = map[kind]string{
 		date depth descriptor entry flag frame grant height interface interval issuer journal label latency lease
 		length level line manifest mode nonce number offset option parameter peer period prefix priority property quorum
 		range scope segment sequence size threshold timer timestamp usage weight width window
+		access activity age agent alert alias archive article asset audit avatar badge bio birthday brand campaign category
+		claim comment consent contact context coupon credit dashboard details discount draft feature feedback filter
+		flow goal history identity inbox invite language layout lifecycle location media member membership metric
+		note overview owner package phone photo picture plan preference preview privilege progress purchase rating receipt
+		reminder review row score setting setup slot space stats step summary survey tag team theme ticket tier timeline
+		timezone title total trial video view wallet wishlist workflow
+		bead beef cafe decade deed facade face fade feed
 		cassandra clickhouse consul docker dynamodb elasticsearch etcd kafka kubernetes ldap memcached mongo mongodb
 		mysql nats nginx oracle postgres postgresql rabbitmq redis sqlite sqs vault zookeeper`,
 	kindKnown: `
@@ -77,19 +86,34 @@ var wordsByKind = map[kind]string{
 var wordsByCue = map[cue]string{
 	cueStatus: `status code errno exit signal http`,
 	cueReply:  `answered got received replied responded response returned upstream with`,
-	cueReason: `action cause event err error exception healthy level message method msg ok op operation outcome phase
-		reason result state success`,
-	cueVerb:  `cannot can't couldn't didn't must not should will won't`,
-	cuePlace: `as at from in into of on to via`,
-	cueEntity: `for by account branch bucket channel city class client cluster collection company country currency
-		datacenter directory domain file folder group host hostname id index key language locale name namespace node
-		org organization pod project region repo repository room session shop site sku station store team tenant
-		topic warehouse workspace zone`,
+	cueReason: `action cause decision event err error exception healthy kind level message method msg ok op operation
+		outcome phase reason result state success type verdict`,
+	cueVerb:   `cannot can't couldn't didn't must not should will won't`,
+	cuePlace:  `as at from in into of on to via`,
+	cueEntity: `for by class client cluster directory domain file folder group host hostname id key name node session store`,
+	cueThing: `account branch city company container country currency datacenter language locale org organization pod
+		project region repo repository room shop site sku station team tenant warehouse workspace zone`,
+	cueStore:  `bucket channel collection flag index namespace queue table topic`,
 	cuePerson: `user username ruser logname nickname owner author customer`,
 }
 
 // beforeInfinitive are the words after which "to" leads to a verb, not to a place.
 const beforeInfinitive = " failed failure unable able trying tried attempt attempting about going need needs how ready starting waiting "
+
+// outcomes follow the name of an action.
+const outcomes = " failed failure error succeeded successful complete completed finished 失败 成功 "
+
+// beforeExitCode are the words after which "with" leads to a code, not to a count.
+const beforeExitCode = " exit exited terminated died quit aborted crashed "
+
+// signInStems mark a message in which "for" leads to a user. They lack a first letter, which may be a capital.
+var signInStems = []string{"ogin", "ogon", "assword", "uthenticat", "ign-in", "ccess denied"}
+
+// extensions lists how the names of files end, by whether a route may end so too.
+var extensions = map[bool]string{
+	false: `css dat gif ico jar jpeg jpg js png sql svg ttf webp woff`,
+	true:  `conf html ini json toml xml yaml yml`,
+}
 
 // commonStatuses are the HTTP statuses that a count is unlikely to hit alone.
 const commonStatuses = `200 201 202 204 206 301 302 303 304 307 308 400 401 402 403 404 405 406 408 409 410 412 413 415
@@ -98,7 +122,8 @@ const commonStatuses = `200 201 202 204 206 301 302 303 304 307 308 400 401 402 
 // Words of Chinese and Japanese, which are looked for inside a run of text.
 var (
 	unspacedUsers = [...]struct{ word, surnames string }{
-		{"用户", chineseSurnames}, {"用戶", chineseSurnames}, {"ユーザー", japaneseSurnames}, {"ユーザ", japaneseSurnames},
+		{"用户", chineseSurnames}, {"用戶", chineseSurnames}, {"客户", chineseSurnames}, {"会员", chineseSurnames},
+		{"员工", chineseSurnames}, {"ユーザー", japaneseSurnames}, {"ユーザ", japaneseSurnames},
 	}
 	unspacedStates = strings.Fields(`成功 失败 失敗 错误 異常 异常 超时 拒 开始 開始 完 停 终止 終 启动 起動 取消 创建 删除 更新 不 未 无 已`)
 )
@@ -110,13 +135,17 @@ const (
 )
 
 type tables struct {
-	kinds    map[string]kind
-	cues     map[string]cue
-	statuses map[string]bool
+	kinds      map[string]kind
+	cues       map[string]cue
+	statuses   map[string]bool
+	extensions map[string]bool
 }
 
 var vocabulary = sync.OnceValue(func() *tables {
-	t := &tables{kinds: byWord(wordsByKind), cues: byWord(wordsByCue), statuses: byWord(map[bool]string{true: commonStatuses})}
+	t := &tables{
+		kinds: byWord(wordsByKind), cues: byWord(wordsByCue), extensions: byWord(extensions),
+		statuses: byWord(map[bool]string{true: commonStatuses}),
+	}
 	for word, k := range byWord(wordsByKind) {
 		if _, taken := t.kinds[word+"s"]; k == kindNoun && !taken {
 			t.kinds[word+"s"] = k

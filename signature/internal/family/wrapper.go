@@ -1,9 +1,14 @@
 package family
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/logtriage/logtriage/signature/internal/mask"
+)
 
 // unwrapped maps each template that prints a value inside its type, as in
 // Some(<id>) or UUID('<str>'), to the same with the bare value, if that occurs too.
+// So it does with a host that only its port gives away, as in cache:<num>.
 func unwrapped(templates []string) map[string]string {
 	bare := map[string]string{}
 	var items []item
@@ -12,6 +17,8 @@ func unwrapped(templates []string) map[string]string {
 		if i := wrapperIn(t, items); i >= 0 {
 			closer := items[i+1].end + len(gapBefore(t, items, i+1))
 			bare[t] = t[:items[i].start] + t[items[i+1].start:items[i+1].end] + t[closer:]
+		} else if i := hostIn(t, items); i >= 0 {
+			bare[t] = t[:items[i].start] + mask.Addr + t[items[i+1].end:]
 		}
 	}
 	if len(bare) == 0 {
@@ -39,6 +46,16 @@ func wrapperIn(template string, items []item) int {
 		}
 		closer, ok := wrappers[gapBefore(template, items, i+1)]
 		if ok && strings.HasPrefix(template[items[i+1].end:], closer) {
+			return i
+		}
+	}
+	return -1
+}
+
+// hostIn returns the first item that could be a host before its port, or -1.
+func hostIn(template string, items []item) int {
+	for i, it := range items {
+		if it.isWord() && strings.HasPrefix(template[it.end:], ":"+mask.Num) && kindOfWord(template[it.start:it.end]) > kindNoun {
 			return i
 		}
 	}

@@ -56,7 +56,7 @@ func (m *masker) cueBefore() cue {
 		return cueExit
 	case c == cueCode, before == cueCode:
 		return cueCode
-	case before == cueError:
+	case before == cueError, before == cueEnded:
 		return cueError
 	}
 	return cueReply
@@ -71,15 +71,20 @@ func (m *masker) isCodeNumber(c cue, digits []byte) bool {
 		return len(digits) <= maxShortCode
 	case cueError:
 		return len(digits) <= maxShortCode && (len(digits) >= 3 && !hasSuffix(m.template(), ": ") || !m.countsNoun(m.pos+len(digits)))
-	case cueReply:
-		return isStatus(digits) && !m.countsNoun(m.pos+len(digits))
+	case cueReply, cueReturn:
+		end := m.pos + len(digits)
+		return isStatus(digits) && !m.countsNoun(end) || c == cueReturn && len(digits) <= len("255") && m.at(end) != ' '
 	}
 	return false
 }
 
 // countsNoun reports whether the number that ends at end is followed by what it counts.
 func (m *masker) countsNoun(end int) bool {
-	return m.at(end) == ' ' && isLower(m.at(end+1)) && !uncountable.has(m.in[end+1:span(m.in, end+1, isLetter)])
+	if m.at(end) != ' ' || !isLower(m.at(end+1)) {
+		return false
+	}
+	isKey := m.at(span(m.in, end+1, isToken)) == '='
+	return !isKey && !uncountable.has(m.in[end+1:span(m.in, end+1, isLetter)])
 }
 
 // isStatusLine reports whether the three digits at m.pos are an HTTP status by
@@ -89,6 +94,9 @@ func (m *masker) isStatusLine(digits []byte) bool {
 		return false
 	}
 	start := m.pos + len(digits)
+	if m.isStatusOfRequest(start) {
+		return true
+	}
 	if m.at(start) != ' ' {
 		return start == len(m.in) && hasSuffix(m.template(), ": ") || m.at(start) == ')' && hasSuffix(m.template(), " (")
 	}

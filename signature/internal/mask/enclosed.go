@@ -36,7 +36,7 @@ func (m *masker) closingQuote(q byte) int {
 }
 
 // isKeptQuote reports whether the quotes from m.pos to end hold more than a
-// value: a key, a request, a code or the text of an error.
+// value: a key, a request, a code, a state or the text of an error.
 func (m *masker) isKeptQuote(end int) bool {
 	t := m.template()
 	if m.at(end+1) == ':' && (hasSuffix(t, "{") || hasSuffix(t, ",") || hasSuffix(t, ", ")) {
@@ -50,6 +50,17 @@ func (m *masker) isKeptQuote(end int) bool {
 		return true
 	case cueMethod, cueRoute:
 		return m.at(m.pos+1) == '/'
+	}
+	quoted := m.in[m.pos+1 : end]
+	return states.has(quoted) || hasSuffix(t, ": ") && tellsOfTrouble(quoted)
+}
+
+// tellsOfTrouble reports whether text is a phrase like "disk is full".
+func tellsOfTrouble(text []byte) bool {
+	for word := range bytes.FieldsSeq(text) {
+		if len(word) < len(text) && troubles.has(word[:span(word, 0, isLetter)]) {
+			return true
+		}
 	}
 	return false
 }
@@ -77,15 +88,16 @@ func (m *masker) bracket(open byte) {
 	}
 }
 
-// hostRange masks the numbered names that end in the bracket at m.pos, as in node-[0-31,40], if it holds such numbers.
+// hostRange masks the numbered names that end in the bracket at m.pos, as in
+// node-[3,40] or gpu[01-16], if it holds such numbers.
 func (m *masker) hostRange() bool {
 	t := m.template()
-	if !hasSuffix(t, "-") {
+	start := spanBack(t, len(t), isToken)
+	if start == len(t) || !isLetter(t[start]) || !isDigit(m.at(m.pos+1)) {
 		return false
 	}
-	start := spanBack(t, len(t), isToken)
 	end := span(m.in, m.pos+1, func(c byte) bool { return isDigit(c) || c == '-' || c == ',' })
-	if !isLetter(t[start]) || !isDigit(m.at(m.pos+1)) || m.at(end) != ']' {
+	if m.at(end) != ']' || !hasSuffix(t, "-") && bytes.IndexByte(m.in[m.pos:end], '-') < 0 {
 		return false
 	}
 	m.drop(len(t) - start)

@@ -28,6 +28,8 @@ type masker struct {
 	out      []byte
 	start    int // where the template starts in out
 
+	hasRoute, hasCode bool // the template so far
+
 	shaped bool   // in is a shape
 	exact  Extent // of the shape
 }

@@ -22,6 +22,7 @@ func (m *masker) integer(end int) {
 			return
 		case c != cueNone && m.isCodeNumber(c, digits), len(digits) == 3 && m.isStatusLine(digits):
 			m.copyTo(end)
+			m.hasCode = true
 			return
 		}
 	}
@@ -97,6 +98,8 @@ func (m *masker) suffixed(end, lead int, dotted bool) {
 	switch {
 	case unit != "" && letters == len(token), unit == Duration && isCompoundDuration(token[letters:]):
 		m.putNumber(unit, end)
+	case len(token) <= len("31st") && lead <= len("31") && m.cueBefore() == cueMonth:
+		m.putTime(end)
 	case dotted && isHost(token):
 		m.put(Addr, m.port(end))
 	case len(token) <= maxCode && (terms.has(token) || m.isCode(token)):

@@ -57,6 +57,8 @@ func (m *masker) relative(end int) {
 		m.put(Num, end)
 	case slashes <= 1 && !bytes.ContainsAny(token, `.\@`) && isName(token):
 		m.copyTo(end)
+	case isDigit(token[0]) && slashes == 1 && len(token) <= 2*maxCode && isUpper(token[len(token)-1]) && m.cueBefore() == cueCode:
+		m.copyTo(end) // a code and its name: status=203/EXEC
 	case isDigit(token[0]) && slashes == 1:
 		m.put(Num, end)
 	default:

@@ -27,7 +27,7 @@ func (m *masker) isRoute(token []byte) bool {
 func (m *masker) route() {
 	for m.at(m.pos) == '/' {
 		end, seen := m.pos+1, uint8(0)
-		for ; end < len(m.in) && inSegment(m.in[end]); end++ {
+		for ; end < len(m.in) && (inSegment(m.in[end]) || m.in[end] == '\'' && isLetter(m.at(end+1))); end++ {
 			seen |= classes[m.in[end]]
 		}
 		if m.at(end) != '/' {
@@ -48,6 +48,7 @@ func (m *masker) route() {
 		m.skipTo(span(m.in, m.pos+len(" HTTP/"), func(c byte) bool { return isDigit(c) || c == '.' }))
 	}
 	m.status()
+	m.hasRoute = true
 }
 
 func inSegment(c byte) bool { return c > ' ' && c != 0x7f && !endsSegment[c] }
@@ -80,7 +81,24 @@ func (m *masker) status() {
 	}
 	if unit, _ := m.unitAfter(end); unit == "" {
 		m.copyTo(end)
+		m.hasCode = true
 	}
+}
+
+// isStatusOfRequest reports whether the number that ends at end stands by
+// itself in a request that has no status yet: GET /pay 12ms 504, 504 | GET /pay.
+func (m *masker) isStatusOfRequest(end int) bool {
+	const reach = 80 // a duration and an address may come between
+	if from, to := lastWord(m.template()); m.hasCode || from < to || m.countsNoun(end) {
+		return false
+	}
+	if m.hasRoute {
+		return true
+	}
+	ahead := m.in[end:min(end+reach, len(m.in))]
+	gap := spanBack(ahead, max(bytes.IndexByte(ahead, '/'), 0), func(c byte) bool { return c == ' ' || c == '"' })
+	method := ahead[spanBack(ahead, gap, isUpper):gap]
+	return len(method) > 0 && cueOf(method) == cueMethod
 }
 
 var leadsToStatus = [256]bool{' ': true, '"': true, '-': true, '=': true, '>': true, ':': true, '(': true, '[': true, '|': true, ',': true}

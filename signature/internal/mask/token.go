@@ -110,8 +110,10 @@ func isHost(token []byte) bool {
 func isHostByItsPort(token []byte) bool {
 	const maxDomain = len("online")
 	last := extension(token)
+	isCountry := len(last) == len("be") && !shortWords.has(last)
 	return len(last) <= maxDomain && span(last, 0, isLower) == len(last) && !sources.has(last) &&
-		span(token, 0, func(c byte) bool { return !isUpper(c) && c != '_' }) == len(token) && bytes.Count(token, []byte(".")) > 1
+		span(token, 0, func(c byte) bool { return !isUpper(c) && c != '_' }) == len(token) &&
+		(isCountry || bytes.Count(token, []byte(".")) > 1)
 }
 
 func extension(token []byte) []byte { return token[bytes.LastIndexByte(token, '.')+1:] }

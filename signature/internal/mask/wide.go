@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -26,8 +27,9 @@ func (m *masker) wide() {
 			}
 			m.skipTo(end)
 		default:
+			before := m.template()
 			m.copyTo(end)
-			if closer := closingQuoteOf(r); closer != "" {
+			if closer := closingQuoteOf(r); closer != "" && opensWideValue(before, r) {
 				m.wideQuote(closer)
 			}
 		}
@@ -58,12 +60,27 @@ func closingQuoteOf(r rune) string {
 		return "」"
 	case '『':
 		return "』"
+	case '《':
+		return "》"
+	case '【':
+		return "】"
 	}
 	return ""
 }
 
+// opensWideValue reports whether a quote after the template t holds a value, and not a tag, a code or a reason.
+func opensWideValue(t []byte, quote rune) bool {
+	if before, _ := utf8.DecodeLastRune(t); quote == '【' && !unicode.IsLetter(before) {
+		return false
+	}
+	words := bytes.TrimRight(t, "：: ")
+	return wideCue(words) != cueCode && !slices.ContainsFunc(wideReasons[:], func(word string) bool { return hasSuffix(words, word) })
+}
+
+// wideQuote masks what is quoted, unless it is a state: done, or not yet.
 func (m *masker) wideQuote(closer string) {
-	if size := bytes.Index(m.in[m.pos:], []byte(closer)); size >= 0 {
+	rest := m.in[m.pos:]
+	if size := bytes.Index(rest, []byte(closer)); size >= 0 && !hasPrefix(rest, "已") && !hasPrefix(rest, "未") {
 		m.put(Str, m.pos+size)
 	}
 }

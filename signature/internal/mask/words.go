@@ -11,6 +11,8 @@ const (
 	cueError       // a code, unless it counts something; or the text of an error
 	cueReason      // text that says what happened
 	cueReply       // a status, if it is a known one and counts nothing
+	cueReturn      // the same, or a short code that ends its clause
+	cueEnded       // a code after "with"
 	cueLink        // passes on the cue of the word before
 	cueMethod      // a route, and then a status
 	cueRoute       // a route
@@ -27,8 +29,10 @@ var cues = newLexicon(anyCase, []string{
 		access otp sms pin invite referral product item tracking booking hash device source`,
 	cueError:  `error err exception`,
 	cueReason: `reason cause message msg desc description detail`,
-	cueReply: `returned returns returning responded response replied reply answered said gave got received sent
+	cueReply: `resp responded response replied reply answered said gave got received sent
 		upstream backend failed rejected expected unexpected completed result`,
+	cueReturn: `returned returns returning`,
+	cueEnded:  `terminated died quit aborted crashed`,
 	cueLink:   `with is was of a`,
 	cueMethod: `get put patch delete head options post`,
 	cueRoute:  `route endpoint uri url`,
@@ -49,13 +53,18 @@ func cueOf(word []byte) cue {
 // wideCues are the words for status and code in scripts written without spaces.
 var wideCues = [...]string{"状态码", "错误码", "退出码", "返回码", "响应码", "代码", "状态", "狀態碼", "錯誤碼", "コード", "ステータス", "코드"}
 
+// wideReasons are the words after which a quote, in those scripts, says what went wrong.
+var wideReasons = [...]string{"失败", "失敗", "原因", "错误", "异常", "エラー", "理由"}
+
 // wideUnits are units of time that ASCII cannot spell, longest first.
-var wideUnits = [...]string{"µs", "μs", "毫秒", "微秒", "分钟", "小时", "ミリ秒", "時間", "秒", "分"}
+var wideUnits = [...]string{"µs", "μs", "毫秒", "微秒", "分钟", "小时", "ミリ秒", "時間", "秒", "分", "초", "분"}
 
 var units = newLexicon(sameCase, []string{
 	1: `ns us ms s m h d msec msecs usec sec secs min mins hr hrs millis nanosecond nanoseconds microsecond
-		microseconds millisecond milliseconds second seconds minute minutes hour hours day days`,
-	2: `B k K M G kB KB MB GB TB PB kb mb gb Kb Mb Gb Ki Mi Gi KiB MiB GiB TiB byte bytes kilobytes megabytes gigabytes`,
+		microseconds millisecond milliseconds second seconds minute minutes hour hours day days week weeks
+		month months year years MS Sec Secs Seconds Minutes Hours Days Milliseconds SECONDS MINUTES MILLISECONDS`,
+	2: `B k K M G kB KB MB GB TB PB kb mb gb Kb Mb Gb Ki Mi Gi KiB MiB GiB TiB byte bytes kilobytes megabytes gigabytes
+		Byte Bytes KBytes MBytes GBytes bps kbps Kbps Mbps Gbps`,
 })
 
 // unitOf returns the placeholder for a number with this unit, or "".
@@ -99,7 +108,16 @@ var reasonWords = newSet(sameCase, `OK Created Accepted No Moved Found Not Bad U
 
 // uncountable are words that may follow a status or code, and are nothing that it could count.
 var uncountable = newSet(sameCase, `after and at because but during for from in instead on to when while with not bad too internal
-	service gateway unauthorized forbidden error response status`)
+	service gateway unauthorized forbidden error response status again twice retrying`)
+
+// states are kept in quotes, where other words are values.
+var states = newSet(anyCase, `aborted accepted active approved canceled cancelled closed completed connected declined degraded
+	delivered denied disabled disconnected enabled expired failed finished healthy inactive offline online paid paused
+	pending queued refunded rejected running shipped started starting stopped stopping succeeded suspended terminated unhealthy`)
+
+// troubles make a quoted phrase after a colon the text of an error.
+var troubles = newSet(anyCase, `cannot closed denied error exceeded expired failed forbidden found full invalid locked missing
+	refused required reset timed timeout unable unauthorized unavailable unexpected unreachable`)
 
 // zones may follow a time of day as part of it.
 var zones = newSet(sameCase, `AM PM am pm UTC GMT BST CET CEST EET EEST MSK IST JST KST AEST AEDT EST EDT CST CDT MST MDT PST PDT`)
