@@ -35,19 +35,19 @@ func (s stamp) compare(t stamp) int {
 
 // A cell counts the records of one leaf from one service.
 type cell struct {
-	count    int64
-	earliest stamp
+	// Each record touches these, so they share as few cache lines as they can.
+	into  *cell  // set once this cell has been merged into another
+	bar   uint64 // no record with a higher hash enters samples
+	count int64
 
 	// open is the bucket last counted into, which spans the Unix seconds from
 	// openFrom up to openTo. Records mostly arrive in time order.
 	open             *Bucket
 	openFrom, openTo int64
-	series           Series
+	earliest         stamp
 
-	bar     uint64 // no record with a higher hash enters samples
+	series  Series
 	samples []pick // lowest hash first
-
-	into    *cell // set once this cell has been merged into another
 	detail  *detail
 	leaf    *leaf
 	service string

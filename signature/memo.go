@@ -1,28 +1,21 @@
 package signature
 
 import (
-	"encoding/binary"
 	"hash/maphash"
 
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/signature/internal/mask"
 )
 
-const (
-	// A memo starts small enough for a core's cache, and grows to hold the
-	// shapes of some thousands of kinds of message. Half its slots stay free.
-	minMemoSlots, maxMemoSlots = 1 << 10, 1 << 16
-	// minMemoKey is the length to which keys are padded, so that the hash mostly takes one path.
-	minMemoKey = 65
-	// maxMemoName is the longest service or class that a Memo remembers.
-	maxMemoName = 255
-)
+// A memo starts small enough for a core's cache, and grows to hold the
+// shapes of some thousands of kinds of message. Half its slots stay free.
+const minMemoSlots, maxMemoSlots = 1 << 10, 1 << 16
 
 // A Memo remembers a function of a record's level, service, class and
 // template, and finds the result again without masking the message. It serves one goroutine.
 //
 // It keeps a randomly seeded 64-bit hash in place of each key: a new key has
-// one chance in 10^15 of passing for a known one.
+// one chance in 10^14 of passing for a known one.
 type Memo[V any] struct {
 	compute func(r *ingest.Record, template []byte) V
 
@@ -32,7 +25,7 @@ type Memo[V any] struct {
 	// wanted says, for each odd hash, how much of the message to look again with as written.
 	wanted map[uint64]mask.Extent
 
-	key      [mask.ShapeRoom + 2*maxMemoName + minMemoKey]byte
+	shape    [mask.ShapeRoom]byte
 	template []byte
 }
 
@@ -48,17 +41,19 @@ func NewMemo[V any](compute func(r *ingest.Record, template []byte) V) *Memo[V] 
 
 // Of returns what compute returns for r and the result of [Mask] for its message.
 func (m *Memo[V]) Of(r *ingest.Record) V {
-	if len(r.Message) > mask.MaxShaped || len(r.Service)|len(r.Class) > maxMemoName {
+	if len(r.Message) > mask.MaxShaped {
 		m.template = mask.Append(m.template[:0], r.Message)
 		return m.compute(r, m.template)
 	}
-	mask.Shape((*[mask.ShapeRoom]byte)(m.key[:]), r.Message)
-	size := m.addName(m.addName(len(r.Message), r.Service), r.Class)
-	lengths := uint64(r.Level)&0xff | uint64(len(r.Service))<<8 | uint64(len(r.Class))<<16 | uint64(len(r.Message))<<40
-	*(*[64]byte)(m.key[size:]) = [64]byte{}
+	// Odd constants, one for each part of the key.
+	const service, class, small = 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93, 0xa0761d6478bd642f
+	padded := mask.Shape(&m.shape, r.Message)
+	rest := maphash.Bytes(m.seed, r.Service)*service + (uint64(r.Level)<<24|uint64(len(r.Message))<<16)*small
+	if len(r.Class) > 0 {
+		rest += maphash.Bytes(m.seed, r.Class) * class
+	}
 	for exact := (mask.Extent{}); ; {
-		binary.LittleEndian.PutUint64(m.key[size:], lengths|uint64(exact.From)<<24|uint64(exact.To)<<32)
-		hash := maphash.Bytes(m.seed, m.key[:max(size+6, minMemoKey)])&^1 | 2
+		hash := (maphash.Bytes(m.seed, padded)+rest+(uint64(exact.From)<<8|uint64(exact.To))*small)&^1 | 2
 		s := m.find(hash)
 		if s.hash == 0 {
 			s = m.learn(hash, r, exact)
@@ -67,20 +62,8 @@ func (m *Memo[V]) Of(r *ingest.Record) V {
 			return s.value
 		}
 		exact = m.wanted[hash]
-		copy(m.key[exact.From:exact.To], r.Message[exact.From:])
+		copy(m.shape[exact.From:exact.To], r.Message[exact.From:])
 	}
-}
-
-// addName writes a name into the key, and returns where it ends.
-func (m *Memo[V]) addName(at int, name []byte) int {
-	const usual = 32 // a copy of a fixed size takes no branch on the length
-	if len(name) <= usual && cap(name) >= usual {
-		to, from := (*[usual]byte)(m.key[at:]), (*[usual]byte)(name[:usual])
-		*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
-	} else {
-		copy(m.key[at:], name)
-	}
-	return at + len(name)
 }
 
 // find returns the slot of a hash, or the free one that it would take.
@@ -109,7 +92,7 @@ func (m *Memo[V]) makeRoom() {
 	}
 }
 
-// learn adds the key in hand.
+// learn adds the shape in hand.
 func (m *Memo[V]) learn(hash uint64, r *ingest.Record, exact mask.Extent) *memoSlot[V] {
 	if m.used == len(m.slots)/2 {
 		m.makeRoom()
@@ -117,7 +100,7 @@ func (m *Memo[V]) learn(hash uint64, r *ingest.Record, exact mask.Extent) *memoS
 	m.used++
 	learnt := memoSlot[V]{hash: hash}
 	var wanted mask.Extent
-	if m.template, wanted = mask.AppendShape(m.template[:0], m.key[:len(r.Message)], exact); wanted == exact {
+	if m.template, wanted = mask.AppendShape(m.template[:0], m.shape[:len(r.Message)], exact); wanted == exact {
 		learnt.value = m.compute(r, m.template)
 	} else {
 		learnt.hash, m.wanted[hash] = hash|1, wanted

@@ -34,16 +34,20 @@ type wordMaps struct {
 }
 
 // Shape writes the shape of a message of at most MaxShaped bytes. It is as long as the message.
-func Shape(shape *[ShapeRoom]byte, message []byte) {
+// The result is the shape with zeros up to a window's length, which hashes with no branch on a usual one.
+func Shape(shape *[ShapeRoom]byte, message []byte) (padded []byte) {
 	if cap(message) < len(message)+windowSize {
-		copy(shape[:], message)
-		message = shape[:len(message)]
+		var roomy [ShapeRoom]byte
+		drawShape(shape, roomy[:copy(roomy[:], message)])
+	} else {
+		drawShape(shape, message)
 	}
-	drawShape(shape, message)
+	return shape[:max(len(message), windowSize)]
 }
 
 // drawShapePortable is drawShape in plain Go. A window's worth of capacity must follow the message.
 func drawShapePortable(shape *[ShapeRoom]byte, message []byte) {
+	defer clear(shape[len(message):max(len(message), windowSize)])
 	for at := 0; at < len(message); {
 		window := (*[windowSize]byte)(message[at : at+windowSize])
 		var b bitmaps

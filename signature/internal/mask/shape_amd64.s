@@ -32,6 +32,16 @@ VECTOR(lowHalf<>, 0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303)
 VECTOR(highHalf<>, 0x0404040404040404, 0x0505050505050505, 0x0606060606060606, 0x0707070707070707)
 SPLAT(ownBit<>, 0x8040201008040201)
 
+#define ONES(offset) \
+	DATA onesThenZeros<>+offset(SB)/8, $-1; \
+	DATA onesThenZeros<>+(offset+8)(SB)/8, $-1
+
+ONES(0)
+ONES(16)
+ONES(32)
+ONES(48)
+GLOBL onesThenZeros<>(SB), RODATA|NOPTR, $128
+
 // The names are those of drawShapePortable and standIns. AX, BX and DX are scratch.
 #define WINDOW SI
 #define OUT    DI
@@ -192,6 +202,10 @@ seeded:
 	BACK(16)
 	STAND_IN(SEEDS, standInID<>)
 
+	LEAQ    onesThenZeros<>+64(SB), AX
+	SUBQ    SIZE, AX
+	VPAND   (AX), Y0, Y0
+	VPAND   32(AX), Y1, Y1
 	VMOVDQU Y0, (OUT)
 	VMOVDQU Y1, 32(OUT)
 	ADDQ    SIZE, OUT

@@ -36,12 +36,10 @@ func TestShapesAgreeOnEveryProcessor(t *testing.T) {
 			text = append(text, pieces[r.IntN(kinds)]...)
 		}
 		message := text[:r.IntN(MaxShaped+1)]
-		var portable [ShapeRoom]byte
+		portable, fast := [ShapeRoom]byte(text), [ShapeRoom]byte(text) // what was there must not show
 		drawShapePortable(&portable, message)
-		var fast [ShapeRoom]byte
-		Shape(&fast, message)
-		want := string(portable[:len(message)])
-		if got, alone := string(fast[:len(message)]), shapeOf(string(message)); got != want || alone != want {
+		want := string(portable[:max(len(message), windowSize)])
+		if got, alone := string(Shape(&fast, message)), shapeOf(string(message)); got != want || alone != want[:len(message)] {
 			t.Fatalf("%q\n    fast %q\n   alone %q\nportable %q", message, got, alone, want)
 		}
 	}
