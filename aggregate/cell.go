@@ -98,13 +98,17 @@ func unixSecond(nanoseconds int64) int64 {
 func (c *cell) openBucket(second int64) {
 	s := &c.series
 	s.Width = max(s.Width, ladder[0])
-	from := s.Start(second)
+	from := c.openTo
+	if c.open == nil || second < from || second >= from+s.Width { // else it is the next one, which spares a division
+		from = s.Start(second)
+	}
 	i := len(s.Buckets)
 	if i > 0 && s.Buckets[i-1].Last >= from {
 		i, _ = slices.BinarySearchFunc(s.Buckets, from, func(b Bucket, from int64) int { return cmp.Compare(b.Last, from) })
 	}
 	if i == len(s.Buckets) || s.Buckets[i].First >= from+s.Width {
 		if len(s.Buckets) >= c.detail.buckets && s.widenOnce() {
+			c.open = nil
 			c.openBucket(second)
 			return
 		}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/logtriage/logtriage/ingest"
@@ -66,8 +67,10 @@ func readOut(t *Tally, leaves []*leaf, families []signature.Leaf) *Period {
 	slices.SortFunc(g.Signatures, func(a, b *Signature) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Template, b.Template))
 	})
-	g.Services = g.services(lowestServiceBar(leaves))
-	g.Traces, g.Failures = g.traces(t.traces), g.traces(t.failures)
+	var wg sync.WaitGroup
+	wg.Go(func() { g.Traces = g.traces(t.traces) })
+	g.Services, g.Failures = g.services(lowestServiceBar(leaves)), g.traces(t.failures)
+	wg.Wait()
 	if t.by != nil {
 		g.By = t.by.readOut()
 	}
@@ -132,22 +135,27 @@ func (g *grouping) stream(sig *Signature, service string, cells []*cell) *Stream
 	earliest := earliestOf(cells)
 	s := &Stream{Signature: sig, Service: service, Evidence: earliest.place(), Earliest: g.timeInWindow(earliest)}
 	series := make([]Series, len(cells))
+	var samples []weighedSample
 	for i, c := range cells {
 		g.streams[c] = s
 		s.Count += c.count
 		series[i] = g.window.cut(c.series)
-		g.addSamples(s, c)
+		var copies int64
+		for _, p := range c.samples {
+			copies += p.copies
+		}
+		s.Sampled = s.Sampled || copies < c.count
+		samples = slices.Grow(samples, len(c.samples))
+		for _, p := range c.samples {
+			weight := float64(c.count) / float64(copies) * float64(p.copies)
+			samples = append(samples, weighedSample{p.sample, g.timeInWindow(p.at), weight, len(samples)})
+		}
 	}
+	s.Samples = g.samples(samples)
 	s.Series = Sum(series...)
 	if s.Earliest == ingest.NoTime && len(s.Series.Buckets) > 0 {
 		s.Earliest = s.Series.Buckets[0].First * 1e9
 	}
-	slices.SortStableFunc(s.Samples, func(a, b Sample) int {
-		if a.Time != b.Time {
-			return cmp.Compare(a.Time, b.Time)
-		}
-		return a.Compare(b.Place)
-	})
 	return s
 }
 
@@ -158,24 +166,34 @@ func (g *grouping) timeInWindow(at stamp) int64 {
 	return at.time
 }
 
-func (g *grouping) addSamples(s *Stream, c *cell) {
-	var copies int64
-	for _, p := range c.samples {
-		copies += p.copies
-	}
-	s.Sampled = s.Sampled || copies < c.count
-	s.Samples = slices.Grow(s.Samples, len(c.samples))
-	for _, p := range c.samples {
-		s.Samples = append(s.Samples, Sample{
-			Place: p.at.place(), Time: g.timeInWindow(p.at), Trace: string(p.trace),
-			Message: p.details.Message, Fields: p.details.Fields, Duration: p.details.Duration,
-			Weight: float64(c.count) / float64(copies) * float64(p.copies),
-		})
+// A weighedSample is a sample on its way out, light enough to sort.
+type weighedSample struct {
+	*sample
+	time   int64
+	weight float64
+	order  int // breaks the tie among records of one line
+}
+
+// samples reads out samples, earliest first.
+func (g *grouping) samples(from []weighedSample) []Sample {
+	slices.SortFunc(from, func(a, b weighedSample) int {
+		if a.time != b.time {
+			return cmp.Compare(a.time, b.time)
+		}
+		return cmp.Or(a.at.place().Compare(b.at.place()), a.order-b.order)
+	})
+	samples := make([]Sample, len(from))
+	for i, p := range from {
+		samples[i] = Sample{
+			Place: p.at.place(), Time: p.time, Trace: string(p.trace),
+			Message: p.details.Message, Fields: p.details.Fields, Duration: p.details.Duration, Weight: p.weight,
+		}
 		g.Redactions += int64(strings.Count(p.details.Message, redact.Mark))
 		for _, f := range p.details.Fields {
 			g.Redactions += int64(strings.Count(f.Value, redact.Mark))
 		}
 	}
+	return samples
 }
 
 // sumStreams adds the series of the streams at level and above.

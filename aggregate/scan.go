@@ -144,8 +144,8 @@ func (t *Tally) readSamples(readers []*sampleReader) {
 	var wg sync.WaitGroup
 	for i, reader := range readers {
 		wg.Go(func() {
-			for _, s := range unread[len(unread)*i/len(readers) : len(unread)*(i+1)/len(readers)] {
-				reader.read(s, s.raw)
+			for j := i; j < len(unread); j += len(readers) {
+				reader.read(unread[j], unread[j].raw)
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -112,8 +113,10 @@ func (t *triage) recount(ctx context.Context) (*verify.Counts, error) {
 
 // recompute checks the findings against a recount.
 func (t *triage) recompute(ctx context.Context) error {
+	var assessing sync.WaitGroup
+	assessing.Go(func() { t.assess() })
 	counts, err := t.recount(ctx)
-	if err != nil || ctx.Err() != nil {
+	if assessing.Wait(); err != nil || ctx.Err() != nil {
 		return err
 	}
 	// A file that changed between the two reads is no fault of the scan.

@@ -54,7 +54,7 @@ func (f *scanFlags) register(fs *flagSet) {
 	parsedVar(fs, &f.bucket, "bucket", "the timeline's resolution, a `DURATION` such as 5m", parseDuration)
 	fs.StringVar(&f.By, "by", "", "count records and errors by the value of `KEY`")
 	verify := fs.Bool("verify", false, "check the counts by a second read (the default for files of up to 256 MiB in all; --verify=false skips it)")
-	parsedVar(fs, &f.failOn, "fail-on", "exit 1 on a signature of `SEVERITY` or worse: critical, high, medium, low, info",
+	parsedVar(fs, &f.failOn, "fail-on", "exit 1 on a finding of `SEVERITY` or worse: critical, high, medium, low, info",
 		func(name string) (*severity.Severity, error) {
 			least, err := severity.ParseSeverity(name)
 			return &least, err

@@ -109,6 +109,7 @@ type search struct {
 
 // raised joins segments into the spans that stand above the calm around them.
 func (s search) raised(segs []segment) []segment {
+	const mostCalms = 16 // the latest tell the usual rate; all would make a ragged stream's search quadratic
 	var found []segment
 	var holes []Span
 	i := s.opening(segs)
@@ -123,6 +124,7 @@ func (s search) raised(segs []segment) []segment {
 			continue
 		}
 		calm := Span{s.Window.From, segs[i].From}.Without(holes...)
+		calm = calm[max(0, len(calm)-mostCalms):]
 		if segs[i].Rate() < MinRatio*segs[foot].Rate() || !s.above(segs[i], calm, MinRatio) {
 			continue
 		}
