@@ -115,3 +115,20 @@ func TestSnapshotIsRedactedEvenWithNoRedact(t *testing.T) {
 		t.Error("saving redacted the tally itself")
 	}
 }
+
+// The file was saved by the first release, and must never be saved again.
+func TestVersion1SnapshotOpensWhole(t *testing.T) {
+	tally := scan(t, aggregate.Options{By: "host"}, "../testdata/snapshots/v1.snap")
+	now, _ := aggregate.Group(tally, nil)
+	if problems := now.Stats.Problems; len(problems) > 0 || now.Records != 2960 || now.To.Sub(now.From).Seconds() != 2395 {
+		t.Fatalf("problems %q, %d records from %v to %v", problems, now.Records, now.From, now.To)
+	}
+	if len(now.Services) != 6 || len(now.By.Values) != 14 || len(now.Traces) != 1197 || len(now.Failures) != 719 {
+		t.Errorf("%d services, %d hosts, %d traces, %d failing ones", len(now.Services), len(now.By.Values), len(now.Traces), len(now.Failures))
+	}
+	sig := signatureWith(t, now, "PoolExhausted")
+	samples, evidence := sig.Streams[0].Samples, ingest.Place{Label: "shop-1", File: "testdata/incident.jsonl", Line: 1808}
+	if sig.Count != 46 || sig.Evidence != evidence || len(samples) != 46 || !slices.Contains(samples[0].Fields, ingest.Field{Key: "host", Value: "ledger-2"}) {
+		t.Errorf("%d records from %v, with the samples %v", sig.Count, sig.Evidence, samples)
+	}
+}
