@@ -123,7 +123,13 @@ type selector struct {
 }
 
 func (s *selector) wants(sig *Signature) bool {
-	return sig != nil && (s.signature == nil || sig == s.signature) && (s.query.Class == "" || sig.Class == s.query.Class)
+	return sig != nil && (s.signature == nil || sig == s.signature) && (s.query.Class == "" || namesClass(s.query.Class, sig.Class))
+}
+
+// namesClass reports whether name is class, perhaps with the package that records lose.
+func namesClass(name, class string) bool {
+	before, found := strings.CutSuffix(name, class)
+	return found && class != "" && (before == "" || strings.ContainsAny(before[len(before)-1:], `.:\`))
 }
 
 func (s *selector) picks(r *ingest.Record) bool {

@@ -75,15 +75,19 @@ func New(a *blame.Assessment, opts Options) *Packet {
 	return &Packet{doc: doc, lines: a.Log.Tail}
 }
 
+// oldSuffix marks the part of a cluster that the baseline has too, whether or not
+// there is a new part, so that mending the new one does not change the old one's id.
+const oldSuffix = "-old"
+
 // clusterID tells a cluster's old or flaky part from its new one, which ranks first.
 func clusterID(c *blame.Candidate, taken []string) string {
 	switch {
-	case !slices.Contains(taken, c.ID):
-		return c.ID
-	case c.Flaky:
+	case c.Flaky && slices.Contains(taken, c.ID):
 		return c.ID + "-flaky"
+	case !c.Flaky && c.Errors[0].Correlation == blame.BaselineMatch:
+		return c.ID + oldSuffix
 	}
-	return c.ID + "-old"
+	return c.ID
 }
 
 func (doc *document) add(c *blame.Candidate, id, logName string) {

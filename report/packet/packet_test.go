@@ -220,6 +220,36 @@ func TestTheCommandIsRedacted(t *testing.T) {
 	}
 }
 
+func TestProgressTellsAClustersOldPartFromItsNew(t *testing.T) {
+	read := func(text string) *buildlog.Log {
+		log, err := buildlog.Read(t.Context(), strings.NewReader(text), buildlog.Options{ExitCode: new(1)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return log
+	}
+	const alsoFails = "--- FAIL: TestRight (0.00s)\n    stock_test.go:40: got 4, want 3\n" + testFails
+	for _, c := range []struct {
+		before       string
+		withBaseline bool
+		fixed        int
+	}{{alsoFails, true, 1}, {testFails, false, 0}} {
+		evidence := blame.Evidence{}
+		if c.withBaseline {
+			evidence.Baseline = read(testFails)
+		}
+		previous, err := ReadPrevious(strings.NewReader(render(t, New(blame.Assess(read(c.before), evidence), Options{}), JSON)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		doc := parse(t, render(t, New(blame.Assess(read(testFails), blame.Evidence{Baseline: read(testFails)}), Options{Previous: previous}), JSON))
+		got, old := doc.Progress, doc.Candidates[0].ClusterID
+		if !slices.Equal(got.Fixed, previous.clusters[:c.fixed]) || !slices.Equal(got.Remaining, []string{old}) || len(got.New) > 0 {
+			t.Errorf("from %v to %s: %+v", previous.clusters, old, got)
+		}
+	}
+}
+
 func TestProgressSinceThePreviousPacket(t *testing.T) {
 	before := render(t, packetOf(t, noTotal+noCount, 1, Options{}), JSON)
 	previous, err := ReadPrevious(strings.NewReader("\ufeff" + before))

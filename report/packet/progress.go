@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/bytedance/sonic"
 
@@ -52,15 +53,23 @@ func ReadPrevious(r io.Reader) (*Previous, error) {
 	return p, nil
 }
 
+// inOtherRun reports whether the other run has a cluster of this one. If only
+// one of them had a baseline, its old part is in the other's whole cluster.
+func inOtherRun(id string, this, other []string) bool {
+	whole, isOld := strings.CutSuffix(id, oldSuffix)
+	return slices.Contains(other, id) || isOld && slices.Contains(other, whole) ||
+		slices.Contains(other, id+oldSuffix) && !slices.Contains(this, id+oldSuffix)
+}
+
 func (doc *document) compare(previous *Previous, now []string, a *blame.Assessment) {
 	doc.Progress = &progress{}
 	for _, id := range previous.clusters {
-		if !slices.Contains(now, id) {
+		if !inOtherRun(id, previous.clusters, now) {
 			doc.Progress.Fixed = append(doc.Progress.Fixed, id)
 		}
 	}
 	for _, id := range now {
-		if slices.Contains(previous.clusters, id) {
+		if inOtherRun(id, now, previous.clusters) {
 			doc.Progress.Remaining = append(doc.Progress.Remaining, id)
 		} else {
 			doc.Progress.New = append(doc.Progress.New, id)

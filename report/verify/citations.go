@@ -33,7 +33,7 @@ func (r *reading) checkCitations(f *faults) {
 		for i, t := range s.Tokens {
 			clipped := i+1 < len(s.Tokens) && s.Tokens[i+1].Text == "…"
 			name := strings.TrimSuffix(t.Text, "s")
-			if !clipped && isClassLike(name) && !r.counts.hasClassLike(name) && !logs().words[name] {
+			if !clipped && isClassLike(name) && !inURL(s.Tokens, i) && !r.counts.hasClassLike(name) && !logs().words[name] {
 				f.add("invented class %s: it is in no class, template or sample, so the logs have 0", safe(t.Text))
 			}
 			if citesID(s.Tokens, i) && !r.knowsID(strings.ToLower(t.Text)) && !logs().hasID(t.Text) {
@@ -42,6 +42,17 @@ func (r *reading) checkCitations(f *faults) {
 		}
 		r.checkLines(f, prose.Join(s.Tokens), logs)
 	}
+}
+
+// inURL reports whether tokens[i] is part of a link's address.
+func inURL(tokens []prose.Token, i int) bool {
+	const maxTokens = 100
+	for first := i - maxTokens; i >= 2 && i > first && tokens[i].Gap == prose.Glued; i-- {
+		if tokens[i].Text == "/" && tokens[i-1].Text == "/" && tokens[i-2].Text == ":" {
+			return true
+		}
+	}
+	return false
 }
 
 func isClassLike(word string) (found bool) {

@@ -107,7 +107,7 @@ func TestNumbersThatAreNoCount(t *testing.T) {
 		"%s: 41/min", "%s: 41 per minute", "%s: 41 errors per minute", "%s at 02:41", "%s at 02:41:10", "%s for 41s", "%s for 41 seconds",
 		"%s on tenant t-41", "%s at app.jsonl:41", "%s at line 41", "%s in v1.41", "%s, ticket #41", "%s with attempt=41", "%s on 41 hosts",
 		"%s is new. There were 41 retries.", "%s is new\n\n41 retries", "- %s\n- Retries: 41", "| %s | some |\n| retries | 41 |",
-		"41. %s", "## %s\n41 records",
+		"41. %s", "## %s\n41 records", "DiskFull came after 41\n%s had a few",
 	} {
 		text = fmt.Sprintf(text, cause)
 		expect(t, text, l.CheckProse(text+"\n\n"+strings.TrimPrefix(whole, lead)), "the logs have 41")
@@ -124,6 +124,7 @@ func TestFalseReports(t *testing.T) {
 		{strings.Replace(whole, "- Timeout: 7", "- 7 more PaymentTimeout", 1), []string{"missing class Timeout: the logs have 7"}},
 		{strings.Replace(whole, "DiskFull", "DiskFullish", 1), []string{"missing class DiskFull"}},
 		{strings.Replace(whole, "DiskFull", "diskfull", 1), []string{"missing class DiskFull"}},
+		{strings.Replace(whole, "DiskFull: 1", "<!-- DiskFull: 1 -->", 1), []string{"missing class DiskFull"}},
 		{strings.Replace(whole, "cache node", "a node", 1), []string{"missing signature " + l.id("cache")}},
 		{"SignatureVerificationFailed: 120\nCardDeclined: 41\n\n" + strings.Replace(whole[len(lead):], "- CardDeclined: 120\n", "", 1),
 			[]string{"the logs have 41, not 120", "the logs have 120, not 41"}},
@@ -146,7 +147,7 @@ func TestFalseReports(t *testing.T) {
 func TestWhatIsNoFalseCitation(t *testing.T) {
 	l := scan(t, usualLog(), aggregate.Options{})
 	for _, text := range []string{
-		"It wraps a SocketReadException.", "An Error, an Exception, and Failed retries.", "Raise readTimeout.", "The PaymentTimeouts went on.",
+		"It wraps a SocketReadException.", "An Error, an Exception, and Failed retries.", "Raise readTimeout.", "See https://wiki.test/ReadTimeout.", "The PaymentTimeouts went on.",
 		"Roll back commit 0a1b2c3, or trace 4bf92f3577b34da6a3ce929d0e0e4736.", "Build `9e1f4c` is to blame.", "A decade of facade code.",
 		"See app.jsonl:1466, line 1, and app.jsonl#L20.", "See handler.go:99999 and line 5000 of Pay.java.", "On 20260310 at 023510, port 8080.",
 		"The request 123e4567-e89b-12d3-a456-426614174000 failed.", "Signature verification failed for the signature header.",

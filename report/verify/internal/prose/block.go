@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -30,8 +31,9 @@ type openItem struct{ block, indent int }
 
 func splitBlocks(text string, classes *Phrases) []block {
 	b := blocker{classes: classes}
+	comment := regexp.MustCompile("<!--[^`]*?-->") // which no reader of the rendered report sees
 	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
-		b.add(line)
+		b.add(comment.ReplaceAllString(line, " "))
 	}
 	return b.blocks
 }
@@ -60,7 +62,7 @@ func (b *blocker) add(line string) {
 	} else if isRow(text) {
 		b.start(text, indent, true)
 		b.open = false
-	} else if b.entry = b.isEntry(text); b.open && (!b.entry || !wasEntry) {
+	} else if b.entry = b.isEntry(text); b.open && (!b.entry || !wasEntry) && !b.startsFact(text) {
 		last := &b.blocks[len(b.blocks)-1]
 		last.lines = append(last.lines, text)
 	} else {
@@ -78,6 +80,19 @@ func (b *blocker) start(text string, indent int, whole bool) {
 	}
 	b.blocks = append(b.blocks, block{[]string{text}, whole, parent})
 	b.open = true
+}
+
+// startsFact reports whether a line opens with a class after one that did too,
+// and was too short to have been wrapped: one fact a line, with no full stops.
+func (b *blocker) startsFact(text string) bool {
+	const minWrapped = 50 // columns
+	opensWithClass := func(line string) bool {
+		names := b.classes.find(tokenize(line))
+		return len(names) > 0 && names[0].Start == 0
+	}
+	lines := b.blocks[len(b.blocks)-1].lines
+	last := lines[len(lines)-1]
+	return len(last) < minWrapped && opensWithClass(last) && opensWithClass(text)
 }
 
 // cutMarker removes the bullet or the number of a list item.
