@@ -17,7 +17,7 @@ test:
 	go test ./...
 
 test-race:
-	go test -race -timeout 40m ./...
+	go test -race -pgo off -timeout 40m ./...
 
 FUZZTIME ?= 10m
 fuzz:
@@ -35,7 +35,7 @@ lint-python: $(tools)/spark/bin/spark-submit
 	cmd/spark/check.sh $(tools)/spark lint
 
 cross:
-	for p in $(platforms); do CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build ./... || exit 1; done
+	for p in $(platforms); do CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build -pgo off ./... || exit 1; done
 
 # ARGS picks comparisons or a size, as in: make bench ARGS="--size 100MB plain"
 bench: $(tools)/bench/bin/duckdb
