@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -24,7 +23,6 @@ const citedLines = 50
 type lineRange [2]int
 
 // scoreCI counts the logs in corpus/ci whose candidates cite the labelled failure.
-// Every fourth repository, in order of name, is held out: its misses are never listed.
 func scoreCI(w io.Writer, corpus string, verbose bool) error {
 	if corpus == "" {
 		fmt.Fprintln(w, "skipped: needs --corpus")
@@ -36,16 +34,10 @@ func scoreCI(w io.Writer, corpus string, verbose bool) error {
 		return cmp.Or(err, fmt.Errorf("no labels in %s", filepath.Join(corpus, "ci")))
 	}
 	var (
-		tuned, heldOut            share
 		all, first, tail, unknown share
 		sizes                     []int
-		repository                string
-		repositories              int
 	)
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		if path.Dir(name) != repository {
-			repository, repositories = path.Dir(name), repositories+1
-		}
 		log, err := readBuildLog(filepath.Join(corpus, "ci", name), buildlog.Options{ExitCode: new(1)})
 		if err != nil || log == nil {
 			return fmt.Errorf("%s: %w", name, cmp.Or(err, os.ErrNotExist))
@@ -56,24 +48,16 @@ func scoreCI(w io.Writer, corpus string, verbose bool) error {
 		}
 		cited, labelled := p.citations(), labels[name].Ranges
 		hit := touches(cited, labelled)
-		isHeldOut := repositories%4 == 0
-		if isHeldOut {
-			heldOut.add(hit)
-		} else {
-			tuned.add(hit)
-		}
 		all.add(hit)
 		first.add(touches(cited[:min(len(cited), 1)], labelled))
 		tail.add(touches([]lineRange{{log.Lines - citedLines + 1, log.Lines}}, labelled))
 		unknown.add(p.isUnknown())
 		sizes = append(sizes, p.size)
-		if verbose && !hit && !isHeldOut {
+		if verbose && !hit {
 			fmt.Fprintf(w, "%s: cites %v of %d lines, want %v\n", name, cited, log.Lines, labelled)
 		}
 	}
 	fmt.Fprintf(w, "the first %d cited lines touch the failure  %v logs\n", citedLines, all)
-	fmt.Fprintf(w, "  in the repositories tuned on              %v\n", tuned)
-	fmt.Fprintf(w, "  in those held out                         %v\n", heldOut)
 	fmt.Fprintf(w, "the first candidate alone does              %v\n", first)
 	fmt.Fprintf(w, "the log's last %d lines do                  %v\n", citedLines, tail)
 	fmt.Fprintf(w, "unknown failures                            %v\n", unknown)

@@ -19,8 +19,15 @@ const lastWords = 5
 // maxGuesses is as many as a packet has room for.
 const maxGuesses = 5
 
+// guessLines is about as much of a log as a reader will go through on a guess.
+const guessLines = 50
+
 // longAfter is more lines than a build tool needs to wind down after an error.
 const longAfter = 100
+
+// looseTools are read from a single line that any script may print on its way, so
+// their errors do not show that the run is understood.
+var looseTools = []string{"cc", "ld", "make", "ci"}
 
 // stoppedRuns are the exit statuses that shells give a meaning.
 var stoppedRuns = map[int]string{
@@ -42,7 +49,7 @@ func withStanding(findings []*tools.Finding, standing tools.Standing) []*tools.F
 }
 
 // choose picks the findings that explain a run which did not pass. Guesses are
-// offered only when no tool has spoken, or none near the end.
+// offered only where the tools' own errors leave a doubt.
 func choose(r *tools.Result, exitCode *int) []*tools.Finding {
 	found, signs := withStanding(r.Findings, tools.Reported), withStanding(r.Findings, tools.Sign)
 	end := cmp.Or(r.Ending(), &tools.Finding{Kind: tools.Unknown, Standing: tools.Passage, Tool: "unknown"})
@@ -65,18 +72,32 @@ func choose(r *tools.Result, exitCode *int) []*tools.Finding {
 		end.Kind, end.Standing, end.Message = tools.Infrastructure, tools.Reported, fmt.Sprintf("exit status %d: %s", status, stoppedRuns[status])
 		found = append(found, end)
 	case len(found) == 0:
-		return slices.Concat(signs, guesses(r.Passages, end))
+		return widened(r, slices.Concat(signs, guesses(r.Passages, end, nil)))
 	}
 	for _, f := range found {
 		if f.Kind == tools.Timeout && f.Code == "" {
 			f.Code = waitingFor(f)
 		}
 	}
-	if end.Kind == tools.Unknown && outlived(found, end) {
-		later := slices.DeleteFunc(slices.Clone(r.Passages), func(p *tools.Finding) bool { return p.Start() <= found[len(found)-1].End() })
-		return append(found, guesses(later, end)...)
+	return append(found, doubts(r, found, end)...)
+}
+
+// doubts is the guesses that deserve a place after the tools' own errors.
+func doubts(r *tools.Result, found []*tools.Finding, end *tools.Finding) []*tools.Finding {
+	isLoose := !slices.ContainsFunc(found, func(f *tools.Finding) bool { return !slices.Contains(looseTools, f.Tool) || f.System != "" })
+	isOutlived := end.Kind == tools.Unknown && outlived(found, end)
+	// A CI job may go on after a step fails, and one step's errors do not explain another.
+	explained := map[int]bool{}
+	for _, f := range found {
+		explained[r.StepOf(f)] = true
 	}
-	return found
+	passages := slices.DeleteFunc(slices.Clone(r.Passages), func(p *tools.Finding) bool {
+		return p.Late && !isLoose || explained[r.StepOf(p)] && !(isLoose && p.Emphatic) && !(isOutlived && p.Start() > found[len(found)-1].End())
+	})
+	if !isOutlived && (len(end.Excerpt) == 0 || explained[r.StepOf(end)]) {
+		return distinct(passages, found)
+	}
+	return guesses(passages, end, found)
 }
 
 // outlived reports whether a run went on for so long after its errors that they
@@ -92,21 +113,44 @@ func has(findings []*tools.Finding, kind tools.Kind) bool {
 }
 
 // guesses puts the end of the output after the best passage, if that one is
-// emphatic, and ahead of the others: most tools fail with their last words. It
-// leaves out what an earlier guess already cites.
-func guesses(passages []*tools.Finding, end *tools.Finding) []*tools.Finding {
+// emphatic, and ahead of the others: most tools fail with their last words.
+func guesses(passages []*tools.Finding, end *tools.Finding, found []*tools.Finding) []*tools.Finding {
 	at := 0
-	if len(passages) > 0 && (passages[0].Emphatic || passages[0].Start() >= end.Start()) {
+	if len(passages) > 0 && passages[0].Absorb(end) {
+		return distinct(passages, found)
+	}
+	if len(passages) > 0 && passages[0].Emphatic && !passages[0].Late {
 		at = 1
 	}
-	var shown []*tools.Finding
-	for _, f := range slices.Insert(slices.Clone(passages), at, end) {
-		covers := func(g *tools.Finding) bool { return g.Start() <= f.Start() && f.End() <= g.End() }
-		if len(shown) < maxGuesses && (len(f.Excerpt) == 0 || !slices.ContainsFunc(shown, covers)) {
-			shown = append(shown, f)
+	return distinct(slices.Insert(slices.Clone(passages), at, end), found)
+}
+
+// widened gives the ending the lines that the other guesses leave unused: the
+// fewer the clues, the more the last words matter.
+func widened(r *tools.Result, shown []*tools.Finding) []*tools.Finding {
+	spare := guessLines
+	for _, f := range shown {
+		if len(f.Excerpt) > 0 {
+			spare -= f.End() - f.Start() + 1
+		}
+	}
+	for _, f := range shown {
+		if f.Ending && len(f.Excerpt) > 0 {
+			r.Widen(f, spare, shown)
 		}
 	}
 	return shown
+}
+
+// distinct is the first guesses that add to what is found, and to each other.
+func distinct(ranked, found []*tools.Finding) []*tools.Finding {
+	shown := slices.Clone(found)
+	for _, f := range ranked {
+		if len(shown) < len(found)+maxGuesses && f.Yield(shown) {
+			shown = append(shown, f)
+		}
+	}
+	return shown[len(found):]
 }
 
 // waitingFor says what a hang looks like, from the last lines before it.

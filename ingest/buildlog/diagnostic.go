@@ -65,7 +65,7 @@ type Diagnostic struct {
 
 	// Excerpt is the evidence. It is empty only if the log is.
 	Excerpt []Line
-	// Ending is true if Excerpt is simply the last lines of the run.
+	// Ending is true if Excerpt is the last lines of the run.
 	Ending bool
 }
 

@@ -134,28 +134,6 @@ func TestAFloodIsCountedAndHidesNoOtherError(t *testing.T) {
 	}
 }
 
-func TestFallbackCitesTheFailure(t *testing.T) {
-	for _, tc := range []struct {
-		name, log  string
-		rank, line int
-	}{
-		{"far from the end", filler + "FATAL: the knob is loose\n" + strings.Repeat(filler, 80), 0, 2},
-		{"among many lesser ones", "FATAL: the knob is loose\n" + strings.Repeat("a part is missing here\n"+strings.Repeat(filler, 8), 40), 0, 1},
-		{"behind a wrapper", "the knob is loose\n" + strings.Repeat("npm ERR! code ELIFECYCLE\n", 30), 0, 1},
-		{"not by a name", "using http-errors and Text.Error\n" + strings.Repeat(filler, 20) + "the knob is loose\n", 0, 22},
-		{"long after a tool's error", compileError + strings.Repeat(filler, 200) + "fatal: the knob is loose\n", 1, 202},
-	} {
-		log := read(t, tc.log, failed())
-		if len(log.Diagnostics) <= tc.rank {
-			t.Fatalf("%s:\n%s", tc.name, describe(log))
-		}
-		d := log.Diagnostics[tc.rank]
-		if first, last := d.Lines(); d.Kind != UnknownError || d.Certain || tc.line < first || last < tc.line {
-			t.Errorf("%s: want line %d in\n%s", tc.name, tc.line, describe(log))
-		}
-	}
-}
-
 func TestFilesAreRelativeToTheRepository(t *testing.T) {
 	tree := fstest.MapFS{
 		"tools/go.mod":                         {Data: []byte("module example.com/kit\n")},

@@ -31,7 +31,7 @@ func unwrapEvent(line Line) (Line, bool) {
 	if sonic.UnmarshalString(line.Text, event) == nil {
 		text := strings.ReplaceAll(trimRight(event.Output), "\n", " ")
 		if strings.IndexByte(text, escape) >= 0 {
-			text = stripEscapes(text)
+			text, line.Red = stripEscapes(text)
 		}
 		line.Text, line.Event = text, event
 	}

@@ -23,6 +23,8 @@ type Line struct {
 	No      int    // in the raw log, from 1
 	Event   *Event // set if the line came wrapped by go test -json
 	Flagged bool   // the CI service marked it as an error
+	Red     bool   // some of it was printed in red
+	Timed   bool   // Travis CI started its clock for it
 }
 
 // A Reader yields a log's lines in batches.
@@ -105,9 +107,11 @@ func (r *Reader) appendOverlong(dst []Line) []Line {
 func (r *Reader) appendLine(dst []Line, raw string) []Line {
 	r.Lines++
 	raw = trimRight(raw)
+	var marks Line
 	if strings.IndexByte(raw, escape) >= 0 {
 		erased := endsErased(raw)
-		if raw = trimRight(stripEscapes(raw)); erased && !isFoldMarker(raw) {
+		raw, marks.Red = stripEscapes(raw)
+		if raw = trimRight(raw); erased && !isFoldMarker(raw) {
 			raw += "\r"
 		}
 	}
@@ -115,18 +119,18 @@ func (r *Reader) appendLine(dst []Line, raw string) []Line {
 	for {
 		covered, rest, redrawn := strings.Cut(raw, "\r")
 		if !redrawn {
-			return r.appendText(dst, raw)
+			return r.appendText(dst, raw, marks)
 		}
 		if strings.Contains(covered, "rror") || strings.Contains(covered, "ERR") || strings.Contains(covered, "FAIL") {
-			dst = r.appendText(dst, covered)
+			dst = r.appendText(dst, covered, marks)
 		}
-		raw = rest
+		raw, marks.Timed = rest, strings.HasPrefix(covered, "travis_time:start:")
 	}
 }
 
-func (r *Reader) appendText(dst []Line, text string) []Line {
+func (r *Reader) appendText(dst []Line, text string, marks Line) []Line {
 	line, isOutput := stripPrefixes(text)
-	if line.No = r.Lines; isEvent(line.Text) {
+	if line.No, line.Red, line.Timed = r.Lines, marks.Red, marks.Timed; isEvent(line.Text) {
 		line, isOutput = unwrapEvent(line)
 	}
 	if !isOutput {

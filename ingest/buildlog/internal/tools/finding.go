@@ -2,7 +2,11 @@
 // gives rules to the table in rules.go; one pass over a log tries them all.
 package tools
 
-import "github.com/logtriage/logtriage/ingest/buildlog/internal/lines"
+import (
+	"slices"
+
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/lines"
+)
 
 // A Kind says what sort of failure a finding is.
 type Kind string
@@ -64,10 +68,12 @@ type Finding struct {
 
 	Excerpt  []lines.Line // the lines that it cites; never empty
 	Repeats  int          // further findings like it, of which only the count was kept
-	Ending   bool         // Excerpt is simply the last lines of the run
+	Ending   bool         // Excerpt is the last lines of the run
+	Late     bool         // a passage from the clean-up after the failure
 	Emphatic bool         // a passage that says outright that something failed
 
 	admitted Standing // the one whose limit it counts against
+	anchor   int      // the line that a passage is about
 }
 
 // Start is the first line that f cites.
@@ -76,6 +82,34 @@ func (f *Finding) Start() int { return f.Excerpt[0].No }
 // End is the last line that f cites.
 func (f *Finding) End() int { return f.Excerpt[len(f.Excerpt)-1].No }
 
+// Yield takes from the ends of a guess the lines that others cite, and reports
+// whether it still has something to add.
+func (f *Finding) Yield(others []*Finding) bool {
+	if len(f.Excerpt) == 0 {
+		return true
+	}
+	if isCited(f.anchor, others) {
+		return false
+	}
+	spent := func(l lines.Line) bool { return l.Text == "" || isCited(l.No, others) }
+	rest := f.Excerpt
+	for len(rest) > 0 && spent(rest[0]) {
+		rest = rest[1:]
+	}
+	for len(rest) > 0 && spent(rest[len(rest)-1]) {
+		rest = rest[:len(rest)-1]
+	}
+	if len(rest) == 0 {
+		return len(others) == 0
+	}
+	f.Excerpt = rest
+	return true
+}
+
+func isCited(no int, by []*Finding) bool {
+	return slices.ContainsFunc(by, func(f *Finding) bool { return len(f.Excerpt) > 0 && f.Start() <= no && no <= f.End() })
+}
+
 // A Result is all that one pass learnt from a log.
 type Result struct {
 	Findings []*Finding
@@ -83,6 +117,7 @@ type Result struct {
 	Dropped  int        // findings past the limit that are counted nowhere else
 
 	Tail     []lines.Line // the end of the first CI step that failed, or else of the log
+	stepEnds []int        // the last lines of the first few steps that failed
 	Phase    string       // the last task, goal or test to start before that
 	ExitCode int          // as a CI service or make reported it; 0 if none did
 	Failed   bool         // some wrapper or summary line says that the build failed

@@ -1,87 +1,42 @@
 package tools
 
 import (
-	"cmp"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/logtriage/logtriage/ingest/buildlog/internal/cue"
 	"github.com/logtriage/logtriage/ingest/buildlog/internal/lines"
 )
 
 const (
-	// tailLines is how much of a failed run's end is cited: about a screen.
-	tailLines = 16
-	// wrapperLines is enough of a script runner's closing lines to tell which script failed.
-	wrapperLines = 3
 	// passageLines leaves room for a message and the start of its detail.
 	passageLines = 8
+	// leadLines is how far a passage reaches back for the trouble that led up to it.
+	leadLines = 4
 	// maxAnchors is how many passages of a step are in the running at a time.
-	maxAnchors = 24
-	// maxPassages can fill a packet's candidates even if some lie within the tail.
-	maxPassages = 8
+	maxAnchors = 32
 	// signReach is how many lines before a run's end a sign of trouble can explain it.
 	signReach = 40
-	// A passage loses a point each time its distance from the end grows by this many bits.
-	distanceBits = 2
-	// emphatic is the score from which a line is more than a mention of trouble.
-	emphatic = 4
 )
-
-// wordWeights scores a line by the words in it. A line gets the best of its
-// positive weights, and all of its negative ones.
-var wordWeights = []struct {
-	weight int
-	cues   []string
-}{
-	{6, []string{
-		"^error:", "^error[", "^error ", "^fatal:", "^fatal error", "^fail:", "^failure:", "^failures:", "^failed:", "^fail ", "^failed ",
-		"^[error]", "^[fail", "^[fatal", "^e: ", "^not ok", "^panic:", "^traceback (most", "^exception in thread", "^** (", "^1) ",
-		": error:", ": error ", ": fatal", "^✗", "^✖", "^✘", "^×", "❌", "^!!!", "^! ", "panicked at", "segmentation fault",
-		"assertionerror", "assertion failed", "failed asserting", "syntaxerror", "syntax error", "parse error", " failing$", "^failing tests",
-		"failed on line", "^cmake error", "==error: ", "undefined reference",
-	}},
-	{4, []string{
-		"error:", "exception:", " failed$", " failed:", " failed.", "failed to ", "failure:", " fail$", "[fail", "aborted", "aborting",
-		"^diff --git", "^offenses:", "but got", "but was", "^expected", "timed out", "core dumped",
-	}},
-	{2, []string{
-		// The spaces keep out names such as http-errors and Text.Error.
-		"^error", " error ", " error$", " error.", " error,", " errors", "error(", "^fail", " fail", "(fail", "^exception", " exception ", " exception$",
-		"fatal",
-		"cannot ", "can't ", "could not ", "couldn't ", "unable to ", "not found", "no such file",
-		"denied", "invalid ", "undefined ", "missing ", "mismatch", "unexpected", "not installed",
-	}},
-	{-4, []string{"warning", "warn ", "[warn", "deprecat", "retrying", "ignored", "ignoring"}},
-	{-6, []string{
-		" 0 fail", " 0 error", "^0 fail", "^0 error", "failures: 0", "errors: 0", "failed: 0", "no error", "no fail", "-werror", "-wno-error",
-		"^ok ", "^✓", "^✔", "^√", "^pass", "--- pass", "... ok", " ok$", " passed$", "^[+]", "^$ ", "^+ ", "^at ", "^=== ",
-		"^checking ", "^compiling ", "^downloading ", "^downloaded ", "^installing ", "^[info]", "^[debug]",
-	}},
-}
-
-var wordMatcher = sync.OnceValue(func() *cue.Matcher {
-	groups := make([][]string, len(wordWeights))
-	for i, w := range wordWeights {
-		groups[i] = w.cues
-	}
-	return cue.New(groups)
-})
 
 // An anchor is a line that looks like an error, and the lines around it.
 type anchor struct {
-	score int
 	line  lines.Line
 	cited []lines.Line
+	score int // of the line by itself
+	worth int // of the passage in its step, once that has ended
+
+	shape  uint64
+	times  int  // how often the step has printed that shape
+	latest int  // the line at which it last did
+	first  bool // nothing before it in the step was an outright failure
+	late   bool // it is in the clean-up after the failure
 }
 
 // passages is the fallback for tools that no rule knows.
 type passages struct {
 	current []anchor // of the step being read
-	failed  []anchor // of the steps that failed, best first within each
+	failed  []anchor // of the steps that failed
 	covered int      // the last line of the latest anchor's passage
 	last    int      // that anchor's score
 
@@ -89,38 +44,34 @@ type passages struct {
 	signLines []lines.Line
 }
 
-func passageRules() []rule {
-	var cues []string
-	for _, w := range wordWeights {
-		if w.weight > 0 {
-			cues = append(cues, w.cues...)
+// shapeOf hashes a line's plain words, with FNV-1a. Lines that differ only in
+// their numbers, paths and qualified names have one shape.
+func shapeOf(text string) uint64 {
+	const basis, prime = 14695981039346656037, 1099511628211
+	hash, before, plain := uint64(basis), uint64(basis), true
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == ' ':
+			before, plain = hash, true
+		case isDigit(c) || c == '/' || c == '\\' || c == '_':
+			hash, plain = before, false
+		case plain:
+			hash = (hash ^ uint64(c)) * prime
 		}
 	}
-	return []rule{{cues, (*scan).passage}}
-}
-
-func weigh(text string) int {
-	best, against := 0, 0
-	for set := wordMatcher().Match(text); set != 0; set &= set - 1 {
-		weight := wordWeights[bits.TrailingZeros64(set)].weight
-		best, against = max(best, weight), against+min(weight, 0)
-	}
-	return best + against
+	return hash
 }
 
 func (s *scan) passage(text string) int {
 	p, line := &s.passages, s.window[s.at]
-	if line.No <= p.covered && p.last == wordWeights[0].weight { // no line can outdo it
+	if line.No <= p.covered && p.last >= outright { // it is detail of that failure
 		return 0
 	}
-	score := weigh(text)
+	score := s.score(text)
 	if score <= 0 || line.No <= p.covered && score <= p.last {
 		return 0
 	}
-	from, to := 0, passageLines
-	if s.line(-1) != "" && !isStepEnd(s.raw(-1)) {
-		from = -1
-	}
+	from, to := s.lead(), passageLines
 	if strings.HasPrefix(text, "Traceback") { // its message comes last
 		to = s.indented() + 1
 		from, line = max(0, to-passageLines), s.span(0, to)[len(s.span(0, to))-1]
@@ -130,27 +81,84 @@ func (s *scan) passage(text string) int {
 			to = k
 		}
 	}
-	cited := slices.Clone(s.span(from, to))
-	if line.No <= p.covered && len(p.current) > 0 {
-		p.current = p.current[:len(p.current)-1]
+	if n := len(p.current); n > 0 && line.No <= p.current[n-1].end() && score > p.current[n-1].score {
+		p.current = p.current[:n-1]
 	}
+	cited := s.span(from, to)
 	p.covered, p.last = cited[len(cited)-1].No, score
-	if len(p.current) == maxAnchors {
-		p.evict(line.No)
-	}
-	p.current = append(p.current, anchor{score, line, cited})
+	p.add(score, line, cited)
 	return 0
 }
 
-// worth is a's score in a run that ends at line end.
-func (a *anchor) worth(end int) int {
-	return a.score - bits.Len(uint(max(end-a.line.No, 0)/tailLines))/distanceBits
+// score weighs the current line by its words, its colour and its form.
+func (s *scan) score(text string) int {
+	score := weigh(text)
+	if score < 0 || score > outright {
+		return score
+	}
+	if s.turnsRed() {
+		score = max(score, 1) + mention
+	}
+	if isLogRecord(text) {
+		score -= mention
+	}
+	return min(score, outright)
 }
+
+// turnsRed reports whether the current line is red and the one before it is not:
+// a tool's own way to say where to look, in any language.
+func (s *scan) turnsRed() bool {
+	return s.at > 0 && s.window[s.at].Red && !s.window[s.at-1].Red
+}
+
+// isLogRecord reports whether text has a date and a time near its start. The program
+// under test logs its errors so, and most of them are provoked.
+func isLogRecord(text string) bool {
+	const reach = len("[ERROR] [2006-01-02 15:")
+	head := text[:min(len(text), reach)]
+	for i := len("2006-01-02 15"); i < len(head); i++ {
+		if head[i] == ':' && isDigit(head[i-1]) && isDigit(head[i-4]) && head[i-6] == head[i-9] && !isDigit(head[i-6]) && isDigit(head[i-13]) {
+			return true
+		}
+	}
+	return false
+}
+
+// lead is the offset at which the current line's passage starts: the line before
+// it, or the first of the lines just above that also speak of trouble.
+func (s *scan) lead() int {
+	from := 0
+	for k := -1; k >= -leadLines && s.has(k) && !isStepEnd(s.raw(k)); k-- {
+		if k == -1 && s.raw(k) != "" || s.passages.last < outright && s.window[s.at+k].No <= s.passages.covered && weigh(s.raw(k)) > 0 {
+			from = k
+		}
+	}
+	return from
+}
+
+// add puts a passage in the running, or counts it towards the first of its shape.
+func (p *passages) add(score int, line lines.Line, cited []lines.Line) {
+	shape, first := shapeOf(line.Text), score >= outright
+	for i := range p.current {
+		a := &p.current[i]
+		if a.shape == shape && a.score >= score {
+			a.times, a.latest = a.times+1, line.No
+			return
+		}
+		first = first && !a.first
+	}
+	if len(p.current) == maxAnchors {
+		p.evict(line.No)
+	}
+	p.current = append(p.current, anchor{line: line, cited: slices.Clone(cited), score: score, shape: shape, times: 1, latest: line.No, first: first})
+}
+
+func (a *anchor) end() int { return a.cited[len(a.cited)-1].No }
 
 func (p *passages) evict(now int) {
 	worst, least := 0, math.MaxInt
 	for i := range p.current {
-		if worth := p.current[i].worth(now); worth < least {
+		if worth := p.current[i].worthAt(now); worth < least && !p.current[i].first {
 			worst, least = i, worth
 		}
 	}
@@ -161,7 +169,7 @@ func (p *passages) noteSign(f Finding, cited []lines.Line) {
 	p.sign, p.signLines = f, append(p.signLines[:0], cited...)
 }
 
-// closePassages ranks the passages of a step that has failed.
+// closePassages weighs the passages of a step that has failed.
 func (s *scan) closePassages() {
 	p := &s.passages
 	if len(s.window) == 0 {
@@ -172,38 +180,25 @@ func (s *scan) closePassages() {
 		s.keep(p.sign, p.signLines)
 		s.steps.firstFinding = len(s.result.Findings)
 	}
-	slices.SortStableFunc(p.current, func(a, b anchor) int { return cmp.Compare(b.worth(end), a.worth(end)) })
-	if len(p.failed) < maxAnchors {
-		p.failed = append(p.failed, p.current...)
+	if earlier := len(s.result.stepEnds); earlier < maxSteps {
+		p.settle(end, min(earlier, 1))
 	}
-	p.current, p.signLines = nil, p.signLines[:0]
+	p.current, p.signLines, p.covered = nil, p.signLines[:0], 0
+}
+
+// closeCleanUp keeps the outright failures in what ran after the failure: a job
+// often prints its tools' own logs there.
+func (p *passages) closeCleanUp() {
+	for _, a := range p.current {
+		if a.score >= outright {
+			a.worth, a.late = a.score-lateCost, true
+			p.failed = append(p.failed, a)
+		}
+	}
+	p.current = nil
 }
 
 var mentionedPlace = lazy(`File "([^"]+)", line (\d+)|((?:[A-Za-z]:)?[\w./\\@+-]*\w\.[A-Za-z]\w{0,5})(?::| line |\()(\d+)`)
-
-// best turns the leading anchors into findings, one for each different line.
-func (p *passages) best() []*Finding {
-	var found []*Finding
-	seen := map[string]bool{}
-	for _, a := range p.failed {
-		letters := strings.Map(dropDigit, trim(a.line.Text))
-		if seen[letters] || len(found) == maxPassages {
-			continue
-		}
-		seen[letters] = true
-		f := Finding{Kind: Unknown, Standing: Passage, Tool: "unknown", Message: trim(a.line.Text), Stack: places(a.cited)}
-		f.Emphatic = a.score >= emphatic
-		found = append(found, own(f, a.cited))
-	}
-	return found
-}
-
-func dropDigit(r rune) rune {
-	if '0' <= r && r <= '9' {
-		return -1
-	}
-	return r
-}
 
 // places lists the project's source lines that a passage mentions, innermost first.
 func places(cited []lines.Line) []Frame {
@@ -219,28 +214,4 @@ func places(cited []lines.Line) []Frame {
 		}
 	}
 	return stack
-}
-
-// isWrapper knows the lines with which a script runner passes on a failure.
-func isWrapper(raw string) bool {
-	return raw == "" || isStepEnd(raw) || strings.HasPrefix(raw, "ERROR: \"") ||
-		hasPrefix(raw, "npm ERR!", "npm error", "error Command failed", "info Visit ", "make: ", "make[", "gmake", "Makefile:")
-}
-
-// Ending is the end of the failed run as a finding, short of any long goodbye from
-// its wrappers, or nil for an empty log.
-func (r *Result) Ending() *Finding {
-	end := len(r.Tail)
-	for end > 0 && isWrapper(r.Tail[end-1].Text) {
-		end--
-	}
-	if end == 0 {
-		end = len(r.Tail)
-	}
-	end = min(end+wrapperLines, len(r.Tail))
-	tail := trimBlank(r.Tail[max(end-tailLines, 0):end])
-	if len(tail) == 0 {
-		return nil
-	}
-	return &Finding{Kind: Unknown, Standing: Passage, Tool: "unknown", Excerpt: tail, Ending: true}
 }

@@ -26,7 +26,9 @@ func (s *scan) prettier(text string) int {
 	end := s.until(0, func(raw string) bool {
 		return !strings.HasPrefix(raw, "[warn] ") || strings.Contains(raw, "Code style issues")
 	})
-	if !strings.Contains(s.line(end), "Code style issues found") && !strings.HasPrefix(s.line(-1), "Checking formatting") && end < lookAhead {
+	// A list too long to see the end of must at least start with a file: sbt warns so too.
+	isLongList := end >= lookAhead && isSourcePath(text[len("[warn] "):]) && !strings.Contains(text[len("[warn] "):], " ")
+	if !strings.Contains(s.line(end), "Code style issues found") && !strings.HasPrefix(s.line(-1), "Checking formatting") && !isLongList {
 		return end
 	}
 	for k := range end {

@@ -77,6 +77,9 @@ func (s *scan) advance(end int) {
 		for set := table.cues.Match(text); set != 0 && taken == 0; set &= set - 1 {
 			taken = table.rules[bits.TrailingZeros64(set)].read(s, trim(text))
 		}
+		if taken == 0 && s.turnsRed() {
+			s.passage(trim(text))
+		}
 		s.at = min(s.at+max(taken, 1), len(s.window))
 	}
 }

@@ -17,6 +17,9 @@ type steps struct {
 	phase        string
 }
 
+// maxSteps is how many failed steps are told apart: as many as a packet has room for.
+const maxSteps = 5
+
 // closingLines allows for an action's line on its duration, after its error.
 const closingLines = 2
 
@@ -43,6 +46,7 @@ func stepRules() []rule {
 	return []rule{
 		{stallNotices, (*scan).stall},
 		{append(ends, `" exited with `), (*scan).stepEnd},
+		{[]string{"^$ "}, (*scan).prompt},
 		{[]string{"^##[group]Run ", "^Post job cleanup.", "^Cleaning up orphan processes"}, (*scan).stepStart},
 	}
 }
@@ -68,6 +72,7 @@ func (s *scan) stepEnd(text string) int {
 	case status == "":
 		return 0
 	case number(status) == 0:
+		s.passages.current = nil // not even as clean-up
 		s.passStep()
 	default:
 		if !s.steps.failed {
@@ -88,10 +93,22 @@ func (s *scan) stepStart(string) int {
 	return 1
 }
 
+// prompt ends the step before a command that Travis CI has timed. It stops at
+// once if a step of the set-up fails, and remarks on none that passes.
+func (s *scan) prompt(string) int {
+	if s.window[s.at].Timed {
+		s.passStep()
+	}
+	return 0
+}
+
 // passStep forgets what a step that ended well has printed.
 func (s *scan) passStep() {
 	s.forget(s.steps.firstFinding)
-	s.steps.phase, s.passages.current, s.passages.signLines = "", nil, nil
+	if s.steps.failed && len(s.passages.failed) < maxSteps*maxAnchors {
+		s.passages.closeCleanUp()
+	}
+	s.steps.phase, s.passages.current, s.passages.signLines, s.passages.covered = "", nil, nil, 0
 	s.jvm, s.golang = jvmState{}, goState{}
 }
 
@@ -103,6 +120,15 @@ func (s *scan) failStep(end int) {
 	s.steps.failed, s.result.Failed, s.steps.endedAt = true, true, s.window[s.at].No
 	s.steps.firstFinding = len(s.result.Findings)
 	s.closePassages()
+	if len(s.result.stepEnds) < maxSteps {
+		s.result.stepEnds = append(s.result.stepEnds, s.steps.endedAt)
+	}
+}
+
+// StepOf counts the CI steps that had failed before the one that printed f.
+func (r *Result) StepOf(f *Finding) int {
+	step, _ := slices.BinarySearch(r.stepEnds, f.Start())
+	return step
 }
 
 // keepTail keeps the lines before offset end as the end of the failed run.
