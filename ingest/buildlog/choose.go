@@ -84,6 +84,9 @@ func choose(r *tools.Result, exitCode *int) []*tools.Finding {
 
 // doubts is the guesses that deserve a place after the tools' own errors.
 func doubts(r *tools.Result, found []*tools.Finding, end *tools.Finding) []*tools.Finding {
+	if len(end.Excerpt) == 0 {
+		return nil
+	}
 	isLoose := !slices.ContainsFunc(found, func(f *tools.Finding) bool { return !slices.Contains(looseTools, f.Tool) || f.System != "" })
 	isOutlived := end.Kind == tools.Unknown && outlived(found, end)
 	// A CI job may go on after a step fails, and one step's errors do not explain another.
@@ -92,9 +95,10 @@ func doubts(r *tools.Result, found []*tools.Finding, end *tools.Finding) []*tool
 		explained[r.StepOf(f)] = true
 	}
 	passages := slices.DeleteFunc(slices.Clone(r.Passages), func(p *tools.Finding) bool {
-		return p.Late && !isLoose || explained[r.StepOf(p)] && !(isLoose && p.Emphatic) && !(isOutlived && p.Start() > found[len(found)-1].End())
+		isDoubt := !explained[r.StepOf(p)] || isLoose && p.Emphatic || isOutlived && p.Start() > found[len(found)-1].End()
+		return !isDoubt || p.Late && !isLoose
 	})
-	if !isOutlived && (len(end.Excerpt) == 0 || explained[r.StepOf(end)]) {
+	if !isOutlived && explained[r.StepOf(end)] {
 		return distinct(passages, found)
 	}
 	return guesses(passages, end, found)

@@ -91,6 +91,14 @@ func TestFallbackKnowsHowOtherToolsWordAFailure(t *testing.T) {
 	}
 }
 
+func TestALogWithNothingToGuessFrom(t *testing.T) {
+	for _, text := range []string{"", "\n\n", "travis_fold:end:a\n", stepFailed} {
+		for _, status := range []uint8{1, ExitTimeout, 127, 137} {
+			checkAnyLog(t, text, status)
+		}
+	}
+}
+
 func TestGuessesShareFiftyLinesAndRepeatNone(t *testing.T) {
 	for _, text := range []string{
 		fill(200),
