@@ -62,6 +62,7 @@ func TestFallbackCitesTheFailure(t *testing.T) {
 		{"in the clean-up", fill(9) + stepFailed + fatal, 2},
 		{"not in a later step that passed", fill(9) + stepFailed + fatal + stepPassed, 0},
 		{"not in the set-up", fatal + fill(9) + "travis_time:start:1\r$ ./check\n" + fill(80) + stepFailed, 0},
+		{"not by widening the end into an earlier command", sought + "\n$ ./check\n" + fill(20), 0},
 		{"before a script's own prompt", fatal + fill(9) + "$ ./check\n" + fill(80) + stepFailed, 1},
 	} {
 		if log := read(t, tc.log, failed()); rankOf(log) != tc.rank {
@@ -88,6 +89,13 @@ func TestFallbackKnowsHowOtherToolsWordAFailure(t *testing.T) {
 		if (rankOf(log) == 1) != isFailure {
 			t.Errorf("%q:\n%s", form, describe(log))
 		}
+	}
+}
+
+func TestAGuessIsPlacedInTheProjectNotInAGem(t *testing.T) {
+	log := read(t, "fatal: "+sought+"\n/opt/ruby/gems/dial-1.0/lib/dial.rb:9:in `set'\nlib/knob.rb:4:in `turn'\n", failed())
+	if d := log.Diagnostics[0]; d.File != "lib/knob.rb" || d.Line != 4 {
+		t.Errorf("at %s:%d", d.File, d.Line)
 	}
 }
 

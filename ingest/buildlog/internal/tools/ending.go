@@ -49,7 +49,7 @@ func (r *Result) Widen(f *Finding, n int, others []*Finding) {
 	f.Excerpt = trimBlank(slices.Concat(r.Tail[from:to], f.Excerpt))
 }
 
-func isBoundary(raw string) bool { return isStepEnd(raw) || hasPrefix(raw, "##[group]Run ") }
+func isBoundary(raw string) bool { return isStepEnd(raw) || hasPrefix(raw, "##[group]Run ", "$ ") }
 
 // Ending is the end of the failed run as a finding, short of any long goodbye from
 // its wrappers, or nil for an empty log.

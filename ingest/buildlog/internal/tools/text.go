@@ -164,7 +164,7 @@ func isAbsolute(s string) bool {
 
 // foreignDirs hold dependencies and toolchains, not the project's own code.
 var foreignDirs = []string{
-	"node_modules/", "site-packages/", "dist-packages/", "/lib/python", "/pkg/mod/", "/vendor/", "/.yarn/",
+	"node_modules/", "site-packages/", "dist-packages/", "/lib/python", "/pkg/mod/", "/vendor/", "/.yarn/", "/gems/", "/lib/ruby/",
 	"/.cargo/", "/rustc/", "/.rustup/", "/usr/include/", "/include/c++/", ".sdk/", "/usr/lib/", "/usr/local/go/", "/hostedtoolcache/",
 }
 
