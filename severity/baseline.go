@@ -132,16 +132,27 @@ func (a *assessment) addRunUp(stream *aggregate.Stream, s *sign, e onset.Episode
 	s.placeOnset(e)
 }
 
+// clump returns how many records one failure of a stream writes, as traces or the times in either period show it.
+func (a *assessment) clump(stream *aggregate.Stream) float64 {
+	per := max(a.clumps.OfStream(stream), onset.Clump(stream.Series, a.window))
+	if then := a.past.stream(stream); then != nil {
+		per = max(per, onset.Clump(then.Series, a.past.window))
+	}
+	return per
+}
+
 // suggestive reports whether a stream that the baseline lacks is a cause, of low
 // confidence, though short of the bar. A crash is. So are several errors, if chance
 // would seldom leave them all out of the baseline, or if it is too thin to prove anything.
 func (a *assessment) suggestive(stream, then *aggregate.Stream) bool {
-	level, n := stream.Signature.Level, float64(stream.Count)/a.clumps.OfStream(stream)
+	level, n := stream.Signature.Level, float64(stream.Count)/a.clump(stream)
 	switch {
 	case then != nil || level < ingest.Error:
 		return false
 	case level == ingest.Fatal:
 		return true
+	case a.flurries.Usual(float64(stream.Count), 0):
+		return false
 	case a.past.thin:
 		return n >= 2*leastOccasions && n > a.past.volume
 	}
@@ -154,12 +165,12 @@ func (a *assessment) suggestive(stream, then *aggregate.Stream) bool {
 // the stream's first record, when the time before it counts as more baseline.
 func (a *assessment) aboveBaseline(stream *aggregate.Stream, before stat.Count) (onset.Span, float64) {
 	now := stat.Count{N: float64(stream.Count), Exposure: a.past.volume, Wander: before.Wander}
-	per := a.clumps.OfStream(stream)
+	per := a.clump(stream)
 	now.N, before.N = now.N/per, before.N/per
 	if now.N < leastOccasions {
 		return a.window, -a.bar
 	}
-	if a.of[stream.Signature].Trend == Periodic { // a short baseline may fall between its bursts
+	if a.periodic(stream) { // a short baseline may fall between its bursts
 		now.Wander = max(now.Wander, onset.Whole(stream.Series, a.window).Wander)
 		before.Wander = now.Wander * max(1, a.past.volume)
 	}

@@ -43,7 +43,7 @@ func (a *assessment) findChanges() {
 			troubled = append(troubled, sig.Series)
 		}
 	}
-	a.flurries = onset.NewFlurries(troubled, a.window)
+	a.flurries = onset.NewFlurries(troubled, a.window).Or(a.past.flurries())
 	for i, sig := range a.Signatures {
 		changes := slices.DeleteFunc(histories[i].changes, func(c change) bool {
 			return sig.Level < ingest.Fatal && a.flurries.Usual(c.Count.N, c.Seconds())
@@ -233,7 +233,7 @@ func (a *assessment) changeSign(c change) *sign {
 		s.points += risePoints(c.Count.N / c.Expected)
 	}
 	s.novel = c.Novel && !c.Opening
-	few := c.Count.N < leastOccasions*a.clumps.OfStream(stream) && stream.Signature.Level < ingest.Fatal
+	few := a.few(c.Episode) && stream.Signature.Level < ingest.Fatal
 	s.minor = few || a.modest(c.Episode)
 	if c.Opening {
 		// Programs grumble as they start, and warnings come and go.
@@ -254,6 +254,12 @@ func (a *assessment) changeSign(c change) *sign {
 		s.cite(in, f)
 	}
 	return s
+}
+
+// few reports whether an episode could be a failure or two, with their retries.
+func (a *assessment) few(e onset.Episode) bool {
+	retried := !e.Novel && e.Seconds() <= minute && e.Count.N < 2*leastOccasions
+	return retried || e.Count.N < leastOccasions*e.Clump || a.flurries.Usual(e.Count.N, 0)
 }
 
 // modest reports whether an episode could be the wandering of a rate. The smaller

@@ -7,6 +7,7 @@ import (
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/onset"
 	"github.com/logtriage/logtriage/severity/internal/words"
 )
@@ -32,24 +33,48 @@ func (a *assessment) lookBack(in *incident) bool {
 	if s, chance := a.nearest(leader, routine); chance <= mentionChance {
 		mention(leader, s)
 	}
-	s, chance := a.nearest(leader, troubled)
-	if s == nil {
-		return false
-	}
-	// A lone record explains a known error's rise. A new error is its own explanation, unless a clump came first.
-	brief := min(minorSeconds, a.window.Seconds()/burstParts)
-	n := onset.NewCurve(s.Series).In(onset.Span{From: firstSecond(s), To: firstSecond(s) + brief}).N
-	clump := n >= onset.MinRecords && 2*n >= float64(s.Count) && chance/n <= mentionChance && !a.flurries.Usual(n, 0)
-	lone := chance <= causeChance && !leader.novel && leader.stream != nil && s.Signature.Level >= ingest.Error
-	if leader.Focus == nil && (clump || lone) {
+	if s := a.forerunner(leader, troubled); s != nil {
 		first := a.prepend(in, s, "none in the first "+words.Seconds(firstSecond(s)-a.window.From))
 		first.evidence, first.novel = leader.evidence, true
+		streams := []*aggregate.Stream{s}
+		first.setFocus(a.fields.Of(streams, focus.All(streams)))
 		return true
 	}
-	if chance <= mentionChance {
+	if s, chance := a.nearest(leader, troubled); chance <= mentionChance {
 		mention(leader, s)
 	}
 	return false
+}
+
+// forerunner returns the stream whose first records explain the leader, or nil. One
+// failure explains a known error's rise. A new error is its own explanation, unless a clump came first.
+func (a *assessment) forerunner(leader *sign, troubled []*aggregate.Stream) *aggregate.Stream {
+	if leader.Focus != nil {
+		return nil
+	}
+	explains := func(s *aggregate.Stream) bool {
+		return !leader.novel && leader.stream != nil && s.Signature.Level >= ingest.Error
+	}
+	clumps := slices.DeleteFunc(slices.Clone(troubled), func(s *aggregate.Stream) bool {
+		n := a.firstRecords(s)
+		return n < onset.MinRecords || 2*n < float64(s.Count)
+	})
+	if s, chance := a.nearest(leader, clumps); s != nil {
+		// Where failures are retried, a clump may be only one.
+		if n := a.firstRecords(s); chance <= mentionChance && explains(s) || chance/n <= mentionChance && !a.flurries.Usual(n, 0) {
+			return s
+		}
+	}
+	if s, chance := a.nearest(leader, troubled); chance <= causeChance && explains(s) {
+		return s
+	}
+	return nil
+}
+
+// firstRecords counts the records of a stream's first few minutes.
+func (a *assessment) firstRecords(s *aggregate.Stream) float64 {
+	brief := min(minorSeconds, a.window.Seconds()/burstParts)
+	return onset.NewCurve(s.Series).In(onset.Span{From: firstSecond(s), To: firstSecond(s) + brief}).N
 }
 
 // unsigned returns the streams without a sign that have logged by a second, and
@@ -83,7 +108,7 @@ func firstSecond(s *aggregate.Stream) int64 { return s.Series.Buckets[0].First }
 // nearest returns the stream that first logged last before the leader began, and
 // how often chance would put one of the streams so close. The chance is 1 if none is close.
 func (a *assessment) nearest(leader *sign, streams []*aggregate.Stream) (nearest *aggregate.Stream, chance float64) {
-	least := int64(minorSeconds)
+	least := minorSeconds + min(leader.span.From-int64(leader.earliest), minorSeconds) // a sparse change shows late
 	for _, s := range streams {
 		if lead := leader.span.From - firstSecond(s); lead >= 0 && lead < least {
 			nearest, least = s, lead
@@ -141,9 +166,7 @@ func (a *assessment) prepend(in *incident, stream *aggregate.Stream, why string)
 	a.Events = append(a.Events, Event{s.Onset, "appeared", s.Signature, s.Service, s.Why[1]})
 	s.Why = append(s.Why, lag(s, next)+" before "+next.what)
 	next.Why = append(next.Why, "began "+lag(s, next)+" after "+s.what)
-	if s.Signature.changed = true; s.Signature.Trend == Steady {
-		s.Signature.Trend = New
-	}
+	s.Signature.changeTo(New)
 	in.signs = slices.Insert(in.signs, 0, s)
 	return s
 }

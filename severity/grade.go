@@ -43,6 +43,11 @@ func (a *assessment) grade() {
 			}
 			sig.Severity, sig.Why, sig.Focus = max(sig.Severity, floor, Low), slices.Clone(c.Why), c.Focus
 			place[sig] = mostCauses - i
+			if sig.Baseline != nil && sig.Baseline.Change == changeNew {
+				sig.changeTo(New)
+			} else {
+				sig.changeTo(Rising)
+			}
 		}
 	}
 	for i, c := range a.Causes {

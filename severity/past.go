@@ -94,6 +94,20 @@ func (p *past) stream(now *aggregate.Stream) *aggregate.Stream {
 	return nil
 }
 
+// flurries describes those of the baseline's warnings and errors. A nil past has none.
+func (p *past) flurries() onset.Flurries {
+	if p == nil || p.window.Seconds() == 0 {
+		return onset.Flurries{}
+	}
+	var troubled []aggregate.Series
+	for _, sig := range p.Signatures {
+		if sig.Level >= ingest.Warn {
+			troubled = append(troubled, sig.Series)
+		}
+	}
+	return onset.NewFlurries(troubled, p.window)
+}
+
 func compareService(s *aggregate.Stream, name string) int { return cmp.Compare(s.Service, name) }
 
 // runUp returns the episode that a stream of the baseline was in as the window began, if any.

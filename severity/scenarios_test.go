@@ -156,6 +156,7 @@ func checkContract(t *testing.T, f *severity.Findings) {
 		"a signature is lost":     len(f.Signatures) != len(f.Period.Signatures),
 		"a cause has no reason":   slices.ContainsFunc(f.Causes, func(c severity.Cause) bool { return len(c.Why) == 0 }),
 		"a cause has no evidence": slices.ContainsFunc(f.Causes, func(c severity.Cause) bool { return c.Evidence.Line == 0 }),
+		"a cause is steady":       slices.ContainsFunc(f.Causes, func(c severity.Cause) bool { return c.Signature != nil && c.Signature.Trend == severity.Steady }),
 		"a cause does not lead":   len(f.Causes) > 0 && f.Causes[0].Signature != nil && f.Causes[0].Signature != f.Signatures[0],
 		"critical with no cause":  len(f.Causes) == 0 && strings.Contains(text, "critical"),
 		"events out of order":     !slices.IsSortedFunc(f.Events, func(a, b severity.Event) int { return a.Time.Compare(b.Time) }),

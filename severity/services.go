@@ -6,6 +6,7 @@ import (
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/onset"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 	"github.com/logtriage/logtriage/severity/internal/words"
@@ -162,11 +163,13 @@ func (a *assessment) findServiceChanges() {
 			if service.Errors > 0 && !signed[service.Name] && !main.Opening && a.past == nil {
 				a.addErrorRise(service, main)
 			}
-		case shape.Period > 0:
+		case shape.Period > 0 && slices.ContainsFunc(service.Streams, a.periodic):
 			service.Trend = Periodic
 		}
 	}
 }
+
+func (a *assessment) periodic(s *aggregate.Stream) bool { return a.of[s.Signature].Trend == Periodic }
 
 // addErrorRise blames the signature with the most records in a rise of a service's errors.
 func (a *assessment) addErrorRise(service *Service, e onset.Episode) {
@@ -193,7 +196,12 @@ func (a *assessment) addErrorRise(service *Service, e onset.Episode) {
 	s.points += risePoints(e.Count.N / max(e.Expected, 1))
 	s.minor = a.modest(e) || e.Evidence < fairEvidence
 	s.placeOnset(e)
-	s.Signature.changed = true
+	s.Signature.Ongoing = s.Signature.Ongoing || e.Ongoing
+	s.Signature.changeTo(a.trend(e))
+	s.findFocus = func() {
+		in, _ := focus.Split([]*aggregate.Stream{top}, e.Span)
+		s.cite(in, nil)
+	}
 	from := len(a.Events)
 	a.addEvents(e, s.Signature, service.Name)
 	for i := from; i < len(a.Events); i++ {

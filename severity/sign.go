@@ -133,3 +133,10 @@ func (a *assessment) focusSigns() {
 		}
 	}
 }
+
+// changeTo marks a signature as changed by something that its own series did not show.
+func (s *Signature) changeTo(trend Trend) {
+	if s.changed = true; s.Trend == Steady {
+		s.Trend = trend
+	}
+}

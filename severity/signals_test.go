@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -43,6 +45,23 @@ func repeat(k kind, count int, first, length, period, end float64) (flows []flow
 	return flows
 }
 
+// retried has a failure at each of some seconds, logged five times over with no trace id.
+func retried(k kind, seconds ...float64) (flows []flow) {
+	for _, at := range seconds {
+		flows = append(flows, even(k, 5, at, at+10))
+	}
+	return flows
+}
+
+// poisson returns so many seconds at random between two others.
+func poisson(n int, from, to float64) (seconds []float64) {
+	r := rand.New(rand.NewPCG(7, uint64(n)))
+	for range n {
+		seconds = append(seconds, from+r.Float64()*(to-from))
+	}
+	return seconds
+}
+
 // day varies the rate of each kind sevenfold over 24 hours.
 func day(kinds ...kind) (flows []flow) {
 	for h := range 24 {
@@ -72,11 +91,19 @@ func TestOnsets(t *testing.T) {
 			causes: "Pool", phrases: []string{"ongoing true", "Pool is critical and new"}, without: []string{"stopped"},
 		}},
 		{"a burst among flurries", append(flurries, even(pool, 30, 2000, 2020)), want{causes: "Pool"}},
+		{"a burst of an error that is always retried", append(retried(pool, poisson(12, 0, 6*hour)...),
+			even(ok("api"), 600, 0, 6*hour), even(pool, 60, 4*hour, 4*hour+90)), want{causes: "Pool"}},
+		{"a dip early in an incident that the log begins in", []flow{
+			traffic, even(pool, 200, 0, 100), even(pool, 30, 100, 150), even(pool, 3000, 150, 2000),
+		}, want{causes: "Pool", phrases: []string{"Pool is critical and stopped"}}},
+		{"a lull in the surge of a log's only error", []flow{
+			even(timeout, 1700, 0, 12000), even(timeout, 900, 12000, 13600), even(timeout, 4500, 13680, 6*hour),
+		}, want{causes: "Timeout", phrases: []string{"ongoing true: 4 times its usual rate from 13:20:00"}}},
 		{"a leap after a slow climb", append(day(timeout), even(timeout, 6000, 9*hour, 10*hour)), want{
 			causes: "Timeout", phrases: []string{"19:00:00 rose"},
 		}},
 		{"many errors, each too rare to show it", scattered(), want{
-			causes: "E0", phrases: []string{"errors of any kind in db: ", "3 of them have this signature", "in db: errors of any kind: "},
+			causes: "E0", phrases: []string{"errors of any kind in db: ", "3 of them have this signature", "in db: errors of any kind: ", "E0 is critical and burst"},
 		}},
 		{"one crash", []flow{traffic, even(logged("fatal", "api", "out of memory"), 1, 3000, 3001)}, want{
 			causes: "out of memory", phrases: []string{"one at 10:50:00", "out of memory is critical"},
@@ -91,6 +118,14 @@ func TestOnsets(t *testing.T) {
 	})
 }
 
+func TestEvidenceLiesInTheChange(t *testing.T) {
+	log := write(scattered()...)
+	cause := assess(t, log, nil).Causes[0]
+	if line := bytes.Split(log, []byte("\n"))[cause.Evidence.Line-1]; !bytes.Contains(line, []byte("T10:5")) {
+		t.Errorf("a rise from 10:50 cites %s", line)
+	}
+}
+
 func TestNothingChanged(t *testing.T) {
 	calm := want{without: []string{"critical"}}
 	run(t, []signalCase{
@@ -98,6 +133,12 @@ func TestNothingChanged(t *testing.T) {
 		{"five scattered records", []flow{traffic, random(pool, 5, 0, hour)}, calm},
 		{"a day's drift, in errors alone", day(pool, timeout, gateway), calm},
 		{"a day's drift, in one error", day(pool), calm},
+		{"a day's drift beside a loud job", append(day(pool, timeout), repeat(gateway, 200, 600, 60, hour, 24*hour)...), calm},
+		{"a gap between retried errors is no silence", append(retried(pool, slices.Concat(poisson(26, 0, 3.4*hour), poisson(6, 5*hour, 6*hour))...),
+			random(timeout, 2000, 0, 6*hour)), calm},
+		{"a rare error, retried, that happens to start late", append(retried(pool, 2300, 2700, 3400), traffic), calm},
+		{"one retried failure of a known error", append(retried(pool, 2000), traffic, even(pool, 4, 100, hour), even(pool, 1, 2012, 2013)), calm},
+		{"three flurries that are only roughly even", append(retried(pool, 300, 1500, 2800), traffic), want{without: []string{"periodic"}}},
 		{"errors that follow a leap in traffic", []flow{
 			even(ok("a"), 300, 0, hour), even(ok("b"), 300, 0, hour), even(ok("c"), 300, 0, hour), even(pool, 150, 0, hour),
 			even(ok("a"), 600, 2400, hour), even(ok("b"), 600, 2400, hour), even(ok("c"), 600, 2400, hour), even(pool, 300, 2400, hour),
@@ -134,6 +175,9 @@ func TestOrder(t *testing.T) {
 		{"one record just before a surge", append(surge, even(pool, 1, 2000, 2001)), want{
 			causes: "Pool, Timeout", phrases: []string{"one at 10:33:20; 20s before Timeout in checkout"},
 		}},
+		{"five records on one tenant, in a log that has flurries", slices.Concat(surge, flurries[1:], []flow{
+			even(ok("db").with("tenant", "t#"), 300, 0, hour), even(pool.with("tenant", "t3"), 5, 1990, 2010),
+		}), want{causes: "Pool, Timeout", phrases: []string{"all on tenant=t3"}, without: []string{"Pool is critical and steady"}}},
 		{"one record well before it", append(surge, even(pool, 1, 1780, 1781)), want{causes: "Timeout", without: []string{"after"}}},
 		{"a deploy just before it", append(surge, even(logged("info", "checkout", "deployed"), 1, 2000, 2001)), want{
 			causes: "Timeout", phrases: []string{`began 20s after the first "deployed" in checkout`},

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// firstSeed is past the seeds that the tests use and the thresholds were chosen on.
+	// firstSeed is past the seeds that the tests use.
 	firstSeed     = 10_000
 	incidentSeeds = 40  // for each scenario
 	healthySeeds  = 400 // enough to tell 2% from none

@@ -21,6 +21,7 @@ var scenarios = []scenario{
 	{"healthy", false, healthy},
 	{"burst-then-surge", true, burstThenSurge},
 	{"burst", true, func(w *world) { w.vary(hour, 24*hour); w.trigger(w.onset()) }},
+	{"tiny-burst", true, tinyBurst},
 	{"new-version", true, newVersion},
 	{"bad-host", true, badHost},
 	{"cascade", true, cascade},
@@ -59,6 +60,17 @@ func healthy(w *world) {
 	if w.seconds > 5*hour && w.chance(0.3) {
 		w.job(w.between(20, 200))
 	}
+	if w.seconds > hour && w.chance(0.25) {
+		w.retries()
+	}
+}
+
+func tinyBurst(w *world) {
+	w.vary(hour, 24*hour)
+	at := w.onset()
+	f := w.trigger(at)
+	f.to, f.count = at+w.between(10, 30), int64(4+w.rand.IntN(4))
+	w.surge(w.loudError(0), at+w.between(40, 2*minute), w.between(3, 12))
 }
 
 func burstThenSurge(w *world) {
@@ -229,6 +241,17 @@ func (w *world) job(count float64) {
 	for at := w.rand.Float64() * hour; at+length < w.seconds; at += hour {
 		start := at + 5*w.rand.Float64()
 		w.add(s, start, start+length, count*w.between(0.7, 1.4))
+	}
+}
+
+// retries adds some rare, harmless errors that are each logged a few times over, with no trace in common.
+func (w *world) retries() {
+	for range 4 {
+		s := w.fault()
+		for range int(w.between(2, 40)) {
+			at := w.rand.Float64() * (w.seconds - minute)
+			w.add(s, at, at+w.between(2, 20), float64(2+w.rand.IntN(5)))
+		}
 	}
 }
 

@@ -18,6 +18,8 @@ const (
 	faded = 0.02
 	// mostTested bounds the work on a ragged series.
 	mostTested = 8
+	// roomySeconds is long enough for a span to show flurries within it, and not be one itself.
+	roomySeconds = 10 * flurrySeconds
 )
 
 // An Episode is a span in which a series ran above its usual rate.
@@ -26,6 +28,7 @@ type Episode struct {
 	Count    stat.Count // within the span
 	Usual    stat.Count // the calm that it is set against
 	Expected float64    // the records that the usual rate and the traffic explain
+	Clump    float64    // the records that one failure writes; at least 1
 	Evidence float64    // beyond the bar
 	Doubt    Span       // the seconds at which it may have begun
 	Novel    bool       // the series has no earlier record or, if it is an opening, no later one
@@ -45,7 +48,7 @@ type Finder struct {
 	Window  Span
 	Traffic Traffic // apart from the series in question
 	Bar     float64 // the evidence that an episode needs
-	// Clump is how many records one request writes, if more than one: they are one piece of evidence.
+	// Clump is how many records traces show one request to write, if more than one: they are one piece of evidence.
 	Clump float64
 }
 
@@ -70,14 +73,18 @@ func (f Finder) Find(series aggregate.Series) Shape {
 		shape.Bursts = len(raised)
 	}
 	// The bursts of a bursty series are part of its usual variability.
+	// So are the flurries of one whose records come in clumps.
 	var holes []Span
+	clumped := len(raised) > 1 && s.curve.clump([]Span{f.Window}, s.width, leastFlurries) > 1
 	for _, r := range raised {
-		holes = append(holes, r.Span)
+		if !clumped || r.N > flurryRecords {
+			holes = append(holes, r.Span)
+		}
 	}
 	for _, r := range s.strongest(slices.DeleteFunc(raised, plan.covers)) {
-		calm := f.Window.Without(holes...)
-		if habit {
-			calm = f.Window.Without(r.Span)
+		calm := f.Window.Without(r.Span)
+		if !habit && slices.Contains(holes, r.Span) {
+			calm = f.Window.Without(holes...)
 		}
 		if e := s.test(r.Span, calm); e.Evidence > 0 && e.Count.N >= MinRatio*e.Expected {
 			shape.Episodes = append(shape.Episodes, e)
@@ -175,7 +182,7 @@ func (s search) opening(segs []segment) int {
 	for i := 1; i < len(segs); i++ {
 		head, rest := Span{s.Window.From, segs[i].From}, Span{segs[i].From, s.Window.To}
 		after := s.curve.In(rest)
-		if segs[i-1].Rate() <= after.Rate() {
+		if MinRatio*segs[i-1].Rate() <= after.Rate() { // a mere dip is part of it
 			break
 		}
 		before := s.curve.In(head)
@@ -216,12 +223,17 @@ func (s search) test(span Span, calm []Span) Episode {
 	} else {
 		e.Novel = s.curve.In(Span{s.Window.From, span.From}).N == 0
 	}
-	in, out := s.curve.wandering(span, calm, s.width)
+	clump := s.curve.clump(calm, s.width, 1)
+	e.Clump = max(s.Clump, clump)
+	if span.Seconds() >= roomySeconds {
+		e.Clump = max(e.Clump, s.curve.clump([]Span{span}, s.width, 2))
+	}
+	in, out := s.curve.wandering(span, calm, s.width, clump)
 	in.Exposure *= s.load(span, calm)
 	e.Expected = out.Rate() * in.Exposure
 	// The first and the last record mark the edges, so one of them is not evidence.
 	in.N--
-	in, out = s.occasions(in), s.occasions(out)
+	in, out = e.occasions(in), e.occasions(out)
 	cost := stat.SearchCost(float64(s.Window.Seconds()), e.Count.Exposure, e.Opening || e.Ongoing)
 	e.Evidence = stat.Exceeds(in, out) - cost - s.Bar
 	e.Doubt = s.doubt(e)
@@ -229,8 +241,8 @@ func (s search) test(span Span, calm []Span) Episode {
 }
 
 // occasions turns a count of records into one of the requests that wrote them.
-func (f Finder) occasions(c stat.Count) stat.Count {
-	c.N /= max(f.Clump, 1)
+func (e Episode) occasions(c stat.Count) stat.Count {
+	c.N /= e.Clump
 	return c
 }
 
@@ -246,7 +258,7 @@ func (s search) doubt(e Episode) Span {
 	// gain is how much better the high rate explains a span than the low one.
 	gain := func(span Span) float64 {
 		c := s.curve.In(span)
-		return (c.N*math.Log(high/low) - (high-low)*c.Exposure) / max(s.Clump, 1)
+		return (c.N*math.Log(high/low) - (high-low)*c.Exposure) / e.Clump
 	}
 	for _, b := range s.curve.within(Span{s.Window.From, e.To}) {
 		switch {
@@ -257,6 +269,6 @@ func (s search) doubt(e Episode) Span {
 		}
 	}
 	// It may have begun some time before its first record.
-	doubt.From = min(doubt.From, e.From-int64(nearly*max(s.Clump, 1)/(high-low))) - (s.width - 1)
+	doubt.From = min(doubt.From, e.From-int64(nearly*e.Clump/(high-low))) - (s.width - 1)
 	return doubt
 }

@@ -1,6 +1,7 @@
 package onset
 
 import (
+	"math"
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -9,15 +10,15 @@ import (
 const (
 	// So many seconds and records hold the retries of one request.
 	flurrySeconds, flurryRecords = 30, 16
-	// leastFlurries, at different times, make a habit of a log.
-	leastFlurries = 4
+	// leastFlurries, at different times, make a habit of a log or a series.
+	leastFlurries = 3
 )
 
 // Flurries describes a log whose rare errors come a few at a time, as retries do.
 // In such a log, one more flurry is one failure and no burst.
 type Flurries struct{ most float64 } // records; 0 if it is no such log
 
-// NewFlurries looks for flurries in the series that are too sparse to have them by chance.
+// NewFlurries looks for flurries in the series that have more of them than chance gives.
 func NewFlurries(series []aggregate.Series, window Span) Flurries {
 	const sparse, parts = 4, 12
 	var sizes []float64
@@ -34,10 +35,15 @@ func NewFlurries(series []aggregate.Series, window Span) Flurries {
 		if sparse*flurrySeconds*int64(len(found)) > window.Seconds() {
 			continue
 		}
+		occasions := float64(len(found))
+		found = slices.DeleteFunc(found, func(f segment) bool {
+			return f.N < MinRecords || f.Seconds() > flurrySeconds || !window.Holds(f.From)
+		})
+		if !beyondChance(float64(len(found)), occasions, window) {
+			continue
+		}
 		for _, f := range found {
-			if f.N >= MinRecords && f.Seconds() <= flurrySeconds && window.Holds(f.From) {
-				sizes, busy[(f.From-window.From)*parts/window.Seconds()] = append(sizes, f.N), true
-			}
+			sizes, busy[(f.From-window.From)*parts/window.Seconds()] = append(sizes, f.N), true
 		}
 	}
 	if len(slices.DeleteFunc(busy[:], func(b bool) bool { return !b })) < leastFlurries {
@@ -47,7 +53,69 @@ func NewFlurries(series []aggregate.Series, window Span) Flurries {
 	return Flurries{min(MinRatio*sizes[(len(sizes)-1)*3/4], flurryRecords)}
 }
 
+// beyondChance reports whether more of a series' occasions are flurries than
+// would be if its records came one at a time.
+func beyondChance(flurries, occasions float64, window Span) bool {
+	const evidence = 5 // fewer than one such series in a hundred has them by chance
+	near := occasions * flurrySeconds / float64(window.Seconds())
+	due := occasions * near * near / 2 // two more records soon after one
+	return flurries > due && flurries*math.Log(flurries/due)-flurries+due >= evidence
+}
+
+// Or returns the one with the larger flurries.
+func (f Flurries) Or(g Flurries) Flurries { return Flurries{max(f.most, g.most)} }
+
 // Usual reports whether so many records in so many seconds are like the log's flurries.
 func (f Flurries) Usual(records float64, seconds int64) bool {
 	return seconds <= flurrySeconds && records <= f.most
+}
+
+// Clump returns how many records one failure writes in a series, as their times show it.
+func Clump(series aggregate.Series, window Span) float64 {
+	return NewCurve(series).clump([]Span{window}, series.Width, 2)
+}
+
+// clump returns how many records one failure writes in spans, as their times show
+// it: how many more are within a flurry's length of a record than in the same time
+// just beyond. It is 1 for records that come alone, too thickly to tell, or in
+// fewer than so many flurries.
+func (c Curve) clump(spans []Span, width int64, flurries float64) float64 {
+	if width > flurrySeconds || c.In(spans...).Rate()*2*flurrySeconds > flurryRecords {
+		return 1
+	}
+	var n, near, beyond float64
+	for _, s := range spans {
+		buckets := c.within(s)
+		inner, outer := neighbourhood{buckets: buckets}, neighbourhood{buckets: buckets}
+		for _, b := range buckets {
+			if in := inner.around(b.First, flurrySeconds); in <= flurryRecords {
+				count := float64(b.Count)
+				n, near, beyond = n+count, near+count*in, beyond+count*(outer.around(b.First, 2*flurrySeconds)-in)
+			}
+		}
+	}
+	// By chance both sums vary as the outer does, and twice over: a pair is counted from both its ends.
+	const deviations = 3
+	size := (near - beyond) / max(n, 1)
+	if size < MinRatio || math.Round(n/size) < flurries || near-n-beyond < deviations*math.Sqrt(2*2*(beyond+1)) {
+		return 1
+	}
+	return size
+}
+
+// A neighbourhood counts the records around a second that only moves forward.
+type neighbourhood struct {
+	buckets    []aggregate.Bucket
+	first, end int
+	records    int64
+}
+
+func (h *neighbourhood) around(second, reach int64) float64 {
+	for ; h.end < len(h.buckets) && h.buckets[h.end].First <= second+reach; h.end++ {
+		h.records += h.buckets[h.end].Count
+	}
+	for ; h.buckets[h.first].First < second-reach; h.first++ {
+		h.records -= h.buckets[h.first].Count
+	}
+	return float64(h.records)
 }

@@ -1,6 +1,8 @@
 package onset
 
 import (
+	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -42,11 +44,34 @@ func TestWander(t *testing.T) {
 	window := Span{0, 1035}
 	steady := NewCurve(series(window, func(int64) int64 { return 100 }))
 	swinging := NewCurve(series(window, func(second int64) int64 { return 50 + second/10%2*100 }))
-	if w := steady.wander([]Span{window}, 10); w != 0 {
+	if w := steady.wander([]Span{window}, 10, 1); w != 0 {
 		t.Errorf("a steady series wanders by %v", w)
 	}
-	if w := swinging.wander([]Span{window}, 10); w < 0.25 || w > 0.35 {
+	if w := swinging.wander([]Span{window}, 10, 1); w < 0.25 || w > 0.35 {
 		t.Errorf("a series that swings by half wanders by %v, want a little over 0.25", w)
+	}
+}
+
+func TestClumpsAndFlurriesAreToldFromChance(t *testing.T) {
+	window := Span{0, 6 * 3600}
+	for seed := range uint64(20) {
+		for _, size := range []int64{1, 4} {
+			r := rand.New(rand.NewPCG(seed, 1))
+			counts := map[int64]int64{}
+			for range 170 {
+				at := r.Int64N(window.To)
+				for i := range size {
+					counts[at+3*i]++
+				}
+			}
+			s := series(window, func(second int64) int64 { return counts[second] })
+			if got := Clump(s, window); math.Abs(got/float64(size)-1) > 0.4 {
+				t.Errorf("seed %d: clumps of %d measure %v", seed, size, got)
+			}
+			if got := NewFlurries([]aggregate.Series{s}, window).Usual(4, 10); got != (size > 1) {
+				t.Errorf("seed %d: among clumps of %d, a flurry is usual: %t", seed, size, got)
+			}
+		}
 	}
 }
 

@@ -15,7 +15,11 @@ const (
 	// outsize is how many times its usual size a scheduled burst must be to count as news.
 	outsize = 5
 	// cronStep divides the periods that people give to jobs that run seldom.
-	cronStep = 15 * 60
+	cronStep = 15 * minute
+	// manyBeats seldom keep within the jitter by chance.
+	manyBeats = 5
+
+	minute = 60
 )
 
 // A schedule is bursts that repeat through the whole window.
@@ -36,6 +40,9 @@ func findSchedule(bursts []segment, window Span) schedule {
 	slices.Sort(gaps)
 	period := gaps[len(gaps)/2]
 	slack := int64(jitter * float64(period))
+	if len(bursts) < manyBeats { // a few bursts are roughly even by chance, so they must keep better time
+		slack = min(slack, max(slack/4, minute))
+	}
 	var beats []segment
 	for i, b := range bursts {
 		keeps := func(other segment) bool { return abs(abs(other.From-b.From)-period) <= slack }
@@ -51,12 +58,20 @@ func findSchedule(bursts []segment, window Span) schedule {
 	if beats[0].From-window.From > period+beats[0].Seconds()+slack || window.To-beats[len(beats)-1].To > period+slack {
 		return schedule{}
 	}
-	// Any two bursts are a period apart, so two must show a period that a person would choose.
-	const minute = 60
-	if len(beats) == 2 && (period < cronStep/2 || (period+minute/2)%cronStep > minute) {
+	// Any two bursts are a period apart, and retries make many small ones.
+	// So two, or a few small ones, must show a period that a person would choose.
+	small := !slices.ContainsFunc(beats, func(b segment) bool { return b.N > flurryRecords })
+	if (len(beats) == 2 || small && len(beats) < manyBeats) && !chosen(period) {
 		return schedule{}
 	}
 	return schedule{period, beats}
+}
+
+// chosen reports whether a period is, to the minute, quarters of an hour that fit a day, or whole days.
+func chosen(period int64) bool {
+	const day = 24 * 60 * minute
+	round := (period + cronStep/2) / cronStep * cronStep
+	return round > 0 && abs(period-round) <= minute/2 && (day%round == 0 || round%day == 0)
 }
 
 // covers reports whether a burst is on the schedule and of a size usual for it.

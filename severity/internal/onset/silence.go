@@ -44,9 +44,11 @@ func (f Finder) Silence(series aggregate.Series) (e Episode, found bool) {
 	}
 	curve := NewCurve(series)
 	e = Episode{Span: gap, Count: curve.In(gap), Usual: curve.In(active), Ongoing: gap.To == f.Window.To}
-	in, out := curve.wandering(gap, []Span{active}, series.Width)
+	clump := curve.clump([]Span{active}, series.Width, leastFlurries)
+	e.Clump = max(f.Clump, clump)
+	in, out := curve.wandering(gap, []Span{active}, series.Width, clump)
 	in.Exposure *= min(1, f.Traffic.Ratio(gap, active))
 	e.Expected = out.Rate() * in.Exposure
-	e.Evidence = stat.Differ(in, f.occasions(out)) - stat.SearchCost(float64(f.Window.Seconds()), e.Count.Exposure, e.Ongoing) - f.Bar
+	e.Evidence = stat.Differ(in, e.occasions(out)) - stat.SearchCost(float64(f.Window.Seconds()), e.Count.Exposure, e.Ongoing) - f.Bar
 	return e, e.Evidence > 0
 }

@@ -104,29 +104,31 @@ func (c Curve) Busiest(seconds int64) float64 {
 
 // wandering returns the records in span and in calm as negative binomial counts.
 // Their variability is measured in the calm, over stretches as long as span if it has enough of them.
-func (c Curve) wandering(span Span, calm []Span, width int64) (in, out stat.Count) {
+// What clumps of so many records explain of it is left out, for the caller counts each as one.
+func (c Curve) wandering(span Span, calm []Span, width int64, clump float64) (in, out stat.Count) {
 	in, out = c.In(span), c.In(calm...)
 	tile := max(min(span.Seconds(), int64(out.Exposure)/wanderTiles)/width, 1) * width
-	wander := c.wander(calm, tile)
+	clump += clump - 1 // its measure is rough, and a little left over would pass for wild swings in a sparse series
+	wander := c.wander(calm, tile, clump)
 	in.Wander = wander * min(1, float64(tile)/in.Exposure)
 	out.Wander = wander * min(1, float64(tile)/out.Exposure)
 	// A short calm shows little of itself, but the span shows how stretches of its length vary.
 	if seconds := int64(out.Exposure) / width * width; seconds > 0 && neighbours*seconds <= span.Seconds() {
-		out.Wander = max(out.Wander, c.wander([]Span{span}, seconds))
+		out.Wander = max(out.Wander, c.wander([]Span{span}, seconds, clump))
 	}
 	return in, out
 }
 
 // Whole returns all the records of a series as a negative binomial count.
 func Whole(series aggregate.Series, window Span) stat.Count {
-	_, all := NewCurve(series).wandering(window, []Span{window}, max(series.Width, 1))
+	_, all := NewCurve(series).wandering(window, []Span{window}, max(series.Width, 1), 1)
 	return all
 }
 
-// wander measures how much more than a Poisson count the series varies within
-// spans, from one stretch of so many seconds to its neighbours: the squared
+// wander measures how much more than a Poisson count of clumps the series varies
+// within spans, from one stretch of so many seconds to its neighbours: the squared
 // coefficient of variation of the rate. Comparing only neighbours leaves out drift.
-func (c Curve) wander(spans []Span, seconds int64) float64 {
+func (c Curve) wander(spans []Span, seconds int64, clump float64) float64 {
 	var excess, squares float64
 	for _, s := range spans {
 		tiles := s.Seconds() / seconds // a remainder shorter than a tile is left out
@@ -138,7 +140,7 @@ func (c Curve) wander(spans []Span, seconds int64) float64 {
 				sum, sumOfSquares = sum+n, sumOfSquares+n*n
 			}
 			if k := float64(min(neighbours, tiles-group*neighbours)); k >= 2 {
-				excess += (sumOfSquares-sum*sum/k)*k/(k-1) - sum
+				excess += (sumOfSquares-sum*sum/k)*k/(k-1) - clump*sum
 				squares += (sum*sum - sumOfSquares) / (k - 1) // unbiased for k times the squared mean
 			}
 			clear(counts[:])

@@ -2,6 +2,7 @@ package onset
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -38,8 +39,10 @@ func NewTraffic(streams []*aggregate.Stream, window Span) Traffic {
 		b := s.Series.Buckets
 		switch {
 		case s.Count < witnessRecords || len(b) == 0 || b[0].First > window.From+margin || b[len(b)-1].Last < window.To-margin:
+		case clumps(b, window) != nil: // a job's bursts follow the clock, not the load
 		case s.Signature.Level < ingest.Warn:
 			routine = append(routine, s)
+		case s.Count < witnessRecords*flurryRecords && float64(s.Count) < witnessRecords*Clump(s.Series, window): // few failures, much retried
 		default:
 			troubled = append(troubled, s)
 		}
@@ -72,13 +75,7 @@ func (t Traffic) Ratio(s Span, others ...Span) float64 {
 	}
 	var ratios [mostWitnesses]float64
 	for i, w := range t.witnesses {
-		in, out := w.curve.In(s), w.curve.In(others...)
-		// One record more on each side draws a thin witness towards no change.
-		rate := max(in.Plus(out).Rate(), 1e-12)
-		ratios[i] = 1
-		if stat.Differ(in, out) >= 1 {
-			ratios[i] = (in.N + 1) / (rate*in.Exposure + 1) / ((out.N + 1) / (rate*out.Exposure + 1))
-		}
+		ratios[i] = w.ratio(s, others)
 	}
 	sorted := ratios[:len(t.witnesses)]
 	slices.Sort(sorted)
@@ -86,6 +83,23 @@ func (t Traffic) Ratio(s Span, others ...Span) float64 {
 		return min(max(1, sorted[0]), sorted[1])
 	}
 	return stat.Median(sorted)
+}
+
+func (w witness) ratio(s Span, others []Span) float64 {
+	in, out := w.curve.In(s), w.curve.In(others...)
+	if stat.Differ(in, out) < 1 {
+		return 1
+	}
+	// One record more on each side draws a thin witness towards no change.
+	rate := in.Plus(out).Rate()
+	return (in.N + 1) / (rate*in.Exposure + 1) / ((out.N + 1) / (rate*out.Exposure + 1))
+}
+
+// utmost returns the highest ratio that the witness leaves likely: a standard error above its own.
+func (w witness) utmost(s Span, others []Span) float64 {
+	in, out := w.curve.In(s), w.curve.In(others...)
+	in.N, out.N = in.N+1, out.N+1
+	return in.Rate() / max(out.Rate(), 1e-12) * math.Exp(math.Sqrt(1/in.N+1/out.N))
 }
 
 // leaps reports whether most of the witnesses leap between two spans.
