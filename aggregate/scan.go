@@ -3,7 +3,6 @@ package aggregate
 import (
 	"context"
 	"maps"
-	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -83,14 +82,12 @@ func earlierMatcher(opts *Options) (*ingest.Matcher, error) {
 type worker struct {
 	now, earlier        *shard
 	match, matchEarlier *ingest.Matcher
-	matchesAll          bool
 	watch               watch
 }
 
 func newWorker(opts *Options, match, matchEarlier *ingest.Matcher) *worker {
 	t := newTally(opts.By, !opts.NoRedact)
 	w := &worker{now: newShard(t, opts), match: match, matchEarlier: matchEarlier, watch: newWatch(opts, match)}
-	w.matchesAll = reflect.ValueOf(opts.Filter).IsZero()
 	if matchEarlier != nil {
 		t.earlier = newTally("", !opts.NoRedact)
 		w.earlier = newShard(t.earlier, opts)
@@ -100,7 +97,7 @@ func newWorker(opts *Options, match, matchEarlier *ingest.Matcher) *worker {
 
 func (w *worker) visit(r *ingest.Record) bool {
 	from := w.watch.see(r)
-	if w.matchesAll || w.match.Match(r) {
+	if w.match.Match(r) {
 		w.now.add(r, from)
 		return true
 	}

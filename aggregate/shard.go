@@ -24,9 +24,10 @@ const (
 // template it has not met or a record that enters a sample.
 type shard struct {
 	tally *Tally
+	// cells leads from a record to its cell without masking its message.
 	cells *signature.Memo[*cell]
-	// index leads from a record's level, service, class and masked message
-	// straight to its cell, so that names are redacted once, not once a line.
+	// index serves where that fails. It leads from a level, service, class and
+	// template to the cell, so that names are redacted once, not once a shape.
 	index      map[string]*cell
 	indexBytes int
 	key        []byte
@@ -51,11 +52,12 @@ func (s *shard) add(r *ingest.Record, from *origin) {
 	var traceHash uint64
 	if len(r.Trace) > 0 && r.Time != ingest.NoTime {
 		traceHash = xxh3.Hash(r.Trace)
-		if t.traces.Admits(traceHash) {
-			t.traces.add(traceHash, r.Trace, event{at, xxh3.Hash(r.Raw), c})
-		}
-		if t.failures.Admits(traceHash) && r.Level >= ingest.Error {
-			t.failures.add(traceHash, r.Trace, event{at, xxh3.Hash(r.Raw), c})
+		if fails := r.Level >= ingest.Error; t.traces.Admits(traceHash) || t.failures.Admits(traceHash) && fails {
+			e := event{at, xxh3.Hash(r.Raw), c}
+			t.traces.add(traceHash, r.Trace, e)
+			if fails {
+				t.failures.add(traceHash, r.Trace, e)
+			}
 		}
 	}
 	if high := highHash(r, traceHash); high <= c.bar {

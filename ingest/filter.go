@@ -34,6 +34,7 @@ type Matcher struct {
 	since, until int64
 	conditions   []condition
 	patterns     []*regexp.Regexp
+	passesAll    bool
 }
 
 // A condition is all that a filter asks of one key.
@@ -61,6 +62,7 @@ func (f Filter) Matcher() (*Matcher, error) {
 		}
 		m.patterns = append(m.patterns, pattern)
 	}
+	m.passesAll = m.since == NoTime && m.until == NoTime && f.Level == Debug && len(f.Services)+len(f.Where)+len(f.Grep) == 0
 	return m, nil
 }
 
@@ -101,7 +103,9 @@ func (m *Matcher) Keys() []string {
 }
 
 // Match reports whether r passes the filter.
-func (m *Matcher) Match(r *Record) bool {
+func (m *Matcher) Match(r *Record) bool { return m.passesAll || m.match(r) }
+
+func (m *Matcher) match(r *Record) bool {
 	if r.Level < m.filter.Level || r.Time < m.since {
 		return false
 	}

@@ -37,7 +37,7 @@ func (p *Parser) resolveUsual(doc *layout.Doc, plan *role.Plan) role.Set {
 		}
 	}
 	if left.Has(role.Class) {
-		if class := doc.Plain(plan.First(role.Class)); len(class) > 0 && !role.Absent(class) {
+		if class := doc.Plain(plan.First(role.Class)); !role.Absent(class) {
 			p.Class = stack.Short(class)
 			left &^= 1 << role.Class
 		}

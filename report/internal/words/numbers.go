@@ -5,16 +5,12 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Count writes n, which is not negative, with commas between thousands.
-func Count[N int | int64](n N) string {
-	s := strconv.FormatInt(int64(n), 10)
-	for i := len(s) - 3; i > 0; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
+func Count[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
 // Of writes a count and its noun: "1 class", "2,000 records".
 func Of[N int | int64](n N, noun string) string {
