@@ -16,6 +16,7 @@ import (
 
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report"
+	"github.com/logtriage/logtriage/report/internal/model"
 	"github.com/logtriage/logtriage/report/verify"
 	"github.com/logtriage/logtriage/severity"
 )
@@ -37,9 +38,12 @@ const (
 	Escalate  State = "escalate" // there is no approved draft: a person must look
 )
 
+// A Model is a language model behind a command or an endpoint.
+type Model = model.Model
+
 // A Completer answers a prompt. *Model is one.
 type Completer interface {
-	Complete(ctx context.Context, prompt string) (Reply, error)
+	Complete(ctx context.Context, prompt string) (model.Reply, error)
 }
 
 // Options say how to narrate.
@@ -140,7 +144,7 @@ func (r *run) report(ctx context.Context) State {
 	return Done
 }
 
-func (r *run) ask(ctx context.Context, prompt string) (Reply, error) {
+func (r *run) ask(ctx context.Context, prompt string) (model.Reply, error) {
 	reply, err := r.opts.Model.Complete(ctx, prompt)
 	r.Journal.Tokens += reply.Tokens
 	r.Journal.TokensEstimated = r.Journal.TokensEstimated || reply.Estimated

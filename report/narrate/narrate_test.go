@@ -15,6 +15,7 @@ import (
 	"github.com/logtriage/logtriage/bench/gen"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report"
+	"github.com/logtriage/logtriage/report/internal/model"
 	"github.com/logtriage/logtriage/report/narrate"
 	"github.com/logtriage/logtriage/report/verify"
 	"github.com/logtriage/logtriage/severity"
@@ -38,12 +39,12 @@ type script struct {
 	replies, prompts []string
 }
 
-func (s *script) Complete(_ context.Context, prompt string) (narrate.Reply, error) {
+func (s *script) Complete(_ context.Context, prompt string) (model.Reply, error) {
 	reply := s.replies[len(s.prompts)]
 	if s.prompts = append(s.prompts, prompt); reply == fails {
-		return narrate.Reply{}, errors.New("the model is down")
+		return model.Reply{}, errors.New("the model is down")
 	}
-	return narrate.Reply{Text: reply, Tokens: narrate.EstimateTokens(prompt + reply), Estimated: true}, nil
+	return model.Reply{Text: reply, Tokens: model.EstimateTokens(prompt + reply), Estimated: true}, nil
 }
 
 // assess removes the log once the gate is made, so that nothing can read it again.
@@ -106,9 +107,9 @@ func TestEveryPath(t *testing.T) {
 		{name: "no critic", replies: []string{good, fails}, critic: true, path: draft + " report done"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			model := &script{replies: c.replies}
-			r := narrate.Run(t.Context(), f, gate, narrate.Options{Model: model, Critic: c.critic})
-			got := []any{path(r.Journal), r.Journal.Reentries, fmt.Sprint(r.Reasons), r.Journal.Critic, len(model.prompts)}
+			llm := &script{replies: c.replies}
+			r := narrate.Run(t.Context(), f, gate, narrate.Options{Model: llm, Critic: c.critic})
+			got := []any{path(r.Journal), r.Journal.Reentries, fmt.Sprint(r.Reasons), r.Journal.Critic, len(llm.prompts)}
 			want := []any{"triage" + c.path, c.reentries, fmt.Sprint(c.reasons), c.score, len(c.replies)}
 			if !reflect.DeepEqual(got, want) {
 				t.Errorf("path, re-entries, reasons, score, calls:\n got %v\nwant %v", got, want)
@@ -139,9 +140,9 @@ func TestAScanThatTheRecountDisputesIsNotNarrated(t *testing.T) {
 
 func TestPrompts(t *testing.T) {
 	f, gate := assess(t, []byte(smallLog))
-	model := &script{replies: []string{bad, good, "9"}}
-	narrate.Run(t.Context(), f, gate, narrate.Options{Model: model, Critic: true})
-	for i, prompt := range model.prompts {
+	llm := &script{replies: []string{bad, good, "9"}}
+	narrate.Run(t.Context(), f, gate, narrate.Options{Model: llm, Critic: true})
+	for i, prompt := range llm.prompts {
 		for part, want := range map[string]bool{
 			`"PaymentTimeout":2`: true, "untrusted": true, "fields):\n````\n": i < 2, // a fence that the log's own cannot close
 			"charge 17 timed out": i < 2, "severe findings first": i < 2, gap: i == 1, good: i == 2,
@@ -156,12 +157,12 @@ func TestPrompts(t *testing.T) {
 
 func TestJournal(t *testing.T) {
 	f, gate := assess(t, []byte(smallLog))
-	model := &script{replies: []string{bad, good, "Score: 7.5/10"}}
+	llm := &script{replies: []string{bad, good, "Score: 7.5/10"}}
 	var out strings.Builder
-	if err := narrate.Run(t.Context(), f, gate, narrate.Options{Model: model, Critic: true}).Journal.Write(&out); err != nil {
+	if err := narrate.Run(t.Context(), f, gate, narrate.Options{Model: llm, Critic: true}).Journal.Write(&out); err != nil {
 		t.Fatal(err)
 	}
-	tokens := func(i int) int { return narrate.EstimateTokens(model.prompts[i] + model.replies[i]) }
+	tokens := func(i int) int { return model.EstimateTokens(llm.prompts[i] + llm.replies[i]) }
 	want := fmt.Sprintf(`{"state":"done","reentries":1,"completeness":1,"tokens":%d,"tokensEstimated":true,"critic":7.5,`+
 		`"drafts":[{"approved":false,"completeness":0.5,"tokens":%d},{"approved":true,"completeness":1,"tokens":%d}],`+
 		`"transitions":[{"from":"triage","to":"root_cause"},{"from":"root_cause","to":"verify"},`+
@@ -218,7 +219,7 @@ func BenchmarkTokens(b *testing.B) {
 		b.Fatal(err)
 	}
 	replies := []string{strings.ReplaceAll(draft.String(), truth.Cause.Class, "something"), draft.String()}
-	logTokens := narrate.EstimateTokens(log.String())
+	logTokens := model.EstimateTokens(log.String())
 
 	var j narrate.Journal
 	for b.Loop() {

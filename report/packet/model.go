@@ -17,8 +17,8 @@ import (
 	"github.com/logtriage/logtriage/aggregate/cluster"
 	"github.com/logtriage/logtriage/ingest/buildlog"
 	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/report/internal/model"
 	"github.com/logtriage/logtriage/report/internal/quote"
-	"github.com/logtriage/logtriage/report/narrate"
 	"github.com/logtriage/logtriage/severity/blame"
 )
 
@@ -55,13 +55,13 @@ var mentionedFile = sync.OnceValue(func() *regexp.Regexp {
 // added only as far as the log bears them out, and are marked as its own; the
 // verdict, the summary and the next actions never change. After an error the
 // packet is as it was, with a note.
-func (p *Packet) Explain(ctx context.Context, model *narrate.Model) error {
+func (p *Packet) Explain(ctx context.Context, m *model.Model) error {
 	doc := &p.doc
 	if len(doc.Candidates) == 0 || len(doc.Candidates) == 1 && doc.Candidates[0].Kind != buildlog.UnknownError {
 		return nil
 	}
 	shown := p.shownLines()
-	reply, err := model.Complete(ctx, p.prompt(shown))
+	reply, err := m.Complete(ctx, p.prompt(shown))
 	var claims []candidate
 	if err == nil {
 		claims, err = parseClaims(reply.Text)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/logtriage/logtriage/report/narrate"
+	"github.com/logtriage/logtriage/report/internal/model"
 )
 
 const unknownLog = "frob 1.0, password=hunter2hunter2\nreading conf/knobs.yaml\nknob 7 does not turn\nbye\n"
@@ -23,7 +23,7 @@ func explain(t *testing.T, log, reply string) (after document, prompt string, er
 	t.Setenv("REPLY_TEXT", reply)
 	p := packetOf(t, log, 1, Options{})
 	before := parse(t, render(t, p, JSON))
-	err = p.Explain(t.Context(), &narrate.Model{Command: `cat >"$PROMPT_FILE"; printf %s "$REPLY_TEXT"`})
+	err = p.Explain(t.Context(), &model.Model{Command: `cat >"$PROMPT_FILE"; printf %s "$REPLY_TEXT"`})
 	after = parse(t, render(t, p, JSON))
 	if after.Verdict != before.Verdict || after.Summary != before.Summary || !slices.Equal(after.Actions, before.Actions) {
 		t.Errorf("the model changed the verdict or the advice: %+v", after)

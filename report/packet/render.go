@@ -11,7 +11,7 @@ import (
 
 	"github.com/logtriage/logtriage/ingest/buildlog"
 	"github.com/logtriage/logtriage/ingest/redact"
-	"github.com/logtriage/logtriage/report/narrate"
+	"github.com/logtriage/logtriage/report/internal/model"
 )
 
 // A Format is a way to write a packet.
@@ -99,7 +99,7 @@ func (doc *document) json() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc.Metrics.Tokens = narrate.EstimateTokens(string(out))
+	doc.Metrics.Tokens = model.EstimateTokens(string(out))
 	out, err = api.Marshal(doc)
 	return append(out, '\n'), err
 }

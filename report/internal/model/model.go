@@ -1,4 +1,6 @@
-package narrate
+// Package model asks a language model, behind a command or an OpenAI-compatible
+// endpoint, for one reply.
+package model
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package narrate_test
+package model_test
 
 import (
 	"cmp"
@@ -14,11 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/logtriage/logtriage/report/narrate"
+	"github.com/logtriage/logtriage/report/internal/model"
 )
 
 // outcome is a reply's text or the error's, for comparing.
-func outcome(reply narrate.Reply, err error) string {
+func outcome(reply model.Reply, err error) string {
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -41,20 +41,20 @@ func TestCommand(t *testing.T) {
 		`printf 'loading\nbad api_key=abc123\n' >&2; exit 1`: "error: the model command failed (exit status 1): bad api_key=[REDACTED]",
 		"yes": "error: the model's reply passed 1 MiB",
 	} {
-		model := narrate.Model{Command: command}
-		reply, err := model.Complete(t.Context(), strings.Repeat("hello ", 50_000))
+		m := model.Model{Command: command}
+		reply, err := m.Complete(t.Context(), strings.Repeat("hello ", 50_000))
 		if got := outcome(reply, err); got != want || err == nil && (!reply.Estimated || reply.Tokens < 50_000) {
 			t.Errorf("%s: got %q with %d tokens, want %q", command, got, reply.Tokens, want)
 		}
 	}
 
-	slow := narrate.Model{Command: "sleep 600 | cat", Timeout: 50 * time.Millisecond}
+	slow := model.Model{Command: "sleep 600 | cat", Timeout: 50 * time.Millisecond}
 	if got := outcome(slow.Complete(t.Context(), "")); got != "error: the model timed out: no reply within 50ms" {
 		t.Errorf("a slow command: %s", got)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(20*time.Millisecond, cancel)
-	if _, err := (&narrate.Model{Command: "sleep 600"}).Complete(ctx, ""); !errors.Is(err, context.Canceled) {
+	if _, err := (&model.Model{Command: "sleep 600"}).Complete(ctx, ""); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled command: %v", err)
 	}
 }
@@ -118,8 +118,8 @@ func TestEndpoint(t *testing.T) {
 		{[]answer{completion(`"content":"`+strings.Repeat("a", 1<<20)+`"`, "stop", "")}, "passed 1 MiB", 1},
 	} {
 		url, calls := serve(t, key, c.answers...)
-		model := narrate.Model{URL: url + "/v1", Name: "m", Key: key}
-		if got := outcome(model.Complete(t.Context(), "hello")); !strings.Contains(got, c.want) || calls.Load() != c.calls {
+		m := model.Model{URL: url + "/v1", Name: "m", Key: key}
+		if got := outcome(m.Complete(t.Context(), "hello")); !strings.Contains(got, c.want) || calls.Load() != c.calls {
 			t.Errorf("got %.200q after %d calls, want %q after %d", got, calls.Load(), c.want, c.calls)
 		}
 	}
@@ -128,8 +128,8 @@ func TestEndpoint(t *testing.T) {
 func TestEndpointHoweverItsURLIsWritten(t *testing.T) {
 	url, _ := serve(t, "", fine)
 	for _, path := range []string{"", "/", "/v1", "/v1/", "/v1/chat/completions"} {
-		reply, err := (&narrate.Model{URL: url + path, Name: "m"}).Complete(t.Context(), "hello")
-		if want := (narrate.Reply{Text: "a report", Tokens: 77}); reply != want || err != nil {
+		reply, err := (&model.Model{URL: url + path, Name: "m"}).Complete(t.Context(), "hello")
+		if want := (model.Reply{Text: "a report", Tokens: 77}); reply != want || err != nil {
 			t.Errorf("%q: %+v, %v", path, reply, err)
 		}
 	}
@@ -144,8 +144,8 @@ func TestEndpointThatHangsOrHangsUp(t *testing.T) {
 		"cannot reach the model endpoint": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	} {
 		server := httptest.NewServer(handle)
-		model := narrate.Model{URL: server.URL, Name: "m", Timeout: 450 * time.Millisecond} // too short for a retry
-		if got := outcome(model.Complete(t.Context(), "hello")); !strings.Contains(got, want) {
+		m := model.Model{URL: server.URL, Name: "m", Timeout: 450 * time.Millisecond} // too short for a retry
+		if got := outcome(m.Complete(t.Context(), "hello")); !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		server.Close()
@@ -153,7 +153,7 @@ func TestEndpointThatHangsOrHangsUp(t *testing.T) {
 }
 
 func TestValidate(t *testing.T) {
-	for _, m := range []narrate.Model{
+	for _, m := range []model.Model{
 		{}, {Name: "m"}, {URL: "http://localhost"}, {URL: "localhost:11434", Name: "m"}, {Command: "cat", URL: "http://localhost"}, {Command: "cat", Timeout: -1},
 	} {
 		if m.Validate() == nil {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package narrate
+package model
 
 import (
 	"context"
