@@ -17,6 +17,13 @@ type Details struct {
 	Message  string
 	Fields   []Field // the first 64 scalars that have no role, the envelope's too; no key comes twice
 	Duration float64 // milliseconds; negative if none
+
+	// These are as in a Record, but never taken from a file's path.
+	Instance, Node, Version, Route, Peer string
+	Status                               int
+
+	Cause string // the class and text of the innermost cause
+	Frame string // the first stack frame in the program's own code: file, line and function
 }
 
 // A Describer reads single records in full. It serves one goroutine.

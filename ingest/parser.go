@@ -45,6 +45,7 @@ func (p *parser) next() *Record {
 	r := &p.record
 	r.Time, r.Level, r.Text, r.Inherited, r.Line = e.Time, Level(e.Level), e.Text, false, e.Line
 	r.Service, r.Class, r.Message, r.Trace, r.Raw, r.source = e.Service, e.Class, e.Message, e.Trace, e.Raw, source
+	r.Instance, r.ServiceFromPath, r.InstanceFromPath, r.Duration = nil, false, false, -1
 	if p.uses != nil {
 		p.countUses(source)
 	}

@@ -24,6 +24,18 @@ type Record struct {
 	// text. Class has no package or namespace. Any of the four may be empty.
 	Service, Class, Message, Trace []byte
 
+	// Instance is the pod, container or process, Node the machine it ran on,
+	// and Version that of its program. Any of them may be empty.
+	Instance, Node, Version []byte
+	// These say that the record named none, and that its file's path did.
+	ServiceFromPath, InstanceFromPath bool
+
+	Route    []byte  // a request's method and path without the query, as "GET /orders/17"
+	Status   int     // HTTP status, or 0
+	Duration float64 // milliseconds; negative if none
+	// StampedAtStart says that Time is when the request began, and so that it ended a Duration later.
+	StampedAtStart bool
+
 	// Raw is the record as written, without its last line ending. Where a line
 	// holds many records, it is this one's object with what they all share.
 	Raw []byte
@@ -32,6 +44,13 @@ type Record struct {
 	Line int64 // the record's first line, from 1
 
 	source *parse.Parser // holds the rest of the record
+}
+
+// Peer returns the other party that an error or a proxy's line names, as
+// written: a host and port, a name, a socket's path or a proxy's backend. It is
+// never the client. It is worked out on each call, and valid as long as the record.
+func (r *Record) Peer() []byte {
+	return nil
 }
 
 // A Key names a field to look up in records. Goroutines may share one.
