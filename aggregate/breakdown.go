@@ -46,7 +46,7 @@ func (b *breakdown) add(r *ingest.Record) {
 	}
 	v, isNew := b.values.Entry(xxh3.Hash(value))
 	if isNew {
-		*v = ValueCount{Value: scrub(b.path, string(value), maxSampleValue, b.redacts)}
+		*v = ValueCount{Value: Scrub(b.path, string(value), maxSampleValue, b.redacts)}
 	}
 	if v != nil {
 		v.add(one)

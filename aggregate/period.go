@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/signature"
 )
 
 // A Period is a tally read out: its leaves grouped into signatures, and its
@@ -35,6 +36,11 @@ type Period struct {
 
 	tally  *Tally
 	byLeaf map[*leaf]*Signature
+}
+
+// SignatureOf returns the signature that r was counted in, or nil.
+func (p *Period) SignatureOf(r *ingest.Record) *Signature {
+	return p.byLeaf[p.tally.find(leafOf(r.Level, r.Class, signature.Mask(nil, r.Message)))]
 }
 
 // A Signature is an error class and a message template at one level.

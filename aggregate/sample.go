@@ -114,19 +114,19 @@ func (r *sampleReader) read(s *sample, raw []byte) {
 
 // scrub clips the sample's values, after redacting them if asked to.
 func (s *sample) scrub(redacts bool) {
-	s.trace = append(s.trace[:0], scrub("", string(s.trace), maxSampleValue, redacts)...)
-	s.details.Message = scrub("", s.details.Message, maxSampleMessage, redacts)
+	s.trace = append(s.trace[:0], Scrub("", string(s.trace), maxSampleValue, redacts)...)
+	s.details.Message = Scrub("", s.details.Message, maxSampleMessage, redacts)
 	for i, f := range s.details.Fields {
 		s.details.Fields[i] = ingest.Field{
-			Key:   scrub("", f.Key, maxSampleValue, redacts),
-			Value: scrub(f.Key, f.Value, maxSampleValue, redacts),
+			Key:   Scrub("", f.Key, maxSampleValue, redacts),
+			Value: Scrub(f.Key, f.Value, maxSampleValue, redacts),
 		}
 	}
 }
 
-// scrub returns the value of key cut to limit bytes, and redacted if asked.
+// Scrub returns the value of key cut to limit bytes, and redacted if asked.
 // A value that was cut no longer holds on to the original's memory.
-func scrub(key, value string, limit int, redacts bool) string {
+func Scrub(key, value string, limit int, redacts bool) string {
 	long := len(value) > limit
 	if redacts {
 		value, _ = redact.Field(key, value[:min(len(value), limit+redactionLookahead)])

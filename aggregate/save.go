@@ -173,7 +173,7 @@ func (e *encoder) breakdown(b *breakdown) {
 	e.Len(b.values.Len())
 	for hash, v := range b.values.All() {
 		e.Word(hash)
-		e.String(scrub(b.path, v.Value, maxSampleValue, e.redacts))
+		e.String(Scrub(b.path, v.Value, maxSampleValue, e.redacts))
 		e.valueCount(*v)
 	}
 }

@@ -22,6 +22,9 @@ type Options struct {
 	// EarlierAsBaseline keeps the records before Filter.Since that pass the
 	// rest of the filter, for Group to use when it is given no baseline.
 	EarlierAsBaseline bool
+	// Observe, if set, is called once for each worker. The function it returns
+	// sees every record that the worker reads, and whether it passed the filter.
+	Observe func() func(r *ingest.Record, kept bool)
 }
 
 // Scan reads in once, logs and snapshots alike, and returns their tally.
@@ -61,7 +64,7 @@ func Scan(ctx context.Context, in *ingest.Input, opts Options) (*Tally, error) {
 	t := mergeWorkers(workers)
 	t.addStats(labelled(stats, opts.Label))
 	if stats.Lines > 0 {
-		t.scans = []scanID{identify(t, slices.Sorted(maps.Keys(workers[0].watch.files)), &opts)}
+		t.scans = []scanID{identify(t, slices.Sorted(maps.Keys(workers[0].origins)), &opts)}
 	}
 	if err := snapshots.mergeInto(t); err != nil {
 		return nil, err
@@ -82,12 +85,18 @@ func earlierMatcher(opts *Options) (*ingest.Matcher, error) {
 type worker struct {
 	now, earlier        *shard
 	match, matchEarlier *ingest.Matcher
-	watch               watch
+	observe             func(*ingest.Record, bool)
+	label               string
+	origins             map[string]*origin // by file
+	from                *origin            // that of the last record
 }
 
 func newWorker(opts *Options, match, matchEarlier *ingest.Matcher) *worker {
 	t := newTally(opts.By, !opts.NoRedact)
-	w := &worker{now: newShard(t, opts), match: match, matchEarlier: matchEarlier, watch: newWatch(opts, match)}
+	w := &worker{now: newShard(t, opts), match: match, matchEarlier: matchEarlier, label: opts.Label, origins: map[string]*origin{}}
+	if opts.Observe != nil {
+		w.observe = opts.Observe()
+	}
 	if matchEarlier != nil {
 		t.earlier = newTally("", !opts.NoRedact)
 		w.earlier = newShard(t.earlier, opts)
@@ -96,8 +105,11 @@ func newWorker(opts *Options, match, matchEarlier *ingest.Matcher) *worker {
 }
 
 func (w *worker) visit(r *ingest.Record) bool {
-	from := w.watch.see(r)
-	if w.match.Match(r) {
+	from, kept := w.originOf(r), w.match.Match(r)
+	if w.observe != nil {
+		w.observe(r, kept)
+	}
+	if kept {
 		w.now.add(r, from)
 		return true
 	}
@@ -108,6 +120,16 @@ func (w *worker) visit(r *ingest.Record) bool {
 	return true
 }
 
+func (w *worker) originOf(r *ingest.Record) *origin {
+	if w.from == nil || w.from.file != r.File {
+		if w.origins[r.File] == nil {
+			w.origins[r.File] = &origin{w.label, r.File}
+		}
+		w.from = w.origins[r.File]
+	}
+	return w.from
+}
+
 // mergeWorkers returns the workers' one tally, with its samples parsed.
 func mergeWorkers(workers []*worker) *Tally {
 	first := workers[0]
@@ -115,10 +137,9 @@ func mergeWorkers(workers []*worker) *Tally {
 	readers := []*sampleReader{first.now.reader}
 	for _, w := range workers[1:] {
 		t.merge(w.now.tally)
-		first.watch.merge(&w.watch)
+		maps.Copy(first.origins, w.origins)
 		readers = append(readers, w.now.reader)
 	}
-	t.warnings = first.watch.warnings(first.now.reader)
 	for _, tally := range []*Tally{t, t.earlier} {
 		if tally != nil {
 			tally.fit()

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -153,28 +152,5 @@ func TestEarlierRecordsServeAsBaseline(t *testing.T) {
 	opts.Filter.Since = start
 	if _, before := aggregate.Group(scan(t, opts, path), nil); before != nil {
 		t.Error("a baseline was made of no records")
-	}
-}
-
-func TestWarnings(t *testing.T) {
-	const good = `{"ts":"2026-03-09T20:47:03Z","message":"hello","tenant":"a"}`
-	for _, tc := range []struct {
-		log  string
-		opts aggregate.Options
-		want string
-	}{
-		{good, aggregate.Options{By: "tenant"}, ""},
-		{"", aggregate.Options{By: "tenant"}, ""},
-		{`{"born":"2026-03-09T20:47:03Z","message":"hello"}`, aggregate.Options{}, "hint: try --field time=born"},
-		{"banner\n" + `{"ts":"2026-03-09T20:47:03Z","said":"disk is full"}`, aggregate.Options{}, "hint: try --field message=said"},
-		{`{"ts":"2026-03-09T20:47:03Z","x; rm":"disk is full"}`, aggregate.Options{}, "hint: try --field message=KEY"},
-		{good, aggregate.Options{By: "tenent"}, `--by: no record has the key "tenent"`},
-		{good, aggregate.Options{Filter: ingest.Filter{Where: []string{"zone!=a"}}}, `--where: no record has the key "zone"`},
-		{good, aggregate.Options{Read: ingest.Options{Fields: map[string]string{"service": "app"}}}, `--field service: no record has the key "app"`},
-	} {
-		got := strings.Join(scan(t, tc.opts, writeFile(t, t.TempDir(), "app.jsonl", []byte(tc.log))).Warnings(), "\n")
-		if !strings.HasSuffix(got, tc.want) || tc.want == "" && got != "" {
-			t.Errorf("%s: got %q, want %q", tc.log, got, tc.want)
-		}
 	}
 }

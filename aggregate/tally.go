@@ -54,8 +54,8 @@ func newTally(by string, redacts bool) *Tally {
 // Stats says what was read, for the scans inside snapshots too.
 func (t *Tally) Stats() ingest.Stats { return t.stats }
 
-// Warnings returns what the user should know of the scan, such as a key that
-// never occurred. A warning may have a second line, which starts with "hint: ".
+// Warnings returns what the user should know of the scan, such as a snapshot
+// that was saved with a filter.
 func (t *Tally) Warnings() []string { return t.warnings }
 
 // HasSnapshots reports whether any input was a snapshot, whose raw records

@@ -17,6 +17,7 @@ import (
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report"
+	"github.com/logtriage/logtriage/report/internal/show"
 	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
 )
@@ -151,7 +152,7 @@ func TestUnprintableTextNeverReachesATerminal(t *testing.T) {
 	f.Signatures[0].Streams[0].Samples[0] = aggregate.Sample{Message: nasty, Trace: nasty, Fields: []ingest.Field{{Key: nasty, Value: nasty}}}
 	for _, format := range formats {
 		var shown strings.Builder
-		_ = report.WriteShown(&shown, aggregate.Shown{Place: f.Causes[0].Evidence, Raw: nasty, Message: nasty}, format, false)
+		_ = report.WriteShown(&shown, show.Record{Place: f.Causes[0].Evidence, Raw: nasty, Message: nasty}, format, false)
 		text := write(t, f, format, report.Options{Flags: report.Flags{Grep: []string{nasty}}}) + shown.String()
 		if strings.ContainsAny(text, "\x1b\x07\u009b\u202e\r") || strings.Contains(text, "\xff") {
 			t.Errorf("%s: %q", format, text)
@@ -160,11 +161,11 @@ func TestUnprintableTextNeverReachesATerminal(t *testing.T) {
 }
 
 func TestWriteShown(t *testing.T) {
-	record := aggregate.Shown{
+	record := show.Record{
 		Place: ingest.Place{File: "a.log", Line: 7}, Signature: "3f9a1c07d2b4", Time: start.UnixNano() + 25e7,
 		Level: ingest.Fatal, Service: "api", Message: "boom <x>", Raw: "panic: boom\r\n```",
 	}
-	context := aggregate.Shown{Place: ingest.Place{Label: "web-1", File: "a.log", Line: 9}, Time: ingest.NoTime, Raw: "x", IsContext: true}
+	context := show.Record{Place: ingest.Place{Label: "web-1", File: "a.log", Line: 9}, Time: ingest.NoTime, Raw: "x", IsContext: true}
 	for format, want := range map[report.Format]string{
 		report.Text:     "a.log:7: panic: boom\n    ```\nweb-1:a.log:9- x\n",
 		report.Markdown: "At `a.log:7`:\n\n````\npanic: boom\n```\n````\n\nAt `web-1:a.log:9` (context):\n\n```\nx\n```\n\n",
@@ -193,7 +194,7 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 			t.Errorf("%s: got %v", format, err)
 		}
 	}
-	if err := report.WriteShown(fullDisk{}, aggregate.Shown{}, report.JSON, false); !errors.Is(err, errFull) {
+	if err := report.WriteShown(fullDisk{}, show.Record{}, report.JSON, false); !errors.Is(err, errFull) {
 		t.Errorf("a shown record: got %v", err)
 	}
 }

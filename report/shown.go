@@ -6,10 +6,10 @@ import (
 	"io"
 	"time"
 
-	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report/internal/jsonw"
 	"github.com/logtriage/logtriage/report/internal/markdown"
+	"github.com/logtriage/logtriage/report/internal/show"
 	"github.com/logtriage/logtriage/report/internal/text"
 )
 
@@ -17,7 +17,7 @@ import (
 const shownBuffer = 512
 
 // WriteShown writes one record as text, as a line of JSON, or as Markdown. Color applies to text.
-func WriteShown(w io.Writer, s aggregate.Shown, format Format, color bool) error {
+func WriteShown(w io.Writer, s show.Record, format Format, color bool) error {
 	out, buffered := w.(*bufio.Writer)
 	if !buffered {
 		out = bufio.NewWriterSize(w, shownBuffer)
@@ -39,7 +39,7 @@ func WriteShown(w io.Writer, s aggregate.Shown, format Format, color bool) error
 	return out.Flush()
 }
 
-func writeShownJSON(out *bufio.Writer, s aggregate.Shown) {
+func writeShownJSON(out *bufio.Writer, s show.Record) {
 	w := jsonw.New(out)
 	w.Object(func() {
 		if s.Label != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report"
+	engine "github.com/logtriage/logtriage/report/triage"
 	"github.com/logtriage/logtriage/report/verify"
 	"github.com/logtriage/logtriage/severity"
 )
@@ -39,6 +40,7 @@ type triage struct {
 	findings      *severity.Findings // set by assess
 	verified      *bool              // set by recompute, if it runs to its end
 	disagreements []string
+	hints         []string
 }
 
 // scan reads the inputs and the baseline. Inputs that cannot be read and an
@@ -48,7 +50,7 @@ func (j *job) scan(ctx context.Context) (*triage, error) {
 	// The baseline goes first: an input may be a live pipe that only Ctrl-C ends.
 	var err error
 	if t.baseline, err = j.scanBaseline(ctx); err == nil {
-		t.tally, err = j.tallyOf(ctx, "reading", t.in, j.opts)
+		t.tally, t.hints, err = j.tallyOf(ctx, "reading", t.in, j.opts)
 	}
 	if err != nil {
 		t.close()
@@ -65,18 +67,18 @@ func (j *job) scanBaseline(ctx context.Context) (*aggregate.Tally, error) {
 	open.Reread = false
 	// The baseline is another period, so only the other filters apply to it.
 	opts.Filter.Since, opts.Filter.Until, opts.By = time.Time{}, time.Time{}, ""
-	baseline, err := j.tallyOf(ctx, "reading the baseline", ingest.Open(j.baselines, open), opts)
+	baseline, _, err := j.tallyOf(ctx, "reading the baseline", ingest.Open(j.baselines, open), opts)
 	if err != nil {
 		return nil, fmt.Errorf("baseline: %w", err)
 	}
 	return baseline, nil
 }
 
-func (j *job) tallyOf(ctx context.Context, activity string, in *ingest.Input, opts aggregate.Options) (*aggregate.Tally, error) {
+func (j *job) tallyOf(ctx context.Context, activity string, in *ingest.Input, opts aggregate.Options) (*aggregate.Tally, []string, error) {
 	update, erase := j.progress.start(activity)
 	defer erase()
 	opts.Read.Progress = update
-	return aggregate.Scan(ctx, in, opts)
+	return engine.Scan(ctx, in, opts)
 }
 
 func (t *triage) close() { _ = t.in.Close() } // a spool that stays behind changes no result

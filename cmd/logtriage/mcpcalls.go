@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report"
+	engine "github.com/logtriage/logtriage/report/triage"
 	"github.com/logtriage/logtriage/report/verify"
 )
 
@@ -88,7 +88,7 @@ var errReplyFull = errors.New("the reply is full")
 
 func (ts *toolServer) show(ctx context.Context, args arguments) (reply toolReply, err error) {
 	var (
-		query aggregate.Query
+		query engine.Query
 		flags inputFlags
 	)
 	if _, err := args.parse(func(fs *flagSet) { registerQuery(fs, &query); flags.register(fs) }); err != nil {
@@ -108,7 +108,7 @@ func (ts *toolServer) show(ctx context.Context, args arguments) (reply toolReply
 		matched int64
 	)
 	err = scan.reread(ctx, func() (err error) {
-		matched, err = aggregate.Show(ctx, scan.in, scan.assess().Period, scan.opts, query, page.add)
+		matched, err = engine.Show(ctx, scan.in, scan.assess().Period, scan.opts, query, page.add)
 		return cmp.Or(ctx.Err(), err)
 	})
 	note := fmt.Sprintf("%d of %d shown", page.shown, matched)
@@ -124,7 +124,7 @@ type recordPage struct {
 	shown int
 }
 
-func (p *recordPage) add(r aggregate.Shown) error {
+func (p *recordPage) add(r engine.Record) error {
 	r.Message, r.Raw = redact.Clip(r.Message, maxToolValue/4), redact.Clip(r.Raw, maxToolValue)
 	before := p.text.Len()
 	if err := report.WriteShown(&p.text, r, report.JSON, false); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/report"
+	engine "github.com/logtriage/logtriage/report/triage"
 )
 
 const showHelp = `Print the records behind a signature, class or trace; with none of those, every record.
@@ -28,7 +29,7 @@ Examples:
 // defaultShown is about a screenful.
 const defaultShown = 20
 
-func registerQuery(fs *flagSet, q *aggregate.Query) {
+func registerQuery(fs *flagSet, q *engine.Query) {
 	fs.StringVar(&q.Signature, "signature", "", "the signature's `ID`, or a unique prefix of six digits or more")
 	fs.StringVar(&q.Class, "class", "", "the error class's `NAME`")
 	fs.StringVar(&q.Trace, "trace", "", "the trace or request `ID`")
@@ -47,7 +48,7 @@ func registerQuery(fs *flagSet, q *aggregate.Query) {
 
 func runShow(ctx context.Context, args []string, s streams) int {
 	var (
-		query aggregate.Query
+		query engine.Query
 		flags inputFlags
 	)
 	fs := newFlagSet("show", showHelp)
@@ -69,7 +70,7 @@ func runShow(ctx context.Context, args []string, s streams) int {
 	return max(printRecords(ctx, t, query, report.Format(*format), s), t.status(ctx))
 }
 
-func printRecords(ctx context.Context, t *triage, query aggregate.Query, format report.Format, s streams) int {
+func printRecords(ctx context.Context, t *triage, query engine.Query, format report.Format, s streams) int {
 	if t.tally.HasSnapshots() {
 		return s.fail(errNoRawRecords)
 	}
@@ -79,7 +80,7 @@ func printRecords(ctx context.Context, t *triage, query aggregate.Query, format 
 		shown    int64
 		writeErr error
 	)
-	matched, err := aggregate.Show(ctx, t.in, now, t.opts, query, func(r aggregate.Shown) error {
+	matched, err := engine.Show(ctx, t.in, now, t.opts, query, func(r engine.Record) error {
 		if !r.IsContext {
 			shown++
 		}

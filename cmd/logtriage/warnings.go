@@ -29,7 +29,7 @@ func (t *triage) warnings() []string {
 	if t.baseline != nil && t.baseline.Stats().Malformed > 0 {
 		warnings = append(warnings, "baseline: "+malformedWarning(t.baseline.Stats()))
 	}
-	warnings = append(warnings, t.tally.Warnings()...)
+	warnings = append(warnings, t.hints...)
 	if stats.Interrupted {
 		warnings = append(warnings, "interrupted: only what had been read is counted")
 	}

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/quote"
+	"github.com/logtriage/logtriage/report/internal/show"
 	"github.com/logtriage/logtriage/report/internal/story"
 	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
@@ -44,7 +44,7 @@ func Write(out *bufio.Writer, d *digest.Digest) error {
 }
 
 // WriteRecord writes one record under its place.
-func WriteRecord(out *bufio.Writer, r aggregate.Shown) {
+func WriteRecord(out *bufio.Writer, r show.Record) {
 	context := ""
 	if r.IsContext {
 		context = " (context)"

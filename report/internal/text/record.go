@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"strings"
 
-	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/report/internal/show"
 	"github.com/logtriage/logtriage/report/internal/story"
 )
 
@@ -14,7 +14,7 @@ var levelInks = [...]ink{ingest.Fatal: boldRed, ingest.Error: red, ingest.Warn: 
 // WriteRecord writes a record after its place, as grep would: a colon follows
 // the place of a match, and a dash that of context. Further lines are indented,
 // so none can pass for a record of its own.
-func WriteRecord(out *bufio.Writer, r aggregate.Shown, color bool) {
+func WriteRecord(out *bufio.Writer, r show.Record, color bool) {
 	s := sheet{out, Style{Color: color}}
 	start, body := s.paint(levelInks[r.Level], story.Place(r.Place)+":")+" ", ink("")
 	if r.IsContext {

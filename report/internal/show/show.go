@@ -1,16 +1,16 @@
-package aggregate
+// Package show reads the inputs again to pick out the records behind a finding.
+package show
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
-	"github.com/logtriage/logtriage/signature"
 )
 
 const (
@@ -35,9 +35,9 @@ type Query struct {
 	Full    bool // do not clip long values
 }
 
-// A Shown is a record ready to print. It is redacted unless the options say
+// A Record is a record ready to print. It is redacted unless the options say
 // otherwise, but Message and Raw may still hold control characters.
-type Shown struct {
+type Record struct {
 	ingest.Place
 	Signature                    string // the id; empty for a neighbour that the scan did not count
 	Time                         int64  // Unix nanoseconds, or ingest.NoTime
@@ -46,13 +46,10 @@ type Shown struct {
 	IsContext                    bool // a neighbour, not a match
 }
 
-// Show reads in again and emits the records that q picks. The period must come
+// Read reads in again and emits the records that q picks. The period must come
 // from a Scan of in with the same options. It returns how many records match,
 // shown or not, and stops at the first error from emit.
-func Show(ctx context.Context, in *ingest.Input, now *Period, opts Options, q Query, emit func(Shown) error) (matched int64, err error) {
-	if now.tally.hasSnapshots {
-		return 0, errors.New("show needs the raw records, which a snapshot does not hold: give it the logs")
-	}
+func Read(ctx context.Context, in *ingest.Input, now *aggregate.Period, opts aggregate.Options, q Query, emit func(Record) error) (matched int64, err error) {
 	if q.Limit < 0 || q.Offset < 0 || q.Context < 0 || q.Context > maxContext {
 		return 0, fmt.Errorf("--limit and --offset cannot be negative, and --context is from 0 to %d", maxContext)
 	}
@@ -62,7 +59,7 @@ func Show(ctx context.Context, in *ingest.Input, now *Period, opts Options, q Qu
 		return 0, err
 	}
 	if q.Signature != "" {
-		if s.signature, err = now.signatureByID(q.Signature); err != nil {
+		if s.signature, err = signatureByID(now, q.Signature); err != nil {
 			return 0, err
 		}
 	}
@@ -90,11 +87,11 @@ func (q Query) page(total int64) (from, to int64) {
 	return from, to
 }
 
-func (p *Period) signatureByID(prefix string) (*Signature, error) {
+func signatureByID(p *aggregate.Period, prefix string) (*aggregate.Signature, error) {
 	if len(prefix) < minIDPrefix {
 		return nil, fmt.Errorf("the signature id %q is too short: give at least %d of its digits", prefix, minIDPrefix)
 	}
-	var found *Signature
+	var found *aggregate.Signature
 	for _, sig := range p.Signatures {
 		if !strings.HasPrefix(sig.ID, strings.ToLower(prefix)) {
 			continue
@@ -114,15 +111,14 @@ func (p *Period) signatureByID(prefix string) (*Signature, error) {
 type selector struct {
 	ctx       context.Context
 	in        *ingest.Input
-	period    *Period
-	opts      Options
+	period    *aggregate.Period
+	opts      aggregate.Options
 	query     Query
 	match     *ingest.Matcher
-	signature *Signature
-	masked    []byte
+	signature *aggregate.Signature
 }
 
-func (s *selector) wants(sig *Signature) bool {
+func (s *selector) wants(sig *aggregate.Signature) bool {
 	return sig != nil && (s.signature == nil || sig == s.signature) && (s.query.Class == "" || namesClass(s.query.Class, sig.Class))
 }
 
@@ -139,28 +135,22 @@ func (s *selector) picks(r *ingest.Record) bool {
 	if s.query.Class != "" && len(r.Class) == 0 || !s.match.Match(r) {
 		return false
 	}
-	return s.signature == nil && s.query.Class == "" || s.wants(s.signatureOf(r))
+	return s.signature == nil && s.query.Class == "" || s.wants(s.period.SignatureOf(r))
 }
 
-// signatureOf returns the signature that r was counted in, or nil.
-func (s *selector) signatureOf(r *ingest.Record) *Signature {
-	s.masked = signature.Mask(s.masked[:0], r.Message)
-	return s.period.byLeaf[s.period.tally.find(leafOf(r.Level, r.Class, s.masked))]
-}
-
-func (s *selector) shown(r *ingest.Record, isContext bool) Shown {
+func (s *selector) shown(r *ingest.Record, isContext bool) Record {
 	maxMessage, maxRaw := maxShownMessage, maxShownRaw
 	if s.query.Full {
 		maxMessage, maxRaw = math.MaxInt32, math.MaxInt32
 	}
-	shown := Shown{
+	shown := Record{
 		Place: ingest.Place{Label: s.opts.Label, File: r.File, Line: r.Line},
-		Time:  r.Time, Level: r.Level, Service: Name(r.Service), Class: Name(r.Class),
-		Message:   scrub("", string(r.Message), maxMessage, !s.opts.NoRedact),
-		Raw:       scrub("", string(r.Raw), maxRaw, !s.opts.NoRedact),
+		Time:  r.Time, Level: r.Level, Service: aggregate.Name(r.Service), Class: aggregate.Name(r.Class),
+		Message:   aggregate.Scrub("", string(r.Message), maxMessage, !s.opts.NoRedact),
+		Raw:       aggregate.Scrub("", string(r.Raw), maxRaw, !s.opts.NoRedact),
 		IsContext: isContext,
 	}
-	if sig := s.signatureOf(r); sig != nil {
+	if sig := s.period.SignatureOf(r); sig != nil {
 		shown.Signature = sig.ID
 	}
 	return shown
@@ -172,8 +162,10 @@ func (s *selector) read(visit func(*ingest.Record) bool) error {
 	if stats.Interrupted {
 		return s.ctx.Err()
 	}
-	for _, p := range labelled(stats, s.opts.Label).Problems {
-		if !slices.Contains(s.period.Stats.Problems, p) {
+	for _, p := range stats.Problems {
+		if !slices.ContainsFunc(s.period.Stats.Problems, func(known ingest.Problem) bool {
+			return known.Message == p.Message && strings.HasSuffix(known.File, p.File) // known may have a label
+		}) {
 			return fmt.Errorf("%s: %s", redact.Printable(p.File), p.Message)
 		}
 	}

@@ -1,4 +1,4 @@
-package aggregate
+package show
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ const (
 )
 
 // showRange emits the matches numbered from up to to, and their neighbours.
-func (s *selector) showRange(from, to int64, emit func(Shown) error) error {
+func (s *selector) showRange(from, to int64, emit func(Record) error) error {
 	if from == to {
 		return nil
 	}
@@ -85,13 +85,13 @@ func (l *lookback) drain(visit func(*ingest.Record)) {
 // An excerpt is one match with the neighbours that were read around it.
 type excerpt struct {
 	time    int64
-	records []Shown
+	records []Record
 }
 
 // showTrace emits a trace's records in time order, and returns their number.
-func (s *selector) showTrace(emit func(Shown) error) (int64, error) {
-	var records []Shown
-	err := s.showRange(0, math.MaxInt64, func(r Shown) error {
+func (s *selector) showTrace(emit func(Record) error) (int64, error) {
+	var records []Record
+	err := s.showRange(0, math.MaxInt64, func(r Record) error {
 		if len(records) == maxTraceShown {
 			return fmt.Errorf("the trace has more than %d records to show: narrow it with a filter", maxTraceShown)
 		}
@@ -116,7 +116,7 @@ func (s *selector) showTrace(emit func(Shown) error) (int64, error) {
 
 // splitExcerpts gives each match the neighbours after it, and those before it
 // that the match before did not take.
-func splitExcerpts(records []Shown, context int) []excerpt {
+func splitExcerpts(records []Record, context int) []excerpt {
 	var excerpts []excerpt
 	start := 0
 	for i, match := range records {

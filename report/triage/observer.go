@@ -1,4 +1,4 @@
-package aggregate
+package triage
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
 )
@@ -18,14 +19,13 @@ const maxExample = 64 << 10
 // A watch looks for signs that a scan misunderstood its input or its options:
 // a file with no times or no messages, and a key that no record has.
 type watch struct {
-	label  string
 	files  map[string]*watchedFile
 	file   *watchedFile // that of the last record
 	unseen []watchedKey
 }
 
 type watchedFile struct {
-	origin
+	file                string
 	hasTime, hasMessage bool
 	// example is the earliest JSON record seen while one of the two was missing.
 	example     []byte
@@ -37,8 +37,8 @@ type watchedKey struct {
 	key        *ingest.Key
 }
 
-func newWatch(opts *Options, match *ingest.Matcher) watch {
-	w := watch{label: opts.Label, files: map[string]*watchedFile{}}
+func newWatch(opts *aggregate.Options, match *ingest.Matcher) watch {
+	w := watch{files: map[string]*watchedFile{}}
 	add := func(flag, path string) { w.unseen = append(w.unseen, watchedKey{flag, path, ingest.NewKey(path)}) }
 	for _, path := range match.Keys() {
 		add("--where", path)
@@ -52,19 +52,17 @@ func newWatch(opts *Options, match *ingest.Matcher) watch {
 	return w
 }
 
-// see notes r and returns its origin.
-func (w *watch) see(r *ingest.Record) *origin {
+func (w *watch) see(r *ingest.Record, _ bool) {
 	f := w.file
 	if f == nil || f.file != r.File || !f.hasTime || !f.hasMessage || len(w.unseen) > 0 {
-		f = w.inspect(r)
+		w.inspect(r)
 	}
-	return &f.origin
 }
 
-func (w *watch) inspect(r *ingest.Record) *watchedFile {
+func (w *watch) inspect(r *ingest.Record) {
 	if w.file == nil || w.file.file != r.File {
 		if w.files[r.File] == nil {
-			w.files[r.File] = &watchedFile{origin: origin{w.label, r.File}}
+			w.files[r.File] = &watchedFile{file: r.File}
 		}
 		w.file = w.files[r.File]
 	}
@@ -79,7 +77,6 @@ func (w *watch) inspect(r *ingest.Record) *watchedFile {
 		_, found := r.Lookup(k.key)
 		return found
 	})
-	return f
 }
 
 func (f *watchedFile) offerExample(raw []byte, line int64) {
@@ -103,7 +100,7 @@ func (w *watch) merge(src *watch) {
 	})
 }
 
-func (w *watch) warnings(reader *sampleReader) []string {
+func (w *watch) warnings(reader *ingest.Describer) []string {
 	if len(w.files) == 0 {
 		return nil
 	}
@@ -132,7 +129,7 @@ func (w *watch) warnings(reader *sampleReader) []string {
 
 // missingRole words the warning for files in which no key took role, and
 // suggests the key whose value is most like what that role holds.
-func missingRole(role string, files []*watchedFile, reader *sampleReader, likeness func(string) int) string {
+func missingRole(role string, files []*watchedFile, reader *ingest.Describer, likeness func(string) int) string {
 	where := redact.Printable(files[0].file)
 	if len(files) > 1 {
 		where += fmt.Sprintf(" and %d more", len(files)-1)
@@ -143,7 +140,7 @@ func missingRole(role string, files []*watchedFile, reader *sampleReader, likene
 	// Only a key that is safe to paste into a shell is suggested.
 	plainKey := regexp.MustCompile(`^[\w@.-]{1,60}$`)
 	key, best := "KEY", 0
-	for _, f := range reader.describer.Describe(files[0].example).Fields {
+	for _, f := range reader.Describe(files[0].example).Fields {
 		if score := likeness(f.Value); score > best && plainKey.MatchString(f.Key) {
 			key, best = f.Key, score
 		}
