@@ -8,13 +8,17 @@ conda = micromamba create --yes --quiet --prefix $(tools)/$(1) --override-channe
 
 platforms := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build test test-race test-spark fuzz lint lint-python cross bench accuracy limits pgo
+.PHONY: build test golden test-race test-spark fuzz lint lint-python cross bench accuracy limits pgo
 
 build:
 	CGO_ENABLED=0 go build -o logtriage ./cmd/logtriage
 
 test:
-	go test ./...
+	go test -pgo=off ./...
+
+# Rewrites the expected outputs after a deliberate change. Read the diff.
+golden:
+	go test -pgo=off ./cmd/logtriage -run TestScripts/golden -update
 
 test-race:
 	go test -race -pgo off -timeout 40m ./...

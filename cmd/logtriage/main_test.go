@@ -3,9 +3,11 @@ package main
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,10 +21,17 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"logtriage": main})
 }
 
+var update = flag.Bool("update", false, "rewrite the golden outputs in testdata/scripts")
+
 // TestScripts runs the transcripts in testdata/scripts.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir:  "../../testdata/scripts",
+		Dir:           "../../testdata/scripts",
+		UpdateScripts: *update,
+		Setup: func(env *testscript.Env) error {
+			sample, err := os.ReadFile("../../testdata/incident.jsonl")
+			return errors.Join(err, os.WriteFile(filepath.Join(env.WorkDir, "incident.jsonl"), sample, 0o600))
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": scriptStatus, "genlog": scriptGenlog},
 	})
 }
