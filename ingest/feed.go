@@ -15,6 +15,7 @@ var errNeedsRecords = errors.New("a snapshot holds counts, and this needs the ra
 
 // A chunk is a run of whole records, and its place in its file.
 type chunk struct {
+	file          *file
 	text          []byte
 	tooLong       bool // stands for one line that was passed over
 	lines         frame.LineMap
@@ -40,6 +41,7 @@ type feed struct {
 	framer   *frame.Reader  // nil for one record a line
 	cutter   *cutter        // nil unless the file is a log
 	seam     *seam
+	head     uint64
 	lines    int64 // in the chunks released; guarded by read.mu
 	reported int64 // to Options.Progress
 }
@@ -61,7 +63,7 @@ func (f *feed) next(spare *[]byte) (c *chunk) {
 	f.end = errTruncated // stands if cutting faults
 	text, tooLong, err := f.cutter.cut(f.read.ctx, spare)
 	f.end = err
-	c = &chunk{text: text, tooLong: tooLong, before: f.seam, after: newSeam()}
+	c = &chunk{file: f.file, text: text, tooLong: tooLong, before: f.seam, after: newSeam()}
 	f.seam = c.after
 	if f.framer != nil {
 		c.lines = f.framer.Take(c.count())
@@ -112,6 +114,7 @@ func (f *feed) open() error {
 	if err := decode.CheckText(f.text.Head()); err != nil {
 		return err
 	}
+	f.head = hashHead(f.text.Head())
 	f.cutter = &cutter{f.openWindow(hole), f.read.opts.ChunkSize, f.read.lineLimit}
 	f.seam = firstSeam()
 	return nil
@@ -159,7 +162,7 @@ func (f *feed) close() (stats Stats) {
 		f.reportProgress()
 		consumed, produced := f.position()
 		if f.cutter != nil {
-			stats = Stats{Files: 1, Bytes: produced, Lines: f.lines}
+			stats = Stats{Files: 1, Bytes: produced, Lines: f.lines, Sources: []SourceRead{{f.file.Name, produced, f.head}}}
 			_ = f.cutter.Close() // nothing was written, and nothing more is read
 		}
 		if f.framer != nil {

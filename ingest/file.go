@@ -25,6 +25,9 @@ type file struct {
 	FileInfo
 	opts *OpenOptions
 
+	log               *SourceRead
+	service, instance []byte
+
 	seen  bool
 	first os.FileInfo // of the file that the first read opened
 	size  int64       // that the first read covered; negative until a file of unknown size has been read

@@ -26,6 +26,7 @@ type Input struct {
 	opts     OpenOptions
 	files    []*file
 	problems []Problem
+	surveyed bool
 }
 
 // FileInfo describes one of an Input's files as it was when the Input was opened.

@@ -25,6 +25,7 @@ func (in *Input) Read(ctx context.Context, opts Options, newVisitor func() func(
 }
 
 func (in *Input) read(ctx context.Context, opts Options, lineLimit int, newVisitor func() func(*Record) bool) Stats {
+	in.survey(ctx)
 	r := &read{opts: opts.withDefaults(), lineLimit: lineLimit, waiting: in.files, total: in.size()}
 	r.ctx, r.stop = context.WithCancel(ctx)
 	defer r.stop()

@@ -98,6 +98,9 @@ func readAs(s strategy, path string, data []byte) ([]visited, Stats) {
 	for i := range stats.MalformedAt {
 		stats.MalformedAt[i].File = ""
 	}
+	for i := range stats.Sources {
+		stats.Sources[i].Name = ""
+	}
 	stats.FastPath = 0
 	return records, stats
 }

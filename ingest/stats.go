@@ -12,9 +12,10 @@ const malformedShown = 5
 type Stats struct {
 	Files, Bytes, Lines int64
 	Blank, Malformed    int64
-	FastPath            int64     // lines that the fast path read
-	MalformedAt         []Place   // the first few malformed lines
-	Problems            []Problem // the inputs not read in full, sorted
+	FastPath            int64        // lines that the fast path read
+	MalformedAt         []Place      // the first few malformed lines
+	Problems            []Problem    // the inputs not read in full, sorted
+	Sources             []SourceRead // the logs read, sorted
 	Interrupted         bool
 	Roles               []RoleUse // filled when Options.Explain is set
 }
@@ -36,6 +37,7 @@ func (s *Stats) add(t Stats) {
 	s.Malformed += t.Malformed
 	s.FastPath += t.FastPath
 	s.Problems = append(s.Problems, t.Problems...)
+	s.Sources = append(s.Sources, t.Sources...)
 	s.Roles = append(s.Roles, t.Roles...)
 	for _, at := range t.MalformedAt {
 		s.noteMalformed(at)
@@ -56,6 +58,7 @@ func (s *Stats) settle() {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Message, b.Message))
 	})
 	s.Problems = slices.Compact(s.Problems)
+	slices.SortFunc(s.Sources, SourceRead.compare)
 
 	records := map[RoleUse]int64{}
 	for _, use := range s.Roles {
