@@ -38,13 +38,9 @@ func scoreCI(w io.Writer, corpus string, verbose bool) error {
 		sizes                     []int
 	)
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		log, err := readBuildLog(filepath.Join(corpus, "ci", name), buildlog.Options{ExitCode: new(1)})
-		if err != nil || log == nil {
-			return fmt.Errorf("%s: %w", name, cmp.Or(err, os.ErrNotExist))
-		}
-		p, err := readBack(packet.New(blame.Assess(log, blame.Evidence{}), packet.Options{}))
+		log, p, err := triageFailedJob(filepath.Join(corpus, "ci", name))
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return err
 		}
 		cited, labelled := p.citations(), labels[name].Ranges
 		hit := touches(cited, labelled)
@@ -63,6 +59,16 @@ func scoreCI(w io.Writer, corpus string, verbose bool) error {
 	fmt.Fprintf(w, "unknown failures                            %v\n", unknown)
 	fmt.Fprintf(w, "packet size                                 %s\n", describeSizes(sizes))
 	return nil
+}
+
+// triageFailedJob makes the packet for a log of which nothing is known but that it failed.
+func triageFailedJob(name string) (*buildlog.Log, *readPacket, error) {
+	log, err := readBuildLog(name, buildlog.Options{ExitCode: new(1)})
+	if err != nil || log == nil {
+		return nil, nil, fmt.Errorf("%s: %w", name, cmp.Or(err, os.ErrNotExist))
+	}
+	p, err := readBack(packet.New(blame.Assess(log, blame.Evidence{}), packet.Options{}))
+	return log, p, err
 }
 
 // citations is the candidates' ranges, in rank order, up to citedLines lines in all.

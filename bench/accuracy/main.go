@@ -26,6 +26,7 @@ var suites = []suite{
 	{"incidents", scoreIncidents},
 	{"builds", scoreBuilds},
 	{"ci", scoreCI},
+	{"actions", scoreActions},
 }
 
 func main() {
