@@ -52,7 +52,11 @@ func (d *Describer) Describe(raw []byte) Details {
 	if e == nil {
 		return Details{Duration: -1}
 	}
-	details := Details{Duration: source.Duration()}
+	details := Details{
+		Duration: e.Duration, Status: e.Status, Route: string(e.Route), Peer: string(source.Peer()),
+		Instance: string(e.Instance), Node: string(e.Node), Version: string(e.Version),
+	}
+	details.Cause, details.Frame = source.Origin()
 	d.text, d.keys, d.ends = append(d.text[:0], e.Message...), d.keys[:0], d.ends[:0]
 	for key, value := range source.Fields() {
 		if slices.Contains(d.keys, key) {

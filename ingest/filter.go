@@ -3,8 +3,10 @@ package ingest
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -16,8 +18,9 @@ type Filter struct {
 	Since, Until time.Time
 	Level        Level    // this level and above
 	Services     []string // any of these
-	// Where holds KEY=VALUE and KEY!=VALUE conditions. All must hold, except
-	// that several values wanted of one key are alternatives.
+	Instances    []string // any of these
+	// Where holds KEY=VALUE, KEY!=VALUE, and comparisons with a number by <, <=,
+	// > or >=. All must hold, except that several values wanted of one key are alternatives.
 	Where []string
 	Grep  []string // regular expressions; each must match the record or its message
 }
@@ -42,6 +45,8 @@ type condition struct {
 	path            string
 	key             *Key
 	wanted, refused []string
+	least, most     float64 // the numbers that pass, if bounded
+	bounded         bool
 }
 
 // Matcher compiles f.
@@ -62,7 +67,7 @@ func (f Filter) Matcher() (*Matcher, error) {
 		}
 		m.patterns = append(m.patterns, pattern)
 	}
-	m.passesAll = m.since == NoTime && m.until == NoTime && f.Level == Debug && len(f.Services)+len(f.Where)+len(f.Grep) == 0
+	m.passesAll = m.since == NoTime && m.until == NoTime && f.Level == Debug && len(f.Services)+len(f.Instances)+len(f.Where)+len(f.Grep) == 0
 	return m, nil
 }
 
@@ -74,23 +79,51 @@ func nanoseconds(t time.Time) int64 {
 	return max(int64(t.Sub(time.Unix(0, 0))), NoTime+1)
 }
 
+// whereSyntax splits a condition into its key, operator and value.
+var whereSyntax = regexp.MustCompile(`(?s)^([^=<>]+?) *(!=|=|<=|>=|<|>)(.*)$`)
+
 func (m *Matcher) addCondition(where string) error {
-	path, value, ok := strings.Cut(where, "=")
-	path, negated := strings.CutSuffix(path, "!")
-	if !ok || path == "" {
-		return fmt.Errorf("--where %q is not KEY=VALUE or KEY!=VALUE", where)
+	parts := whereSyntax.FindStringSubmatch(where)
+	if parts == nil || parts[1] == "!" {
+		return fmt.Errorf("--where %q is not KEY=VALUE, KEY!=VALUE or a comparison such as KEY>=NUMBER", where)
+	}
+	path, operator, value := parts[1], parts[2], parts[3]
+	if err := ValidateKey(path); err != nil {
+		return fmt.Errorf("--where: %w", err)
 	}
 	i := slices.IndexFunc(m.conditions, func(c condition) bool { return strings.EqualFold(c.path, path) })
 	if i < 0 {
 		i = len(m.conditions)
-		m.conditions = append(m.conditions, condition{path: path, key: NewKey(path)})
+		m.conditions = append(m.conditions, condition{path: path, key: NewKey(path), least: math.Inf(-1), most: math.Inf(1)})
 	}
-	if c := &m.conditions[i]; negated {
-		c.refused = append(c.refused, value)
-	} else {
+	switch c := &m.conditions[i]; operator {
+	case "=":
 		c.wanted = append(c.wanted, value)
+	case "!=":
+		c.refused = append(c.refused, value)
+	default:
+		n, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
+		if err != nil || math.IsNaN(n) {
+			return fmt.Errorf("--where %q compares with %q, which is not a number", where, value)
+		}
+		if c.bound(operator, n); c.least > c.most {
+			return fmt.Errorf("--where %q contradicts another condition on %s, so no record could pass", where, path)
+		}
 	}
 	return nil
+}
+
+func (c *condition) bound(operator string, n float64) {
+	switch c.bounded = true; operator {
+	case ">":
+		c.least = max(c.least, math.Nextafter(n, math.Inf(1)))
+	case ">=":
+		c.least = max(c.least, n)
+	case "<":
+		c.most = min(c.most, math.Nextafter(n, math.Inf(-1)))
+	case "<=":
+		c.most = min(c.most, n)
+	}
 }
 
 // Keys returns the keys that the filter's Where conditions name.
@@ -115,6 +148,9 @@ func (m *Matcher) match(r *Record) bool {
 	if len(m.filter.Services) > 0 && !oneOf(m.filter.Services, r.Service) {
 		return false
 	}
+	if len(m.filter.Instances) > 0 && !oneOf(m.filter.Instances, r.Instance) {
+		return false
+	}
 	for i := range m.conditions {
 		if !m.conditions[i].holds(r) {
 			return false
@@ -131,7 +167,12 @@ func (m *Matcher) match(r *Record) bool {
 func (c *condition) holds(r *Record) bool {
 	value, ok := r.Lookup(c.key)
 	if !ok {
-		return len(c.wanted) == 0
+		return len(c.wanted) == 0 && !c.bounded
+	}
+	if c.bounded {
+		if n, err := strconv.ParseFloat(string(value), 64); err != nil || !(c.least <= n && n <= c.most) {
+			return false
+		}
 	}
 	return (len(c.wanted) == 0 || oneOf(c.wanted, value)) && !oneOf(c.refused, value)
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/logtriage/logtriage/ingest/internal/role"
 )
 
 // SnapshotMagic opens a saved tally, and tells it from a log.
@@ -23,7 +25,7 @@ const (
 )
 
 // fieldRoles are the roles that Options.Fields may name.
-var fieldRoles = [...]string{"time", "level", "service", "class", "message", "error", "trace", "duration"}
+var fieldRoles = role.OverridableNames()
 
 // Options says how to read. The zero value holds the defaults.
 type Options struct {
@@ -31,11 +33,11 @@ type Options struct {
 	NoMmap    bool // read files as streams
 	ChunkSize int  // bytes a worker takes at a time; results never depend on it
 
-	Fields      map[string]string // role to key path, overriding detection
-	Zone        *time.Location    // for times that name no zone; nil is UTC
-	Now         time.Time         // picks the year of dates without one; zero is the clock
-	GeneralOnly bool              // bypass the fast path
-	Explain     bool              // fill Stats.Roles
+	Fields      map[string][]string // role to key paths, of which the first present wins; overrides detection
+	Zone        *time.Location      // for times that name no zone; nil is UTC
+	Now         time.Time           // picks the year of dates without one; zero is the clock
+	GeneralOnly bool                // bypass the fast path
+	Explain     bool                // fill Stats.Roles
 
 	// Progress is called, one call at a time, with the bytes read so far.
 	// The total is negative if it is unknown.
@@ -52,12 +54,12 @@ func (o Options) Validate() error {
 	if o.Workers < 0 {
 		return fmt.Errorf("cannot read with %d workers", o.Workers)
 	}
-	for _, role := range slices.Sorted(maps.Keys(o.Fields)) {
-		if !slices.Contains(fieldRoles[:], role) {
-			return fmt.Errorf("unknown role %q: use %s", role, strings.Join(fieldRoles[:], ", "))
+	for _, name := range slices.Sorted(maps.Keys(o.Fields)) {
+		if !slices.Contains(fieldRoles, name) {
+			return fmt.Errorf("unknown role %q: use %s", name, strings.Join(fieldRoles, ", "))
 		}
-		if o.Fields[role] == "" {
-			return fmt.Errorf("no key given for the role %q", role)
+		if slices.Contains(o.Fields[name], "") {
+			return fmt.Errorf("no key given for the role %q", name)
 		}
 	}
 	return nil

@@ -45,7 +45,8 @@ func (p *parser) next() *Record {
 	r := &p.record
 	r.Time, r.Level, r.Text, r.Inherited, r.Line = e.Time, Level(e.Level), e.Text, false, e.Line
 	r.Service, r.Class, r.Message, r.Trace, r.Raw, r.source = e.Service, e.Class, e.Message, e.Trace, e.Raw, source
-	r.Instance, r.ServiceFromPath, r.InstanceFromPath, r.Duration = nil, false, false, -1
+	r.Instance, r.Node, r.Version, r.ServiceFromPath, r.InstanceFromPath = e.Instance, e.Node, e.Version, false, false
+	r.Route, r.Status, r.Duration, r.StampedAtStart = e.Route, e.Status, e.Duration, e.AtStart
 	if p.uses != nil {
 		p.countUses(source)
 	}
@@ -53,7 +54,6 @@ func (p *parser) next() *Record {
 }
 
 func (p *parser) countUses(source *parse.Parser) {
-	source.Duration()
 	for role, key := range source.Uses() {
 		if use := [2]string{role, key}; len(p.uses) < maxRoleKeys || p.uses[use] > 0 {
 			p.uses[use]++

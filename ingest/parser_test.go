@@ -129,14 +129,14 @@ func TestFieldOverrides(t *testing.T) {
 	)
 	for _, c := range []struct {
 		line   string
-		fields map[string]string
+		fields map[string][]string
 		want   string
 	}{
-		{own, map[string]string{"time": "at.utc", "level": "sv", "service": "who", "class": "k", "message": "say"}, "12:00:00 | error | b | Boom | s"},
-		{own, map[string]string{"error": "why", "service": "absent"}, "01:00:00 | error | a | Gone | m: w"},
-		{own, map[string]string{"error": "say"}, "01:00:00 | error | a | | m: s"},
-		{wrapped, map[string]string{"service": "namespace_name", "message": "say"}, "| info | n | | s"},
-		{"who=b say=s", map[string]string{"service": "who", "message": "say"}, "| info | b | | s"},
+		{own, map[string][]string{"time": {"at.utc"}, "level": {"sv"}, "service": {"who"}, "class": {"k"}, "message": {"say"}}, "12:00:00 | error | b | Boom | s"},
+		{own, map[string][]string{"error": {"why"}, "service": {"absent"}}, "01:00:00 | error | a | Gone | m: w"},
+		{own, map[string][]string{"error": {"say"}}, "01:00:00 | error | a | | m: s"},
+		{wrapped, map[string][]string{"service": {"namespace_name"}, "message": {"say"}}, "| info | n | | s"},
+		{"who=b say=s", map[string][]string{"service": {"who"}, "message": {"say"}}, "| info | b | | s"},
 	} {
 		if got := parseAll(newParser(Options{Fields: c.fields}), c.line+"\n", roleLine); len(got) != 1 || got[0] != c.want {
 			t.Errorf("%v: got %q, want %q", c.fields, got, c.want)
@@ -191,14 +191,14 @@ func TestDescribe(t *testing.T) {
 	d := NewDescriber(Options{})
 	for raw, want := range map[string]Details{
 		`{"ts":1772366400,"level":"error","service":"s","msg":"m","err":"e","trace_id":"abcdef","status":504,"a":{"b":"c"},"duration_ms":5,"n":null}`: {
-			"m: e", []Field{{"status", "504"}, {"a.b", "c"}}, 5},
-		`{"log":"{\"msg\":\"m\",\"took\":\"1.5s\"}\n","pod":"shop-0"}`: {"m", []Field{{"pod", "shop-0"}}, 1500},
+			Message: "m: e", Fields: []Field{{"status", "504"}, {"a.b", "c"}}, Duration: 5, Status: 504, Cause: "e"},
+		`{"log":"{\"msg\":\"m\",\"took\":\"1.5s\"}\n","pod":"shop-0"}`: {Message: "m", Fields: []Field{{"pod", "shop-0"}}, Duration: 1500, Instance: "shop-0"},
 		`{"request":"GET /a HTTP/1.1","status":"200","request_time":"0.014"}`: {
-			"GET /a 200", []Field{{"request", "GET /a HTTP/1.1"}, {"status", "200"}}, 14},
-		`{"msg":"m","caller":"a.go:1","duration":0.25}`: {"m", []Field{{"caller", "a.go:1"}}, 250},
-		`{"msg":"m","duration":250000000}`:              {"m", nil, 250},
-		"ValueError: bad\n  at f":                       {"bad", nil, -1},
-		`{"broken`:                                      {"", nil, -1},
+			Message: "GET /a 200", Fields: []Field{{"request", "GET /a HTTP/1.1"}, {"status", "200"}}, Duration: 14, Route: "GET /a", Status: 200},
+		`{"msg":"m","caller":"a.go:1","duration":0.25}`: {Message: "m", Fields: []Field{{"caller", "a.go:1"}}, Duration: 250},
+		`{"msg":"m","duration":250000000}`:              {Message: "m", Duration: 250},
+		"ValueError: bad\n  at f":                       {Message: "bad", Duration: -1, Cause: "ValueError: bad"},
+		`{"broken`:                                      {Duration: -1},
 	} {
 		if got := d.Describe([]byte(raw)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s:\ngot  %+v\nwant %+v", raw, got, want)

@@ -4,6 +4,7 @@
 package ingest
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/logtriage/logtriage/ingest/internal/parse"
@@ -46,25 +47,36 @@ type Record struct {
 	source *parse.Parser // holds the rest of the record
 }
 
+// name completes the record's service and instance with those of its file, which
+// may be empty. A file's instance is its service unless the path tells several apart.
+func (r *Record) name(service, instance []byte) {
+	r.ServiceFromPath = len(r.Service) == 0 || len(service) > 0 && (r.source.ServiceIsLogger() || r.source.ServiceIsProgram() && extends(r.Service, service))
+	if r.ServiceFromPath {
+		r.Service = service
+	}
+	if len(r.Instance) > 0 {
+		return
+	}
+	// A host is the instance only if the path has no better: several may run on one machine.
+	if r.InstanceFromPath = len(r.Node) == 0 || len(instance) > 0 && !bytes.Equal(instance, service); r.InstanceFromPath {
+		r.Instance = instance
+	} else {
+		r.Instance = r.Node
+	}
+}
+
+// extends reports whether name is stem and a further word, as "cart-server" is of "cart".
+func extends(name, stem []byte) bool {
+	rest, found := bytes.CutPrefix(name, stem)
+	return found && len(rest) > 0 && (rest[0] == '-' || rest[0] == '_' || rest[0] == '.')
+}
+
 // Peer returns the other party that an error or a proxy's line names, as
 // written: a host and port, a name, a socket's path or a proxy's backend. It is
 // never the client. It is worked out on each call, and valid as long as the record.
 func (r *Record) Peer() []byte {
-	return nil
-}
-
-// A Key names a field to look up in records. Goroutines may share one.
-type Key struct{ path string }
-
-// NewKey returns the key for a name or a dotted path, in any case. It matches
-// at any depth, and nested and dotted keys are alike.
-func NewKey(path string) *Key { return &Key{path} }
-
-// Lookup returns as text the scalar that k names, in the record or its
-// envelope. The text is valid as long as the record.
-func (r *Record) Lookup(k *Key) ([]byte, bool) {
 	if r.source == nil {
-		return nil, false
+		return nil
 	}
-	return r.source.Lookup(k.path)
+	return r.source.Peer()
 }

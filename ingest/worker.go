@@ -119,12 +119,7 @@ func (w *worker) visitPutOff(c *chunk, name string, first int64, n int) bool {
 // place completes a record with what only the reader knows.
 func (c *chunk) place(r *Record, name string, last int64) *Record {
 	r.File = name
-	if r.ServiceFromPath = len(r.Service) == 0; r.ServiceFromPath {
-		r.Service = c.file.service
-	}
-	if r.InstanceFromPath = len(r.Instance) == 0; r.InstanceFromPath {
-		r.Instance = c.file.instance
-	}
+	r.name(c.file.service, c.file.instance)
 	if r.Inherited = r.Time == NoTime && last != NoTime; r.Inherited {
 		r.Time = last
 	}

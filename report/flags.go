@@ -41,7 +41,9 @@ func FlagsOf(opts aggregate.Options, baselines []string) Flags {
 		f.Level = filter.Level.String()
 	}
 	for _, role := range slices.Sorted(maps.Keys(opts.Read.Fields)) {
-		f.Field = append(f.Field, role+"="+opts.Read.Fields[role])
+		for _, path := range opts.Read.Fields[role] {
+			f.Field = append(f.Field, role+"="+path)
+		}
 	}
 	return f
 }
@@ -84,10 +86,10 @@ func (f Flags) Options() (opts aggregate.Options, err error) {
 	}
 	for _, field := range f.Field {
 		if opts.Read.Fields == nil {
-			opts.Read.Fields = map[string]string{}
+			opts.Read.Fields = map[string][]string{}
 		}
 		role, path, _ := strings.Cut(field, "=")
-		opts.Read.Fields[role] = path
+		opts.Read.Fields[role] = append(opts.Read.Fields[role], path)
 	}
 	if err := opts.Read.Validate(); err != nil {
 		return opts, err

@@ -231,7 +231,7 @@ func TestBucket(t *testing.T) {
 
 func TestFlagsSurviveASummary(t *testing.T) {
 	opts := aggregate.Options{By: "tenant", EarlierAsBaseline: true}
-	opts.Read = ingest.Options{Fields: map[string]string{"time": "a=b", "class": "kind"}, Zone: time.FixedZone("-03:30", -12600)}
+	opts.Read = ingest.Options{Fields: map[string][]string{"time": {"a=b"}, "class": {"kind"}}, Zone: time.FixedZone("-03:30", -12600)}
 	opts.Filter = ingest.Filter{
 		Since: start.Add(time.Millisecond), Until: start.Add(time.Hour), Level: ingest.Warn,
 		Services: []string{"a", "b"}, Where: []string{"k!=v"}, Grep: []string{`"\d+`},

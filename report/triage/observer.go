@@ -47,7 +47,9 @@ func newWatch(opts *aggregate.Options, match *ingest.Matcher) watch {
 		add("--by", opts.By)
 	}
 	for _, role := range slices.Sorted(maps.Keys(opts.Read.Fields)) {
-		add("--field "+role, opts.Read.Fields[role])
+		for _, path := range opts.Read.Fields[role] {
+			add("--field "+role, path)
+		}
 	}
 	return w
 }

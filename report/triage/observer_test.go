@@ -25,7 +25,7 @@ func TestWarnings(t *testing.T) {
 		{`{"ts":"2026-03-09T20:47:03Z","x; rm":"disk is full"}`, aggregate.Options{}, "hint: try --field message=KEY"},
 		{good, aggregate.Options{By: "tenent"}, `--by: no record has the key "tenent"`},
 		{good, aggregate.Options{Filter: ingest.Filter{Where: []string{"zone!=a"}}}, `--where: no record has the key "zone"`},
-		{good, aggregate.Options{Read: ingest.Options{Fields: map[string]string{"service": "app"}}}, `--field service: no record has the key "app"`},
+		{good, aggregate.Options{Read: ingest.Options{Fields: map[string][]string{"service": {"app"}}}}, `--field service: no record has the key "app"`},
 	} {
 		path := filepath.Join(t.TempDir(), "app.jsonl")
 		if err := os.WriteFile(path, []byte(tc.log), 0o600); err != nil {

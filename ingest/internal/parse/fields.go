@@ -73,28 +73,6 @@ func (p *Parser) Lookup(key string) ([]byte, bool) {
 	return nil, false
 }
 
-// Duration returns the entry's duration in milliseconds, or -1.
-func (p *Parser) Duration() float64 {
-	ms, use := -1.0, Use{}
-	for i := range p.layers {
-		doc := &p.docs[i]
-		plan := p.planOf(doc.Layout)
-		for _, c := range plan.Of(role.Duration) {
-			if found := role.Milliseconds(doc.Text(c.Slot, &p.arena), c.Form); found >= 0 {
-				ms, use = found, Use{role.Duration, i, c.Slot}
-				break
-			}
-		}
-		if ms >= 0 && plan.Pinned.Has(role.Duration) {
-			break
-		}
-	}
-	if ms >= 0 && p.config.NoteRoles {
-		p.uses = append(p.uses, use)
-	}
-	return ms
-}
-
 // Fields yields the entry's scalars that have no role, innermost layer first. It needs NoteRoles.
 func (p *Parser) Fields() iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
@@ -115,7 +93,10 @@ func (p *Parser) Fields() iter.Seq2[string, []byte] {
 	}
 }
 
-// claimed marks the slots of a layer that have a role, or that repeat one. Pods and requests stay fields, to focus on.
+// focusRoles say where a record ran. Their keys stay fields, as a request's do, since errors may gather on one value.
+const focusRoles role.Set = 1<<role.Origin | 1<<role.Workload | writerRoles
+
+// claimed marks the slots of a layer that have a role, or that repeat one.
 func (p *Parser) claimed(layer int) []bool {
 	l := p.docs[layer].Layout
 	p.marks = append(p.marks[:0], make([]bool, len(l.Paths))...)
@@ -131,7 +112,7 @@ func (p *Parser) claimed(layer int) []bool {
 		}
 	}
 	for _, u := range p.uses {
-		if u.layer == layer && u.Role != role.Origin {
+		if u.layer == layer && !focusRoles.Has(u.Role) {
 			p.marks[u.slot] = true
 		}
 	}
@@ -142,3 +123,6 @@ func (p *Parser) claimed(layer int) []bool {
 	}
 	return p.marks
 }
+
+// Alloc returns an empty slice with room for n bytes, which is valid as long as the entry.
+func (p *Parser) Alloc(n int) []byte { return p.arena.Alloc(n)[:0:n] }

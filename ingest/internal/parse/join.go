@@ -3,11 +3,9 @@ package parse
 import (
 	"bytes"
 
-	"github.com/logtriage/logtriage/ingest/internal/grade"
 	"github.com/logtriage/logtriage/ingest/internal/layout"
 	"github.com/logtriage/logtriage/ingest/internal/role"
 	"github.com/logtriage/logtriage/ingest/internal/stack"
-	"github.com/logtriage/logtriage/ingest/internal/stamp"
 )
 
 // A lookahead holds a line after the record's first.
@@ -74,7 +72,7 @@ func (p *Parser) readPiece(start []byte) bool {
 	case broken:
 		return p.readBroken(c.text)
 	case envelope:
-		p.resolve(c.plan)
+		p.resolveEnvelope(c.plan)
 	}
 	w, text := walk{p: p, start: start, last: c, rest: p.rest}, c.text
 	if c.partial {
@@ -104,18 +102,6 @@ func (p *Parser) countFast() {
 	if !p.general && p.line == p.Line {
 		p.Counts.Fast++
 	}
-}
-
-func (p *Parser) applyPrefix() {
-	prefix := &p.first.prefix
-	p.prefixed, p.Time, p.Level = true, prefix.Time, prefix.Level
-	p.Service, p.serviceRole = prefix.Service, role.Origin
-	if len(p.Service) == 0 {
-		p.serviceRole = 0
-	}
-	p.noteText(role.Time, p.Time != stamp.None)
-	p.noteText(role.Level, p.Level != grade.None)
-	p.noteText(role.Origin, len(p.Service) > 0)
 }
 
 // readRejoined reads a JSON line that came in parts.

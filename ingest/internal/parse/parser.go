@@ -18,7 +18,7 @@ import (
 
 // Config says how to read.
 type Config struct {
-	Fields      map[string]string // role to path, overriding detection
+	Fields      map[string][]string // role to paths, overriding detection
 	Zone        *time.Location
 	Now         time.Time
 	GeneralOnly bool
@@ -31,6 +31,11 @@ type Entry struct {
 	Level                          grade.Level
 	Text                           bool
 	Service, Class, Message, Trace []byte
+	Instance, Node, Version        []byte
+	Route                          []byte
+	Status                         int
+	Duration                       float64 // milliseconds, or negative
+	AtStart                        bool    // Time is when the request began
 	Raw                            []byte
 	Line                           int64
 }
@@ -68,7 +73,8 @@ type Parser struct {
 	uses   []Use
 	marks  []bool
 
-	batch batch
+	batch     batch
+	elsewhere *stamp.Parser // reads times in a zone that no log is in
 }
 
 // A draft is an entry while its layers are being read.
@@ -76,12 +82,16 @@ type draft struct {
 	Entry
 	layers      int // of docs in use
 	errorText   []byte
+	served      []byte      // the text of what may be a proxy's access line
+	wrapperTime int64       // what a runtime or a collector stamped the line with
 	serviceRole role.Role   // that gave Service
 	pinned      role.Set    // what the user has placed, and inner layers must leave
 	unsaid      grade.Level // the level if no layer has one
 	floor       grade.Level // the least level, whatever the layers say
 	faulty      bool        // there is an error, with or without text
 	prefixed    bool
+	byRuntime   bool // wrapperTime was taken as the line was written
+	worded      bool // the message has been searched for a request and a duration
 	general     bool // some layer needed the general path
 }
 
@@ -119,6 +129,7 @@ func (p *Parser) begin() {
 	p.line++
 	p.draft = draft{}
 	p.Time, p.Level, p.Line, p.unsaid = stamp.None, grade.None, p.line, grade.None
+	p.Duration, p.wrapperTime = -1, stamp.None
 	p.arena.Reset()
 	if p.config.NoteRoles {
 		p.uses = p.uses[:0]
@@ -208,6 +219,12 @@ func (p *Parser) split(text []byte, doc *layout.Doc) (ok, fast bool) {
 
 // finish settles what no single layer can.
 func (p *Parser) finish() {
+	if !p.worded && p.mayTellOfRequest() {
+		p.readWords(p.Message)
+	}
+	if p.wrapperTime != stamp.None && p.wrapperTime != p.Time {
+		p.settleTime()
+	}
 	if len(p.errorText) > 0 && !bytes.Contains(p.Message, p.errorText) {
 		p.Message = p.arena.Join(bytes.TrimRight(p.Message, ": "), ": ", p.errorText)
 	}

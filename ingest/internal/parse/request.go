@@ -7,21 +7,13 @@ import (
 	"github.com/logtriage/logtriage/ingest/internal/layout"
 	"github.com/logtriage/logtriage/ingest/internal/plain"
 	"github.com/logtriage/logtriage/ingest/internal/role"
+	"github.com/logtriage/logtriage/ingest/internal/stamp"
 )
 
-// resolveRequest adds a record's method, path and status to its message, if it has all three.
+// resolveRequest reads a record's method, path and status. They join its message if it has all three, or no message.
 func (p *Parser) resolveRequest(doc *layout.Doc, plan *role.Plan) {
 	var r plain.Request
 	status, path, method := -1, -1, -1
-	for _, c := range plan.Of(role.Status) {
-		if text, _ := doc.Raw(c.Slot); plain.IsStatus(text) {
-			r.Status, status = text, c.Slot
-			break
-		}
-	}
-	if status < 0 && len(p.Message) > 0 {
-		return
-	}
 	for _, c := range plan.Of(role.Method) {
 		if text := p.upper(doc.Text(c.Slot, &p.arena)); plain.IsMethod(text) {
 			r.Method, method = text, c.Slot
@@ -39,16 +31,28 @@ func (p *Parser) resolveRequest(doc *layout.Doc, plan *role.Plan) {
 			r.Method, r.Target, method, path = line.Method, line.Target, c.Slot, c.Slot
 		}
 	}
-	if method < 0 || path < 0 {
+	for _, c := range plan.Of(role.Status) {
+		text, _ := doc.Raw(c.Slot)
+		if method >= 0 && path >= 0 && plain.IsStatus(text) || plain.IsKnownStatus(text) && (path >= 0 || c.Form != role.BesidePath) {
+			r.Status, status = text, c.Slot
+			p.note(role.Status, status)
+			break
+		}
+	}
+	if path < 0 || method < 0 && status < 0 {
+		p.setStatus(r.Status, p.Level == grade.None)
 		return
 	}
-	p.note(role.Method, method)
-	p.note(role.Path, path)
-	if status >= 0 {
-		p.note(role.Status, status)
+	if method >= 0 {
+		p.note(role.Method, method)
 	}
+	p.note(role.Path, path)
 	if len(p.Message) == 0 {
 		p.note(role.Message, path)
+	} else if method < 0 || status < 0 {
+		p.setRoute(r)
+		p.setStatus(r.Status, true)
+		return
 	}
 	p.applyRequest(r)
 }
@@ -65,6 +69,60 @@ func (p *Parser) upper(word []byte) []byte {
 	return out
 }
 
+// readAccess reads a line of an access log, whose message is its request, and reports whether it is one.
+func (p *Parser) readAccess(line, message []byte) bool {
+	r, ok := plain.Access(message)
+	if !ok {
+		return false
+	}
+	if p.Time == stamp.None {
+		p.Time = plain.AccessTime(line, p.times)
+		p.noteText(role.Time, p.Time != stamp.None)
+	}
+	ms, atStart := plain.AccessDuration(message)
+	p.setDuration(ms)
+	p.served = message
+	p.Message, p.worded, p.AtStart = nil, true, atStart && (!p.prefixed || p.Time != p.first.prefix.Time) && p.Time != p.wrapperTime
+	p.applyRequest(r)
+	return true
+}
+
+// mayTellOfRequest is a quick test of a structured record's message: whether it
+// ends in a duration that the record lacks, or starts with a method.
+func (p *Parser) mayTellOfRequest() bool {
+	m := p.Message
+	return len(m) > len("GET /") && (p.Duration < 0 && m[len(m)-1] == 's' || m[0]-'A' < 26 && m[1]-'A' < 26)
+}
+
+// readWords takes from a message the request and the duration that the record's fields did not give.
+func (p *Parser) readWords(message []byte) {
+	if p.worded = true; p.Status == 0 {
+		r, own := plain.Mentioned(message)
+		if r.Method != nil && len(p.Route) == 0 {
+			p.setRoute(r)
+		}
+		p.setStatus(r.Status, own || p.Level == grade.None)
+	}
+	if p.Duration < 0 {
+		p.setDuration(plain.Duration(message, p.Status != 0))
+		if p.Duration >= 0 {
+			p.served = message
+		}
+	}
+}
+
+func (p *Parser) setDuration(ms float64) {
+	if ms >= 0 && !p.pinned.Has(role.Duration) {
+		p.Duration = ms
+		p.noteText(role.Duration, true)
+	}
+}
+
+func (p *Parser) setRoute(r plain.Request) {
+	p.Route = p.arena.Join(r.Method, " ", plain.PathOf(r.Target))
+}
+
+// applyRequest sets the route and the status, and adds them to a message that does not have them.
 func (p *Parser) applyRequest(r plain.Request) {
 	path := plain.PathOf(r.Target)
 	text := p.arena.Alloc(len(p.Message) + len(": ") + len(r.Method) + len(path) + len("  200"))
@@ -72,17 +130,27 @@ func (p *Parser) applyRequest(r plain.Request) {
 		text = append(append(text, p.Message...), ": "...)
 	}
 	start := len(text)
-	text = append(append(append(text, r.Method...), ' '), path...)
-	if r.Status != nil {
+	if len(r.Method) > 0 {
+		text = append(append(text, r.Method...), ' ')
+	}
+	text = append(text, path...)
+	if p.Route = text[start:]; r.Status != nil {
 		text = append(append(text, ' '), r.Status...)
-		p.applyStatus(r.Status)
+		p.setStatus(r.Status, true)
 	}
 	if !bytes.Contains(p.Message, text[start:]) {
 		p.Message = text
 	}
 }
 
-func (p *Parser) applyStatus(status []byte) {
+// setStatus sets the status, if there is one. If it judges, it bears on the level too.
+func (p *Parser) setStatus(status []byte, judges bool) {
+	if status == nil {
+		return
+	}
+	if p.Status = int(status[0]-'0')*100 + int(status[1]-'0')*10 + int(status[2]-'0'); !judges {
+		return
+	}
 	switch status[0] {
 	case '5':
 		p.floor = max(p.floor, grade.Error)

@@ -12,9 +12,10 @@ import (
 
 // The roles that most records lack, and that one test can rule out.
 const (
-	lesserServices = 1<<role.Name | 1<<role.Origin | 1<<role.Logger
+	lesserServices = 1<<role.Workload | 1<<role.Name | 1<<role.Origin | 1<<role.Logger
 	errorRoles     = 1<<role.MaybeClass | 1<<role.Error | 1<<role.Stack | 1<<role.ErrorPart
 	requestRoles   = 1<<role.Method | 1<<role.RequestLine
+	writerRoles    = 1<<role.Instance | 1<<role.Node | 1<<role.Version
 )
 
 // resolve reads all the roles of the next layer.
@@ -28,6 +29,9 @@ func (p *Parser) resolveFields(plan *role.Plan) {
 
 func (p *Parser) resolveRoles(plan *role.Plan, roles role.Set) {
 	doc := &p.docs[p.layers]
+	if p.pinned&plan.Pinned != 0 {
+		p.unpinOutranked(plan)
+	}
 	p.layers++
 	roles &^= p.pinned
 	if roles.Has(role.Time) {
@@ -46,6 +50,12 @@ func (p *Parser) resolveRoles(plan *role.Plan, roles role.Set) {
 	if roles&lesserServices != 0 && p.serviceRole != role.Service {
 		p.resolveLesserService(doc, plan, roles)
 	}
+	if roles&writerRoles != 0 {
+		p.resolveWriter(doc, plan, roles)
+	}
+	if roles.Has(role.Duration) {
+		p.resolveDuration(doc, plan)
+	}
 	if roles.Has(role.Trace) {
 		p.resolveTrace(doc, plan)
 	}
@@ -60,10 +70,34 @@ func (p *Parser) resolveRoles(plan *role.Plan, roles role.Set) {
 	if roles&errorRoles != 0 {
 		p.resolveError(doc, plan, roles)
 	}
-	if roles&requestRoles != 0 {
+	if roles&(requestRoles|1<<role.Status) != 0 {
 		p.resolveRequest(doc, plan)
 	}
 	p.pinned |= plan.Pinned
+}
+
+// unpinOutranked lets the next layer set the roles for which it has a path that the user put first.
+func (p *Parser) unpinOutranked(plan *role.Plan) {
+	for _, r := range role.Overridable {
+		first := plan.Pinned.Has(r)
+		for i := range p.layers {
+			outer := p.planOf(p.docs[i].Layout)
+			first = first && (!outer.Pinned.Has(r) || plan.PinRank[r] < outer.PinRank[r])
+		}
+		if first {
+			p.pinned &^= 1 << r
+		}
+	}
+}
+
+func (p *Parser) resolveDuration(doc *layout.Doc, plan *role.Plan) {
+	for _, c := range plan.Of(role.Duration) {
+		if ms := role.Milliseconds(doc.Text(c.Slot, &p.arena), c.Form); ms >= 0 {
+			p.Duration = ms
+			p.note(role.Duration, c.Slot)
+			return
+		}
+	}
 }
 
 // firstPresent returns the value of a role's first candidate that is not empty, or nil.
@@ -86,7 +120,7 @@ func (p *Parser) resolveTime(doc *layout.Doc, plan *role.Plan) {
 		if plan.Roles.Has(role.Nanos) {
 			t = stamp.AddNanos(t, p.firstText(doc, plan, role.Nanos))
 		}
-		p.Time = t
+		p.Time, p.AtStart = t, c.Form == role.AtStart
 		p.note(role.Time, c.Slot)
 		return
 	}
@@ -114,34 +148,6 @@ func (p *Parser) resolveLevel(doc *layout.Doc, plan *role.Plan) {
 			return
 		}
 	}
-}
-
-// resolveLesserService takes the service from a logger's name or from where the record ran.
-func (p *Parser) resolveLesserService(doc *layout.Doc, plan *role.Plan, roles role.Set) {
-	for r := role.Name; r >= max(p.serviceRole, role.Logger); r-- {
-		if !roles.Has(r) {
-			continue
-		}
-		for _, c := range plan.Of(r) {
-			if name := serviceName(doc.Text(c.Slot, &p.arena), r, c.Form); len(name) > 0 {
-				p.Service, p.serviceRole = name, r
-				p.note(r, c.Slot)
-				return
-			}
-		}
-	}
-}
-
-func serviceName(value []byte, r role.Role, form role.Form) []byte {
-	switch {
-	case r == role.Origin:
-		return role.OriginName(value, form)
-	case form == role.Unqualified && len(stack.Short(value)) < len(value):
-		return nil
-	case r == role.Logger && !role.NamesService(value), r == role.Name && (stack.IsClass(value) || string(value) == "Error"):
-		return nil
-	}
-	return value
 }
 
 func (p *Parser) resolveTrace(doc *layout.Doc, plan *role.Plan) {

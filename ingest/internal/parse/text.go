@@ -70,19 +70,11 @@ func (p *Parser) readMessage(line, message []byte, h *plain.Header) {
 	p.Message = message
 	p.noteText(role.Message, len(message) > 0)
 	if len(message) == 0 || p.readTrailingObject(message, h) {
+		p.readWords(p.Message)
 		return
 	}
-	if r, ok := plain.Access(message); ok {
-		if p.Time == stamp.None {
-			p.Time = plain.AccessTime(line, p.times)
-			p.noteText(role.Time, p.Time != stamp.None)
-		}
-		p.Message = nil
-		p.applyRequest(r)
+	if p.readAccess(line, message) {
 		return
-	}
-	if status := plain.LeadingStatus(message); status != nil {
-		p.applyStatus(status)
 	}
 	if class, _ := stack.Headline(message); stack.IsClass(class) {
 		p.applyClass(class)
@@ -91,6 +83,7 @@ func (p *Parser) readMessage(line, message []byte, h *plain.Header) {
 	if bytes.IndexByte(message, '=') > 0 && p.layers < maxLayers {
 		p.readPairs(message, h)
 	}
+	p.readWords(p.Message)
 }
 
 // readTrailingObject reads a message that ends in a JSON object: a record

@@ -12,9 +12,9 @@ import (
 // role whose likeliest candidate has a value that needs no decoding, and
 // returns the roles that are left for the full rules.
 func (p *Parser) resolveUsual(doc *layout.Doc, plan *role.Plan) role.Set {
-	const unread = 1<<role.Duration | 1<<role.Path | 1<<role.Status | 1<<role.Partial | 1<<role.LastPart | 1<<role.Source | 1<<role.List
+	const unread = 1<<role.Path | 1<<role.Peer | 1<<role.PeerPort | 1<<role.Partial | 1<<role.LastPart | 1<<role.Source | 1<<role.List
 	left := plan.Roles &^ unread
-	if left&(1<<role.Time|1<<role.Nanos) == 1<<role.Time {
+	if left&(1<<role.Time|1<<role.Nanos) == 1<<role.Time && plan.FirstForm(role.Time) == role.AsIs {
 		if p.Time = p.times.Value(doc.Plain(plan.First(role.Time))); p.Time != stamp.None {
 			left &^= 1 << role.Time
 		}
@@ -28,6 +28,23 @@ func (p *Parser) resolveUsual(doc *layout.Doc, plan *role.Plan) role.Set {
 		if service := doc.Plain(plan.First(role.Service)); len(service) > 0 {
 			p.Service, p.serviceRole = service, role.Service
 			left &^= 1<<role.Service | lesserServices
+		}
+	}
+	if left&(1<<role.Node|1<<role.Instance) == 1<<role.Node && plan.FirstForm(role.Node) == role.AsIs {
+		if node := doc.Plain(plan.First(role.Node)); len(node) > len("-") && !role.IsPodName(node) {
+			p.Node = node
+			left &^= 1 << role.Node
+		}
+	}
+	if left.Has(role.Version) {
+		if version := doc.Plain(plan.First(role.Version)); len(version) > 2 && version[1] == '.' {
+			p.Version = version
+			left &^= 1 << role.Version
+		}
+	}
+	if left.Has(role.Duration) {
+		if p.Duration = role.Milliseconds(doc.Plain(plan.First(role.Duration)), plan.FirstForm(role.Duration)); p.Duration >= 0 {
+			left &^= 1 << role.Duration
 		}
 	}
 	if left.Has(role.Trace) {

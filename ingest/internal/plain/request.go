@@ -23,6 +23,23 @@ func IsStatus(word []byte) bool {
 	return len(word) == 3 && word[0]-'1' < 5 && isDigit(word[1]) && isDigit(word[2])
 }
 
+// IsKnownStatus reports whether word is a status that servers really send, and so unlikely to be an exit code or a count.
+func IsKnownStatus(word []byte) bool {
+	if !IsStatus(word) {
+		return false
+	}
+	switch n := int(word[1]-'0')*10 + int(word[2]-'0'); word[0] {
+	case '1':
+		return n == 1
+	case '2', '3':
+		return n <= 8
+	case '4':
+		return n <= 31 || n == 44 || n == 51 || n == 99
+	default:
+		return n <= 11 || 20 <= n && n <= 30 || n == 99
+	}
+}
+
 // PathOf returns the path of a URL or a request's target, or nothing if it is neither.
 func PathOf(target []byte) []byte {
 	if len(target) > 0 && target[0] != '/' {
@@ -96,21 +113,6 @@ func extended(text []byte) (r Request, ok bool) {
 	}
 	r.Status = rest[bytes.LastIndexByte(rest, ' ')+1:]
 	return r, IsStatus(r.Status)
-}
-
-// LeadingStatus returns the status in a message that starts "GET /path 500", or nothing.
-func LeadingStatus(message []byte) []byte {
-	if len(message) == 0 || message[0]-'A' >= 26 {
-		return nil
-	}
-	r := RequestLine(message)
-	if r.Method == nil {
-		return nil
-	}
-	if status := firstToken(message[len(r.Method)+1+len(r.Target):]); IsStatus(status) {
-		return status
-	}
-	return nil
 }
 
 // AccessTime finds the time among the first fields of an access log's line.

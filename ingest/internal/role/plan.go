@@ -2,6 +2,7 @@ package role
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -21,11 +22,17 @@ type Plan struct {
 	InfoByDefault bool
 	// Docker says that the line ends in a newline unless it was split.
 	Docker bool
+	// Runtime says that the time was taken as the line was written, and not when a collector got to it.
+	Runtime bool
 
 	// These are of the likeliest candidates.
 	LevelScale grade.Scale
 	TraceAsIs  bool
 	firsts     [numRoles]uint16
+	forms      [numRoles]Form
+
+	// PinRank says, for each of Pinned, which of the user's paths is the first that this layout has.
+	PinRank [numRoles]uint8
 
 	starts     [numRoles + 1]uint16
 	candidates []Candidate // by role, likeliest first
@@ -36,6 +43,9 @@ func (p *Plan) Of(r Role) []Candidate { return p.candidates[p.starts[r]:p.starts
 
 // First returns the slot of the likeliest candidate for a role that has one.
 func (p *Plan) First(r Role) int { return int(p.firsts[r]) }
+
+// FirstForm returns the form of the likeliest candidate for a role that has one.
+func (p *Plan) FirstForm(r Role) Form { return p.forms[r] }
 
 // Leads reports whether slot is a role's likeliest candidate.
 func (p *Plan) Leads(r Role, slot int) bool { return p.Roles.Has(r) && p.Of(r)[0].Slot == slot }
@@ -58,8 +68,8 @@ type planner struct {
 	matches []match
 }
 
-// NewPlan works out the plan for a layout's paths. Overrides maps the names of roles to paths.
-func NewPlan(paths []string, overrides map[string]string) *Plan {
+// NewPlan works out the plan for a layout's paths. Overrides maps the names of roles to paths, the preferred first.
+func NewPlan(paths []string, overrides map[string][]string) *Plan {
 	b := planner{index: theIndex(), keys: make([]string, len(paths))}
 	for slot, path := range paths {
 		b.keys[slot] = fold(path)
@@ -70,6 +80,7 @@ func NewPlan(paths []string, overrides map[string]string) *Plan {
 	b.fill(p)
 	p.Carrier = b.carrier(p)
 	p.Docker = len(b.keys) > 1 && b.keys[0] == "log" && b.keys[1] == "stream"
+	p.Runtime = slices.Contains(b.keys, "stream") && slices.Contains(b.keys, "time") || b.hasAny(b.journal)
 	for _, c := range p.Of(List) {
 		p.Lists = append(p.Lists, c.Slot)
 	}
@@ -137,7 +148,7 @@ func (b *planner) fill(p *Plan) {
 			}
 		}
 		if p.starts[r+1] = uint16(len(p.candidates)); p.Roles.Has(r) {
-			p.firsts[r] = uint16(p.Of(r)[0].Slot)
+			p.firsts[r], p.forms[r] = uint16(p.Of(r)[0].Slot), p.Of(r)[0].Form
 		}
 	}
 	if p.Roles.Has(Level) {
@@ -166,34 +177,52 @@ func (b *planner) carrier(p *Plan) int {
 	return -1
 }
 
-// overridable are the roles that a user can place.
-var overridable = [...]Role{Time, Level, Service, Class, Message, Error, Trace, Duration}
+// Overridable are the roles that a user can place.
+var Overridable = [...]Role{Time, Level, Service, Instance, Class, Message, Error, Trace, Duration}
 
-// override gives each role that the user has placed in this layout that one candidate.
-func (b *planner) override(p *Plan, paths []string, overrides map[string]string) {
-	for _, r := range overridable {
-		path := overrides[r.String()]
-		if path == "" {
-			continue
-		}
-		slot := layout.Find(paths, path)
-		if slot < 0 {
-			if r == Error {
-				b.adoptErrorObject(fold(path) + ".")
-			}
-			continue
-		}
-		pin := match{Candidate: Candidate{Slot: slot}, role: r}
-		if i := slices.IndexFunc(b.matches, func(m match) bool { return m.role == r && m.Slot == slot }); i >= 0 {
-			pin = b.matches[i]
-		}
-		if pin.Scale == grade.Words {
-			pin.Scale = grade.Usual
-		}
-		b.matches = slices.DeleteFunc(b.matches, func(m match) bool { return m.role.String() == r.String() && m.role != Stack })
-		b.matches = append(b.matches, pin)
-		p.Pinned |= 1 << r
+// OverridableNames returns the names of Overridable.
+func OverridableNames() (all []string) {
+	for _, r := range Overridable {
+		all = append(all, r.String())
 	}
+	return all
+}
+
+// override gives each role that the user has placed in this layout those candidates alone.
+func (b *planner) override(p *Plan, paths []string, overrides map[string][]string) {
+	for _, r := range Overridable {
+		var pins []match
+		for rank, path := range overrides[r.String()] {
+			slot := layout.Find(paths, path)
+			if slot < 0 {
+				if r == Error {
+					b.adoptErrorObject(fold(path) + ".")
+				}
+				continue
+			}
+			if len(pins) == 0 {
+				p.PinRank[r] = uint8(min(rank, math.MaxUint8))
+			}
+			pins = append(pins, match{Candidate: b.pinned(r, slot), role: r, tier: rank})
+		}
+		if len(pins) > 0 {
+			b.matches = slices.DeleteFunc(b.matches, func(m match) bool { return m.role.String() == r.String() && m.role != Stack })
+			b.matches = append(b.matches, pins...)
+			p.Pinned |= 1 << r
+		}
+	}
+}
+
+// pinned returns the candidate for a slot that the user has given a role, with any scale or unit that its key implies.
+func (b *planner) pinned(r Role, slot int) Candidate {
+	c := Candidate{Slot: slot}
+	if i := slices.IndexFunc(b.matches, func(m match) bool { return m.role == r && m.Slot == slot }); i >= 0 && r != Instance {
+		c = b.matches[i].Candidate
+	}
+	if c.Scale == grade.Words {
+		c.Scale = grade.Usual
+	}
+	return c
 }
 
 // adoptErrorObject reads the keys that start with prefix as the parts of an error, ahead of any others.

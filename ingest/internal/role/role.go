@@ -21,9 +21,14 @@ const (
 
 	// These name the service. The later wins.
 	Logger
-	Origin // a pod, container or unit
+	Origin // a unit, a process or a log group
 	Name
+	Workload // a container or pod, as its runtime names it
 	Service
+
+	Instance
+	Node
+	Version
 
 	Class
 	MaybeClass // a class only if the value looks like one
@@ -38,6 +43,8 @@ const (
 	RequestLine
 	Status
 	Duration
+	Peer
+	PeerPort
 	Partial  // marks a line that the runtime split
 	LastPart // marks the end of such a line
 	Source   // tells apart the streams that share a file
@@ -48,15 +55,16 @@ const (
 
 // names are the roles as users know them.
 var names = [numRoles]string{
-	Time: "time", Nanos: "time", Level: "level", Logger: "service", Origin: "service", Name: "service", Service: "service",
+	Time: "time", Nanos: "time", Level: "level", Logger: "service", Origin: "service", Name: "service", Workload: "service", Service: "service",
 	Class: "class", MaybeClass: "class", Message: "message", Line: "message", Error: "error", Stack: "error", Trace: "trace",
 	Method: "method", Path: "path", RequestLine: "path", Status: "status", Duration: "duration",
+	Instance: "instance", Node: "node", Version: "version",
 }
 
 func (r Role) String() string { return names[r] }
 
 // A Set holds roles.
-type Set uint32
+type Set uint64
 
 // Has reports whether r is in s.
 func (s Set) Has(r Role) bool { return s&(1<<r) != 0 }
@@ -81,6 +89,11 @@ const (
 	Worded        // must not be a number
 	OrError       // a stack trace, or else the error's text
 	Located       // a trace id inside a longer name
+	AtStart       // the time at which a request began
+	Undotted      // a machine's name, unless it looks like a site's
+	BesidePath    // a status only in a record that has a path
+	OnFailure     // a peer only in a record of a failure
+	Addressed     // as OnFailure, and must be a URL, an address or a dotted name
 
 	Seconds
 	Millis
@@ -113,6 +126,9 @@ var theIndex = sync.OnceValue(func() *index {
 	for i, r := range &table {
 		x.needs[i], x.unless[i] = strings.Fields(r.needs), strings.Fields(r.unless)
 		for key := range strings.FieldsSeq(r.keys) {
+			for parent := range strings.FieldsSeq(r.under) {
+				x.rows[parent+"."+key] = append(x.rows[parent+"."+key], i)
+			}
 			part, starred := strings.CutPrefix(key, "*")
 			if !starred {
 				x.rows[key] = append(x.rows[key], i)

@@ -2,9 +2,6 @@ package role
 
 import (
 	"bytes"
-	"math"
-	"strconv"
-	"time"
 )
 
 // Absent reports whether a value is one of the ways to write that there is no error or class.
@@ -125,28 +122,31 @@ func IsBareTraceID(value []byte) bool {
 	return n >= shortest && n <= uuid && value[2] != '-' && value[8] != '/' && (value[0]^'0')|(value[1]^'0')|(value[n-1]^'0') != 0
 }
 
-// A bare duration this large is taken for nanoseconds, which Go's loggers write: in milliseconds it would be 17 minutes.
-const minNanosecondDuration = 1e6
+// IsPodName reports whether a host's name is one that Kubernetes made for a pod of a Deployment.
+func IsPodName(host []byte) bool {
+	const shortest = len("a-5d8f7-x2k4q")
+	n := len(host)
+	return n >= shortest && host[n-len("-x2k4q")] == '-' && n-len(podOwner(host)) > len("-x2k4q")
+}
 
-// Milliseconds reads a duration. It returns -1 if value is not one.
-func Milliseconds(value []byte, form Form) float64 {
-	n, err := strconv.ParseFloat(string(value), 64)
-	if err != nil {
-		d, err := time.ParseDuration(string(bytes.ReplaceAll(value, []byte(" "), nil)))
-		if err != nil || d < 0 {
-			return -1
-		}
-		return float64(d) / float64(time.Millisecond)
-	}
+// IsName reports whether value could name a machine or an instance.
+func IsName(value []byte, form Form) bool {
 	switch {
-	case n < 0 || math.IsNaN(n) || n > math.MaxInt64:
-		return -1
-	case form == Seconds, form == SecondsIfFraction && bytes.ContainsAny(value, ".e"):
-		return n * 1e3
-	case form == Micros:
-		return n / 1e3
-	case form == Nanoseconds, form != Millis && n >= minNanosecondDuration:
-		return n / 1e6
+	case len(value) < len("a-1") && Absent(value):
+		return false
+	case form == Undotted:
+		return !bytes.ContainsAny(value, ".:") && string(value) != "localhost"
+	case form == Worded:
+		return !bytes.ContainsAny(value, " /")
 	}
-	return n
+	return true
+}
+
+// IsVersion reports whether value could be a program's version, and not a protocol's or a row's.
+func IsVersion(value []byte) bool {
+	const longestCounter = 6
+	if len(value) > 2 && value[1] == '.' {
+		return true
+	}
+	return (len(value) > longestCounter || len(bytes.Trim(value, "0123456789")) > 0) && !Absent(value) && !bytes.ContainsAny(value, " /")
 }

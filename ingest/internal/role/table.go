@@ -11,6 +11,7 @@ import "github.com/logtriage/logtriage/ingest/internal/grade"
 type row struct {
 	role   Role
 	keys   string
+	under  string // the keys also count in these objects
 	tier   int
 	needs  string // the record must also have one of these keys
 	unless string // and none of these
@@ -28,9 +29,20 @@ const containers = `fields @fields jsonpayload protopayload payload attributes a
 // errorObjects are the keys that hold an error's parts. A star in a row stands for each of them.
 const errorObjects = `error err exception exc ex thrown throwable excinfo errors exceptions exception.values exceptiondetail`
 
+// exchanges are the keys that hold the parts of a request or its response.
+const exchanges = `http req request res resp response http.req http.request http.res http.resp http.response httprequest httpresponse`
+
+// callsServices are keys of Traefik's and Kong's, whose "service" is the one that they call.
+const callsServices = `downstreamstatus routername entrypointname providername latencies.kong`
+
+// requestKeys show a record to be about a request, in which "host" may be the site that was asked for.
+const requestKeys = `method requestmethod request uri requesturi path url`
+
 // exporters are keys that show a record to be a collector's wrapping of some other program's line.
 const exporters = `logstreamname logstream @logstream loggroup loggroupname ingestiontime eventid stream containername containerid
 	kubernetes.podname kubernetes.pod.name sourcetype log.file.path log.offset @version ddsource timeunixnano observedtimeunixnano streamid`
+
+const python = `levelname asctime levelno`
 
 const journal = `cursor realtimetimestamp syslogidentifier systemdunit syslogfacility`
 
@@ -38,8 +50,10 @@ var table = [...]row{
 	{role: Time, keys: `@timestamp timestamp time ts @t t.$date asctime datetime timeunixnano timemillis instant.epochsecond
 		timestamp.seconds timestampseconds time.timestamp time.repr datetime.date timelocal timeiso8601 timegenerated eventtime logtime timestampms
 		timeutc timestamputc utctime @time sourcerealtimetimestamp`},
-	{role: Time, keys: `t dt date starttime startutc startedat realtimetimestamp observedtimeunixnano observedtimestamp
-		requestreceivedtimestamp lasttimestamp edgestarttimestamp eventtimestamp requesttimeepoch unixtime epoch msec when occurredat loggedat logdate`, tier: 1},
+	{role: Time, keys: `t dt date`, tier: 1},
+	{role: Time, keys: `starttime startutc startedat requestreceivedtimestamp edgestarttimestamp requesttimeepoch`, tier: 1, form: AtStart},
+	{role: Time, keys: `realtimetimestamp observedtimeunixnano observedtimestamp
+		lasttimestamp eventtimestamp unixtime epoch msec when occurredat loggedat logdate`, tier: 1},
 	{role: Time, keys: `created createdat requesttime receivetimestamp receivedat ingestiontime`, tier: 2},
 	{role: Nanos, keys: `instant.nanoofsecond timestamp.nanos timestampnanos`},
 
@@ -62,27 +76,46 @@ var table = [...]row{
 	{role: Level, keys: `type logtype`, tier: 2, top: true},
 	{role: Level, keys: `v`, needs: `caller`, tier: 1, scale: grade.Verbosity},
 
-	{role: Service, keys: `service service.name servicename svc dd.service servicecontext.service`, unless: `dyno`},
+	{role: Service, keys: `service service.name servicename svc dd.service servicecontext.service`, unless: `dyno ` + callsServices},
 	{role: Service, keys: `app appname app.name application applicationname application.name springappname
 		approlename cloudrolename microservice`, top: true},
 	{role: Service, keys: `properties.application properties.applicationname properties.appname fields.app extra.app
 		context.app context.application mdc.app jsonpayload.app`},
-	{role: Name, keys: `name`, needs: `hostname pid levelname asctime levelno`, top: true},
-	{role: Name, keys: `channel`, needs: `levelname datetime datetime.date`},
+	{role: Workload, keys: `app app.kubernetes.io/name k8sapp k8spod/app k8s.deployment.name com.docker.compose.service
+		composeservice containerappname containerappnames`},
+	{role: Workload, keys: `kubernetes.containername kubernetes.container.name k8s.container.name containername container.name`, tier: 1, form: Container},
+	{role: Workload, keys: `kubernetes.podname kubernetes.pod.name k8s.pod.name podname`, tier: 2, form: Pod},
+	{role: Name, keys: `name`, needs: `hostname pid`, unless: python, top: true},
 	{role: Name, keys: `meta.name`, needs: `loglevelname`},
-	{role: Name, keys: `component program`, top: true, form: Unqualified},
-	{role: Origin, keys: `app app.kubernetes.io/name k8sapp k8spod/app k8s.deployment.name com.docker.compose.service
-		composeservice containerappname containerappnames functionname faas.name moduleid`},
-	{role: Origin, keys: `kubernetes.containername kubernetes.container.name k8s.container.name containername container.name container`, tier: 1, form: Container},
-	{role: Origin, keys: `kubernetes.podname kubernetes.pod.name k8s.pod.name podname`, tier: 2, form: Pod},
+	{role: Name, keys: `program`, top: true, form: Unqualified},
+	{role: Origin, keys: `functionname faas.name moduleid`},
+	{role: Origin, keys: `container`, tier: 1, form: Container},
 	{role: Origin, keys: `pod.name pod`, unless: `caller`, tier: 2, form: Pod}, // a controller names the pod that it works on
 	{role: Origin, keys: `syslogidentifier ident syslog.appname`, tier: 3},
 	{role: Origin, keys: `systemdunit systemduserunit`, tier: 3, form: Unit},
 	{role: Origin, keys: `labels.unit stream.unit`, tier: 3, form: Unit},
 	{role: Origin, keys: `comm labels.job stream.job event.dataset eventsource`, tier: 4},
 	{role: Origin, keys: `loggroup loggroupname @log`, tier: 4, form: Group},
-	{role: Logger, keys: `logger loggername categoryname log.logger @module target label progname`, top: true},
+	{role: Logger, keys: `name`, needs: python, top: true},
+	{role: Logger, keys: `channel`, needs: `levelname datetime datetime.date`},
+	{role: Logger, keys: `component logger loggername categoryname log.logger @module target label progname`, top: true},
 	{role: Logger, keys: `name channel`, top: true, form: BeforeMessage},
+
+	{role: Instance, keys: `kubernetes.podname kubernetes.pod.name k8s.pod.name podname service.instance.id service.node.name
+		approleinstance cloudroleinstance revisioninstance replicaname dyno`},
+	{role: Instance, keys: `pod.name pod`, unless: `caller`, tier: 1},
+	{role: Instance, keys: `instance instanceid instancename replica`, top: true, tier: 1, form: Worded},
+	{role: Instance, keys: `containername container.name containerid container.id labels.instanceid labels.instance stream.instance
+		logstreamname logstream @logstream`, tier: 2},
+	{role: Node, keys: `kubernetes.host kubernetes.nodename kubernetes.node.name kubernetes.podnodename k8s.node.name
+		labels.compute.googleapis.com/resourcename labels.nodename stream.nodename host.name host.hostname`},
+	{role: Node, keys: `nodename node.name hostname machinename computer meta.hostname properties.machinename syslog.hostname
+		attributes.hostname labels.host stream.host labels.hostname stream.hostname attributes.host node`, top: true},
+	{role: Node, keys: `host`, unless: `port ` + requestKeys, top: true, tier: 1},
+	{role: Node, keys: `host`, unless: `port`, top: true, tier: 1, form: Undotted},
+	{role: Version, keys: `service.version serviceversion appversion app.version dd.version servicecontext.version buildversion
+		app.kubernetes.io/version labels.version k8spod/version`},
+	{role: Version, keys: `version release`, unless: `shortmessage`, top: true},
 
 	{role: Class, keys: `errorclass errclass errortype errtype errorkind errorname exceptionclass exceptiontype exceptionname
 		exctype excclass outertype *.class *.classname *.exctype *.exceptionclass *.exceptiontype *.type *.kind *.name`},
@@ -116,26 +149,41 @@ var table = [...]row{
 	{role: Trace, keys: `trace traceparent operationid`, form: Located},
 	{role: Trace, keys: `correlationid requestid reqid xrequestid`, tier: 1},
 
-	{role: Method, keys: `method httpmethod requestmethod reqmethod verb req.method request.method http.method
-		http.request.method httprequest.requestmethod httprequest.method clientrequestmethod csmethod`},
-	{role: Path, keys: `path uri url requestpath requesturi requesturl httppath httpurl req.url req.originalurl req.path request.uri request.url
-		request.path http.url http.path http.target http.uri url.path url.original url.full http.urldetails.path
-		httprequest.requesturl httprequest.url clientrequesturi originalurl csuristem`},
+	{role: Method, keys: `method`, under: exchanges},
+	{role: Method, keys: `httpmethod requestmethod reqmethod verb httprequest.requestmethod clientrequestmethod csmethod`},
+	{role: Path, keys: `path uri url originalurl`, under: exchanges},
+	{role: Path, keys: `requestpath requesturi requesturl httppath httpurl http.target url.path url.original url.full http.urldetails.path
+		httprequest.requesturl clientrequesturi csuristem`},
 	{role: Path, keys: `route http.route endpoint resourcepath request`, tier: 1},
-	{role: RequestLine, keys: `request requestline httprequest routekey`},
-	{role: Status, keys: `status statuscode httpstatus httpstatuscode responsestatus responsecode downstreamstatus res.statuscode res.status
-		response.status response.statuscode http.status http.statuscode http.response.statuscode httprequest.status
-		responsestatus.code edgeresponsestatus scstatus`},
-	{role: Status, keys: `code response resultcode`, tier: 1},
+	{role: RequestLine, keys: `request requestline httprequest routekey route`},
+	{role: Status, keys: `status statuscode`, under: exchanges},
+	{role: Status, keys: `httpstatus httpstatuscode responsestatus responsecode downstreamstatus responsestatus.code edgeresponsestatus scstatus`},
+	{role: Status, keys: `code response resultcode`, tier: 1, form: BesidePath},
 
-	{role: Duration, keys: `durationms latencyms elapsedms tookms timems responsetimems requesttimems durms durationmillis
-		elapsedmillis elapsedmilliseconds timetakenms executiontimems`, form: Millis},
-	{role: Duration, keys: `durations durationsec durationsecs durationseconds latencys latencyseconds elapseds elapsedsec elapsedseconds requesttime`, form: Seconds},
-	{role: Duration, keys: `durationus latencyus elapsedus durationmicros`, form: Micros},
-	{role: Duration, keys: `durationns latencyns elapsedns durationnanos event.duration`, form: Nanoseconds},
+	{role: Duration, keys: `durationms latencyms elapsedms tookms timems responsetimems requesttimems durms durationmillis durationmsec
+		elapsedmillis elapsedmilliseconds timetakenms executiontimems processingtimems requestdurationms latencymillis
+		metrics.durationms latencies.request responselatency`, under: exchanges, form: Millis},
+	{role: Duration, keys: `durations durationsec durationsecs durationseconds latencys latencyseconds elapseds elapsedsec elapsedseconds
+		requesttime rt`, under: exchanges, form: Seconds},
+	{role: Duration, keys: `durationus latencyus elapsedus tookus durationmicros requesttimeus responsetimeus`, under: exchanges, form: Micros},
+	{role: Duration, keys: `durationns latencyns elapsedns durationnanos event.duration`, under: exchanges, form: Nanoseconds},
 	{role: Duration, keys: `duration`, needs: `downstreamstatus ddsource`, form: Nanoseconds},
+	{role: Duration, keys: `latency`, needs: `latencyhuman`, form: Nanoseconds},
 	{role: Duration, keys: `duration latency elapsed took`, needs: `caller request.proto`, form: SecondsIfFraction},
-	{role: Duration, keys: `duration latency elapsed took responsetime timetaken elapsedtime httprequest.latency http.latency`},
+	{role: Duration, keys: `duration latency elapsed took dur responsetime timetaken elapsedtime requestduration`, under: exchanges},
+	{role: Duration, keys: `service`, needs: `dyno`},
+	{role: Duration, keys: `upstreamresponsetime urt`, tier: 1, form: Seconds},
+
+	{role: Peer, keys: `upstream upstreamaddr upstreamhost upstreamaddress upstreamname upstreamservice upstream.address peer.service
+		serviceaddr serviceurl serviceurl.host`},
+	{role: Peer, keys: `backend backendname upstreamcluster proxyupstreamname`, needs: `status statuscode responsecode`, tier: 1},
+	{role: Peer, keys: `servicename service.name`, needs: callsServices, tier: 1},
+	{role: Peer, keys: `*.address *.hostname *.host *.cause.address *.cause.hostname peer dependency downstream backend targetservice targethost
+		remoteservice db.host dbhost server.address net.peer.name`, tier: 2, form: OnFailure},
+	{role: Peer, keys: `host`, needs: `port`, tier: 3, form: OnFailure},
+	{role: Peer, keys: `target addr address server endpoint broker *.config.url *.url`, tier: 3, form: Addressed},
+	{role: Peer, keys: `url`, unless: `status statuscode`, tier: 3, form: Addressed},
+	{role: PeerPort, keys: `*.port *.cause.port port db.port dbport server.port net.peer.port`},
 
 	{role: Partial, keys: `p logtag partialmessage containerpartialmessage`},
 	{role: LastPart, keys: `partiallast`},
