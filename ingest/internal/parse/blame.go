@@ -96,7 +96,9 @@ func (p *Parser) Origin() (cause, frame string) {
 		}
 	}
 	if cause == "" && len(p.errorText) > 0 {
-		cause = string(p.arena.Join(p.Class, ": ", p.errorText))
+		if cause = string(p.errorText); !bytes.HasPrefix(p.errorText, p.Class) {
+			cause = string(p.Class) + ": " + cause
+		}
 	}
 	return cause, frame
 }

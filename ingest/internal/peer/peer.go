@@ -25,11 +25,11 @@ var (
 	// naming phrases come before a peer, even if it is a bare name.
 	naming = phrases(`tcp lookup, udp lookup, enotfound, eai_again, unknownhostexception, resolve host, resolve hostname, failed to resolve,
 		host name, unknown host, server at, server on, getaddrinfo for, nameresolutionerror for, host not found in upstream,
-		dns resolution failed for, connection to the host`)
+		dns resolution failed for, connection to the host, connection to backend`)
 	// leading phrases come before a peer, if that has a port.
 	leading = phrases(`to, tcp, tcp4, tcp6, udp, at, on, addr, address, connection, connect, dial, dialing, server, host, upstream, backend,
-		reach, peer, target, master, broker, node, for, with, econnrefused, econnreset, etimedout, ehostunreach, enetunreach, refused,
-		response from, reply from, read from, error from, endpoint, calling`)
+		reach, peer, target, master, broker, node, econnrefused, econnreset, etimedout, ehostunreach, enetunreach, refused,
+		response from, reply from, read from, endpoint, calling`)
 	// disowning phrases come before the client's address, or the program's own.
 	disowning = phrases(`client, from, by, remote, remote_addr, remoteaddr, client_addr, client_ip, referer, referrer, origin, serving, listen, listening on,
 		listening at, listen on, listen tcp, listen tcp4, listen tcp6, bind, bind to, binding to, in use, l, local, laddr, request, see, visit`)
@@ -47,7 +47,8 @@ func In(text, buf []byte) []byte {
 	if server := proxied(text); server != nil {
 		return server
 	}
-	if !mentionsFailure(text) {
+	// After nginx has named its client, all that follows is about the request.
+	if text, _, _ = bytes.Cut(text, []byte(", client: ")); !mentionsFailure(text) {
 		return nil
 	}
 	for s := (scanner{rest: text}); s.next(); {
@@ -217,10 +218,6 @@ func (s *scanner) peer(buf []byte) (found []byte, done bool) {
 func (s *scanner) disowned() bool {
 	if string(s.before[0]) == "from" && s.after(leading) {
 		return false
-	}
-	// After nginx has named its client, all that follows is about the request.
-	if string(s.before[0]) == "client" && bytes.HasPrefix(s.rest, []byte(" server: ")) {
-		s.rest = nil
 	}
 	return s.after(disowning)
 }

@@ -136,7 +136,7 @@ func (p *Prefix) dated(line []byte, times *stamp.Parser) []byte {
 			return text
 		}
 	}
-	if iso && n == len("2006-01-02T15:04:05.000000000Z") && date[n-1] == 'Z' {
+	if iso && (n == len("2006-01-02T15:04:05.000000000Z") && date[n-1] == 'Z' || n == len("2006-01-02T15:04:05.000000000+07:00")) {
 		p.Time = t
 		return rest
 	}
