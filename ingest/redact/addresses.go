@@ -6,23 +6,9 @@ import "strings"
 // passwords in use.
 const maxUserInfo = 2048
 
-// slashesLength measures the two slashes that s starts with, which JSON may escape.
-func slashesLength(s string) int {
-	if c := at(s, 0); c != '/' && c != '\\' {
-		return 0
-	}
-	for _, slashes := range [...]string{`//`, `\/\/`, `\\/\\/`} {
-		if strings.HasPrefix(s, slashes) {
-			return len(slashes)
-		}
-	}
-	return 0
-}
-
 // atURL drops the password of the URL whose authority is at start, or a user
 // name that is itself a token.
-func (sc *scanner) atURL(start int) {
-	s := sc.text
+func (sc *scanner) atURL(s string, start int) {
 	colon, sign := userInfo(s[start:min(len(s), start+maxUserInfo)])
 	if sign < 0 {
 		return
@@ -32,10 +18,12 @@ func (sc *scanner) atURL(start int) {
 		user = user[:colon]
 	}
 	switch {
-	case isOpaque(user):
-		sc.drop(start, start+sign)
+	case isOpaque(user) && (colon < 0 || len(user) >= minRandom):
+		sc.hide(s, start, start+sign)
+	case colon >= 0 && s[start+colon+1:start+sign] == user: // to hide its copies would give it away
+		sc.drop(s, start+colon+1, start+sign)
 	case colon >= 0 && !isReference(s[start+colon+1:start+sign]):
-		sc.drop(start+colon+1, start+sign)
+		sc.hide(s, start+colon+1, start+sign)
 	}
 }
 
@@ -45,7 +33,7 @@ func userInfo(s string) (colon, sign int) {
 	colon, sign = -1, -1
 	for i := range len(s) {
 		switch c := s[i]; {
-		case is(c, space) || c == '"' || c == '\\' && at(s, i+1) != '/' || c == '[' && i == 0:
+		case is(c, space) || c == '"' || c == '[' && i == 0:
 			return colon, sign
 		case sign >= 0 && (oneOf(c, "=,'") || c == '/' && at(s, i+1) == '@'): // a query, a list, a scoped package
 			return colon, sign
@@ -66,45 +54,39 @@ func isPort(s string) bool {
 	return s != "" && (len(s) <= len("65535") && only(s, digit) || placeholderLength(s) == len(s))
 }
 
-// atAddress looks at both sides of the @ in text[sign:after], for an email
+// atAddress looks at both sides of the @ at s[sign], for an email
 // address or for the user:password@host of a connection string.
-func (sc *scanner) atAddress(sign, after int) {
-	s := sc.text
-	end := sc.domainEnd(after)
-	host := s[after:end]
+func (sc *scanner) atAddress(s string, sign int) {
+	host := strings.TrimRight(s[sign+1:skip(s[:min(len(s), sign+maxDomain)], sign+1, name)], ".-_")
+	end := sign + 1 + len(host)
 	if at(s, end) == '(' && (host == "tcp" || host == "unix") || host != "" && at(s, end) == ':' && is(at(s, end+1), digit) {
-		if start := sc.passwordStart(sign); start >= 0 {
-			sc.drop(start, sign)
+		if start := passwordStart(s, sign); start >= 0 {
+			sc.hide(s, start, sign)
 			return
 		}
 	}
-	start := sc.localStart(sign)
+	start := localStart(s, sign)
 	local := s[start:sign]
 	if local != "" && local != "git" && isMailDomain(host) && !strings.HasSuffix(s[:start], "://") {
-		sc.drop(start, end)
+		sc.drop(s, start, end)
 	}
 }
 
 // maxDomain is the longest name that DNS allows.
 const maxDomain = 253
 
-func (sc *scanner) domainEnd(start int) int {
-	s := sc.text[:min(len(sc.text), start+maxDomain)]
-	return start + len(strings.TrimRight(s[start:skip(s, start, name)], ".-_"))
-}
-
 // localStart returns where the part of an email address before its @ starts.
-func (sc *scanner) localStart(sign int) int {
-	s, start := sc.text, sign
-	for floor := max(sc.done, sign-maxKey); start > floor; start-- {
+func localStart(s string, sign int) int {
+	start := sign
+	for floor := max(0, sign-maxKey); start > floor; start-- {
 		c := s[start-1]
 		if !is(c, name) && c != '+' && c < 0x80 && (c != '\'' || !is(at(s, start-2), letter)) {
 			break
 		}
 	}
 	if oneOf(at(s, start-1), `\%`) {
-		_, size := unescape(s[start-1:])
-		start += size - 1
+		_, size := unescape(s[start-1:], 0)
+		start += max(size-1, 0)
 	}
 	for start < sign && s[start]&0xc0 == 0x80 { // the middle of a rune
 		start++
@@ -113,9 +95,9 @@ func (sc *scanner) localStart(sign int) int {
 }
 
 // passwordStart returns where the password of user:password@ starts, or -1.
-func (sc *scanner) passwordStart(sign int) int {
-	s, start := sc.text, -1
-	for i := sign - 1; i >= max(sc.done, sign-maxKey) && !is(s[i], space) && !oneOf(s[i], `"'=\`); i-- {
+func passwordStart(s string, sign int) int {
+	start := -1
+	for i := sign - 1; i >= max(0, sign-maxKey) && !is(s[i], space) && !oneOf(s[i], `"'=\`); i-- {
 		if s[i] == ':' && is(at(s, i-1), alnum) && at(s, i+1) != '/' {
 			start = i + 1
 		}
@@ -131,5 +113,5 @@ func isMailDomain(host string) bool {
 	first, rest, found := strings.Cut(host, ".")
 	last := host[strings.LastIndexByte(host, '.')+1:]
 	isVersion := only(strings.TrimPrefix(first, "v"), digit) && is(at(rest, 0), digit)
-	return found && first != "" && len(last) >= 2 && only(last, letter) && !isVersion && !listed(notDomains, last)
+	return found && first != "" && len(last) >= 2 && only(last, letter) && !isVersion && !notDomains.has(last)
 }

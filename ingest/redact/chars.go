@@ -1,11 +1,6 @@
 package redact
 
-import (
-	"strconv"
-	"strings"
-)
-
-const escape = 0x1b
+import "strings"
 
 // A charClass is a set of kinds of byte.
 type charClass uint16
@@ -20,7 +15,8 @@ const (
 	padding   // =
 	blank     // space and tab
 	newline
-	trigger // starts a finder
+	quote
+	trigger // starts a finder, or an escape
 
 	letter = lower | upper
 	alnum  = letter | digit
@@ -42,7 +38,8 @@ var classes = func() (table [256]charClass) {
 		{padding, "="},
 		{blank, " \t"},
 		{newline, "\r\n"},
-		{trigger, ":=>@%\\\x1b"},
+		{quote, "\"'`"},
+		{trigger, ":@%&\\\x1b"},
 	} {
 		for i := range len(row.bytes) {
 			table[row.bytes[i]] |= row.class
@@ -88,59 +85,6 @@ func classesIn(s string) (all charClass) {
 		all |= classes[s[i]]
 	}
 	return all
-}
-
-func hasPrefixFold(s, prefix string) bool {
-	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
-}
-
-// unescape reads the %XX or backslash escape that s starts with. The byte is 0
-// if the escape stands for nothing that a finder cares about.
-func unescape(s string) (c byte, size int) {
-	switch {
-	case s[0] == '%':
-		return hexByte(s, 1, 2)
-	case at(s, 1) == 'u':
-		c, size = hexByte(s, 2, 4)
-		if c == escape {
-			size += colourLength(s[size-1:]) - 1
-		}
-		return c, size
-	case oneOf(at(s, 1), "nr"):
-		return '\n', 2
-	case strings.HasPrefix(s, `\\n`): // a line break in JSON within JSON
-		return '\n', 3
-	case oneOf(at(s, 1), `tbf\`):
-		return 0, 2
-	}
-	return 0, 1
-}
-
-func hexByte(s string, start, digits int) (c byte, size int) {
-	end := start + digits
-	if end > len(s) || strings.Trim(s[start:end], "0123456789abcdefABCDEF") != "" {
-		return 0, 1
-	}
-	n, _ := strconv.ParseUint(s[start:end], 16, 16)
-	if n > 0x7f {
-		return 0, end
-	}
-	return byte(n), end
-}
-
-// colourLength measures the colour sequence whose escape byte is s[0].
-func colourLength(s string) int {
-	if at(s, 1) != '[' {
-		return 1
-	}
-	i := 2
-	for is(at(s, i), digit) || at(s, i) == ';' {
-		i++
-	}
-	if at(s, i) != 'm' {
-		return 1
-	}
-	return i + 1
 }
 
 // trigrams is a set of three-byte strings that ignores case, and may hold a few

@@ -2,15 +2,30 @@ package redact
 
 import "strings"
 
-// atFormat drops the body of a key, which follows a known prefix at start.
-func (sc *scanner) atFormat(start int, f *format) {
-	s := sc.text
-	end, masked := bodyEnd(s, start, f.body)
-	body := s[start:end]
-	// Words joined by dashes, as in sk-learn-model-registry-loader, are no key.
-	isName := len(body) <= maxHarmless && only(body, lower|joiner|dot) && classesIn(body)&(joiner|dot) != 0
-	if (masked || len(body) >= f.minimum) && !isName {
-		sc.drop(start, end)
+// atFormat hides the key at start, if it begins in a known way.
+func (sc *scanner) atFormat(s string, start int) {
+	for _, f := range sc.formats[trigram(s[start], s[start+1], s[start+2])] {
+		if !strings.HasPrefix(s[start:], f.prefixes) {
+			continue
+		}
+		from := start + len(f.prefixes)
+		end, masked := bodyEnd(s, from, f.body)
+		// Words joined by dashes, as in sk-learn-model-registry-loader, are no key.
+		isName := end-from <= maxReach && only(s[from:end], lower|joiner|dot) && classesIn(s[from:end])&(joiner|dot) != 0
+		if (masked || end-from >= f.minimum) && !isName {
+			sc.hide(s, from, end)
+		}
+	}
+	switch rest := s[start:]; {
+	case strings.HasPrefix(rest, "eyJ"): // {" in base64, as a JWT starts
+		const shortest = len(`eyJhbGciOiJub25lIn0`) // {"alg":"none"}
+		if end, masked := bodyEnd(s, start, name|plusSlash|padding); masked || end-start >= shortest {
+			sc.hide(s, start, end)
+		}
+	case strings.HasPrefix(rest, "bot") && is(at(rest, 3), digit): // Telegram's bot123:token
+		if i := skip(s, start+len("bot"), digit); at(s, i) == ':' {
+			sc.hideIf(s, i+1, skip(s, i+1, urlSafe), ifNoWord)
+		}
 	}
 }
 
@@ -27,60 +42,95 @@ func bodyEnd(s string, i int, class charClass) (end int, masked bool) {
 	return i + len(strings.TrimRight(s[i:end], ".")), masked
 }
 
-// atJWT drops a token whose first part is a JSON object in base64.
-func (sc *scanner) atJWT(start int) {
-	const shortest = len(`eyJhbGciOiJub25lIn0`) // {"alg":"none"}
-	if end, masked := bodyEnd(sc.text, start, name|plusSlash|padding); masked || end-start >= shortest {
-		sc.drop(start, end)
-	}
-}
-
-// afterBegin drops the body of a private key in PEM or PGP armour.
-func (sc *scanner) afterBegin(start, i int) {
-	s := sc.text
-	label := s[i:skip(s[:min(len(s), i+maxKey)], i, upper|digit|blank)]
-	if at(s, start-1) != '-' && at(s, start-2) != '-' || !strings.Contains(label, "PRIVATE KEY") {
-		return
-	}
-	start = skip(s, i+len(label), joiner)
-	if limit, inString := sc.limit(start); inString && at(s, limit) == '"' {
-		s = s[:limit]
-	}
-	end := len(s)
-	if n := strings.Index(s[start:], "-----END"); n >= 0 {
-		end = start + n
-	}
-	// Line ends stay on both sides, so that the armour keeps its lines.
-	start, end = skip(s[:end], start, space), skipBack(s, end, space, maxKey)
-	sc.drop(start, end)
-}
-
 const (
-	// minRandomRun is a run of letters and digits that random base64 of the
-	// lengths below is all but sure to hold.
-	minRandomRun = 14
-	awsSecret    = 40
-	pemLine      = 64
-	openSSHLine  = 70
+	// minRandomRun is a word that a token in base64 is all but sure to hold.
+	minRandomRun = 12
+	// minRandomToken is the length from which a token needs no name: 128 bits in base64.
+	minRandomToken = 22
+	// minRandomID is that length for what ids also look like: one case, or a
+	// prefix as in ch_3MmlLr. ULIDs and Stripe's ids are shorter.
+	minRandomID = 32
 )
 
-// atLongWord drops base64 that has no label but a telling length: an AWS secret
-// key, or one line of a private key that was logged a line at a time.
-func (sc *scanner) atLongWord(start, end int) {
-	s := sc.text
-	if len(s) < awsSecret {
+// atLongWord hides a long random token, unless the name before it says that it is an id.
+func (sc *scanner) atLongWord(s string, start, end int) {
+	if len(s) < minRandomToken {
 		return
 	}
-	start = skipBack(s, start, alnum|plusSlash, openSSHLine+1)
-	if at(s, start-1) == '\\' {
-		_, size := unescape(s[start-1:])
-		start += size - 1
+	from := skipBack(s, start, alnum|plusSlash, maxKey)
+	if oneOf(at(s, from-1), `\%`) {
+		from = start
 	}
-	end = skip(s[:min(len(s), end+openSSHLine+1)], end, alnum|plusSlash)
-	if n := end - start; n != awsSecret && n != pemLine && n != openSSHLine || is(at(s, start-1), joiner|dot) {
+	to := skip(s[:min(len(s), end+maxUserInfo)], end, urlSafe|plusSlash)
+	if to-from < minRandomToken {
 		return
 	}
-	if run := s[start:end]; classesIn(run)&alnum == alnum && isScrambled(run) {
-		sc.drop(start, end)
+	key := nameBefore(s, from)
+	if from == 0 {
+		key = sc.key
 	}
+	if _, last := lastWord(key); idNames.has(last) || strings.HasPrefix(s[start:], "sha") && is(at(s, start+3), digit) || strings.HasPrefix(s[start:], "_Z") {
+		sc.read = max(sc.read, to)
+		return
+	}
+	if run := s[from:to]; classesIn(run)&plusSlash != 0 && at(s, from-1) != '.' && len(run) >= minRandomID && isRandom(run) && !hasWordPart(run) {
+		sc.hide(s, from, skip(s, to, padding))
+		return
+	}
+	for part := range strings.SplitSeq(s[start:end], ".") {
+		prefix := skip(part, 0, lower)
+		isPrefixed := prefix > 1 && is(at(part, prefix), joiner)
+		if len(part) >= minRandomToken && isRandom(part) && (!isPrefixed || len(part)-prefix > minRandomID) || isRandomInOneCase(part) {
+			sc.hide(s, start, skip(s, start+len(part), padding))
+		}
+		start += len(part) + 1
+	}
+}
+
+// hasWordPart tells a path from base64 by a part that is a word.
+func hasWordPart(run string) bool {
+	for part := range strings.SplitSeq(run, "/") {
+		if len(part) >= minCopied && only(part, lower|joiner) {
+			return true
+		}
+	}
+	return false
+}
+
+// isRandom reports whether s mixes its cases as base64 does: it has both in
+// plenty, changes between them often, and has few letters in runs as words have.
+func isRandom(s string) bool {
+	uppers, lowers, changes, inWords := 0, 0, 0, 0
+	for i := 0; i < len(s); changes++ {
+		class := classes[s[i]] & alnum
+		end := max(skip(s, i, class), i+1)
+		switch n := end - i; class {
+		case upper:
+			uppers += n
+		case lower:
+			if lowers += n; n >= 3 {
+				inWords += n
+			}
+		case 0:
+			changes--
+		}
+		i = end
+	}
+	// Percentages. Base64 has 41, 41, 64 and 15; CamelCase words have 17, 83, 33 and 75.
+	return uppers*100 >= len(s)*15 && lowers*100 >= len(s)*15 && changes*100 >= len(s)*40 && inWords*100 <= len(s)*48
+}
+
+// isRandomInOneCase reports whether s is a long mix of digits and letters. Hex is
+// left, as traces, commits and containers are named in it.
+func isRandomInOneCase(s string) bool {
+	if len(s) < minRandomID || !only(s, lower|digit) && !only(s, upper|digit) || strings.Trim(s[1:], "0123456789abcdefABCDEF") == "" {
+		return false
+	}
+	numbers := 0
+	for i := 1; i < len(s); i++ {
+		if is(s[i], digit) && !is(s[i-1], digit) {
+			numbers++
+		}
+	}
+	return numbers*10 >= len(s) // base 36 has twice that
 }

@@ -1,219 +1,240 @@
 package redact
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
 
-// A pair is a secret's name, and the way that a value is joined to it.
-type pair struct {
-	kind      keyKind
-	key       string
-	quote     string // that closes the key, with its backslashes; "" if it has none
-	separator byte   // '=', ':', or ' ' for none
+// A label is a secret's name, at its place in a text.
+type label struct {
+	kind       kind
+	start, end int
+	quoted     bool
 }
 
-// atSeparator looks at the name before the '=', ':' or '>' that text[start:end] spells.
-func (sc *scanner) atSeparator(separator byte, start, end int) {
-	s := sc.text
-	keyEnd := start
-	for reach := max(sc.done, start-maxKey); keyEnd > reach && !is(s[keyEnd-1], alnum) && oneOf(s[keyEnd-1], "\"'\\] \t"); {
-		keyEnd--
+// A pattern is compiled on first use, as most runs need few.
+type pattern func() *regexp.Regexp
+
+func newPattern(expr string) pattern {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+// maxReach is how far from a name or a program its secret is looked for.
+const maxReach = 300
+
+// after returns the end of the match of p in the text from i, or -1.
+func (p pattern) after(s string, i int) int {
+	if m := p().FindStringIndex(s[i:min(len(s), i+maxReach)]); m != nil {
+		return i + m[1]
 	}
-	if n := skipBack(s, keyEnd, digit|joiner, maxKey); n < 3 || !sc.endings.has(s[n-3], s[n-2], s[n-1]) {
+	return -1
+}
+
+const valueKey = `["'<:]?(?:parameter|string|attribute)?_?val(?:ue)?s?["']?\s*(?:=>|[:=>])\s*`
+
+var (
+	// The other half of {"name": "DB_PASSWORD", "value": "x"}, up to two members away.
+	valueAfter  = newPattern(`(?i)^(?:</\w+>)?(?:[\s,;]+["']?\w+["']? ?[:=] ?(?:` + quoted + `|\w+)){0,2}?[\s,;]*` + valueKey)
+	valueBefore = newPattern(`(?i)[{(< ,]` + valueKey + `(` + quoted + `)[\s,]+["']?(?:name|key)["']? ?[:=] ?["']?$`)
+	// The rest of a start tag, before the element's text.
+	restOfTag = newPattern(`^(?:\s+[\w:.-]+=` + quoted + `)*\s*>\s*(?:<!\[CDATA\[)?`)
+	// The rest of the columns of an INSERT, or of the header of a form's part.
+	restOfColumns = newPattern("(?i)^[\\w\\s,\"`]*\\)\\s*values\\s*")
+	restOfPart    = newPattern(`^\r?\n\r?\n`)
+	// What joins a name to its value in a sentence.
+	verb = newPattern(`(?i)^(?:(?: is| was| has been)?(?: now| set| reset| changed| generated| provided| used| given)?(?: (?:for|of)(?: [^\s:]+){0,2}? \S+?)??` +
+		`(?::| =| is:?| was| to)) +`)
+)
+
+// atName finds the value that goes with a secret's name.
+func (sc *scanner) atName(s string, l label) {
+	key, from, i := s[l.start:l.end], l.start, l.end
+	if l.quoted {
+		from, i = from-1, i+1
+	}
+	before, word := at(s, from-1), nameBefore(s, from)
+	if l.kind = sc.inContext(l.kind, key, before, word); l.kind == notSecret {
 		return
 	}
-	keyStart := sc.nameStart(keyEnd, name)
-	p := pair{key: s[keyStart:keyEnd], quote: s[keyEnd : keyEnd+openingQuote(s[:start], keyEnd)], separator: separator}
-	if p.kind = sc.kind(p.key); p.kind <= inQuery {
-		p.kind = sc.contextKind(p, keyStart, keyEnd)
+	if at(s, i) == ']' { // user[password]=x
+		i++
 	}
-	switch next := at(s, end); {
-	case p.kind == notSecret:
-	case p.separator == '>':
-		sc.inElement(p, keyStart, end)
-	case next == p.separator: // a comparison, or a path such as token::parse
-	case next == '>' && p.separator == '=', next == '=' && p.separator == ':':
-		p.separator = '='
-		sc.atValue(p, end+1)
-	default:
-		sc.atValue(p, end)
+	next := skip(s, i, blank)
+	if n := separatorLength(s[next:]); n > 0 {
+		sc.afterSeparator(s, l, next, next+n)
+		return
 	}
-}
-
-// nameStart returns where the name that ends at end starts, leaving out the
-// tail of an escape before it.
-func (sc *scanner) nameStart(end int, class charClass) int {
-	s := sc.text
-	start := skipBack(s, end, class, min(maxKey, end-sc.done))
-	if oneOf(at(s, start-1), `\%`) {
-		_, size := unescape(s[start-1:])
-		start = min(end, start-1+size)
+	if _, role := lastWord(word); nameRoles.has(role) && !is(before, alnum) && sc.inPair(s, l, i) {
+		return
 	}
-	return start
-}
-
-// contextKind settles a name that is a secret's only in some places.
-func (sc *scanner) contextKind(p pair, start, end int) keyKind {
-	s := sc.text
-	switch {
-	case p.kind == notSecret:
-		if p.key == "PWD" && at(s, start-1) == ';' { // ODBC
-			return password
+	switch c := at(s, i); {
+	case key[0] == '-' && (c == ' ' || c == ','): // --password x, on a command line or in argv
+		if i = skip(s, i+1, space); at(s, i) != '-' && at(s, i+1) != '-' {
+			sc.atValue(s, i, l.kind, func(value, after string) bool { return !isKey(after) && !commonWords.has(value) })
 		}
-		return notSecret
-	case oneOf(at(s, start-1), "?&") || strings.HasSuffix(s[:start], `\u0026`) || isEnvironmentKey(p.key):
-		return ifRandom
-	case at(s, start-1) == ' ' && sc.kind(s[skipBack(s, start-1, letter, maxKey):end]) == secret: // "API key"
+	case !l.quoted && (before == '<' || before == ':' && at(s, from-len(word)-2) == '<'):
+		sc.inElement(s, i, l.kind)
+	case before == '/' && c == '/': // /token/x
+		if end := skip(s, i+1, urlSafe); isOpaque(s[i+1 : end]) {
+			sc.hide(s, i+1, end)
+		}
+	case l.kind >= token && oneOf(c, ",)") && restOfColumns.after(s, i) > 0:
+		sc.atValue(s, restOfColumns.after(s, i), inCall, nil)
+	case l.quoted && oneOf(c, ",; "), c == ',' && oneOf(before, "{[("), c == '(': // neighbours in a list, or setPassword("x")
+		if i = valueStart(s, skip(s, i+1, space)); is(at(s, i), quote) && only(key, name) {
+			sc.atValue(s, i, l.kind, func(value, after string) bool {
+				return !isKey(after) && !isProse(value) && (isMixed(value) || sc.kind(value) == notSecret) && (word == "" || !isKey(s[max(0, from-2):from]))
+			})
+		}
+	case c == ' ' || c == '\t':
+		sc.inSentence(s, l, word)
+	}
+}
+
+// nameRoles are the keys under which a name is itself a value.
+var nameRoles = setOf("name key header field param parameter attribute property variable id type path")
+
+// inContext settles a name that is a secret's only in some places.
+func (sc *scanner) inContext(k kind, key string, before byte, word string) kind {
+	isParameter := before == '?' || before == '&'
+	switch {
+	case key == "PASS" && word != "Command", key == "PWD" && before != ';':
+		return notSecret // a test's verdict unless FTP's, the working directory unless ODBC's
+	case k == ifLong && isParameter:
+		return token
+	case k != inQuery:
+		return k
+	case isParameter || isEnvironmentKey(key) || before == '/' && key == "key":
+		return ifMixed
+	case before == ' ' && sc.wordsKind(word[max(0, len(word)-maxKey/2):], key[max(0, len(key)-maxKey/2):]) == secret: // "API key"
 		return token
 	}
 	return notSecret
 }
 
-// inElement drops the text of <password>...</password>.
-func (sc *scanner) inElement(p pair, keyStart, start int) {
-	open := "<"
-	if sc.text[start-1] != '>' {
-		open = `\u003c` // as Go's JSON writes it
+// separatorLength measures the sign of assignment that s starts with.
+func separatorLength(s string) int {
+	for _, sign := range [...]string{"==", "::", "://"} {
+		if strings.HasPrefix(s, sign) {
+			return 0
+		}
 	}
-	if !strings.HasSuffix(sc.text[:keyStart], open) {
-		return
+	for _, sign := range [...]string{"=>", ":=", "-> ", "=", ":", "："} {
+		if strings.HasPrefix(s, sign) {
+			return len(sign)
+		}
 	}
-	limit, _ := sc.limit(start)
-	rest := sc.text[start:min(limit, start+maxUserInfo)]
-	if n := strings.Index(rest, open); n > 0 && at(rest, n+len(open)) == '/' && !strings.ContainsAny(rest[:n], "\"\n") && p.kind.admits(rest[:n]) {
-		sc.drop(start, start+n)
-	}
+	return 0
 }
 
-// atValue drops the value that follows a secret's name at i.
-func (sc *scanner) atValue(p pair, i int) {
-	limit, inString := sc.limit(i)
-	s := sc.text[:limit]
-	start := skip(s, i, blank)
-	if p.quote != "" {
+// isKey reports whether the text after a value makes it the key of another.
+func isKey(after string) bool { return separatorLength(after[skip(after, 0, blank):]) > 0 }
+
+// afterSeparator finds the value after the sign of assignment s[sign:i].
+func (sc *scanner) afterSeparator(s string, l label, sign, i int) {
+	key, start := s[l.start:l.end], skip(s, i, blank)
+	if l.quoted || l.kind == password && s[sign] == ':' && !startsPair(s, skip(s, i, space)) && is(at(s, skip(s, i, newline)), blank) {
 		start = skip(s, i, space)
-	} else if p.separator == '=' && start > i && (at(s, i-2) != ' ' && at(s, i-1) != '>' || startsPair(s, start)) {
-		return // logfmt's empty value
 	}
-	if oneOf(at(s, start), "bu") && at(s, start+1) == '\'' { // Python's b'...'
-		start++
-	}
-	switch c := at(s, start); {
-	case start >= limit:
-	case openingQuote(s, start) > 0:
-		sc.inQuotes(p, s, start)
-	case c == '[' && openingQuote(s, skip(s, start+1, space)) > 0:
-		sc.inList(p, s, start+1)
-	case c == '{' && p.quote != "":
-		sc.inObject(p, s, start+1)
-	case p.separator == ':' && strings.HasSuffix(p.quote, `"`) && (c == '-' || is(c, digit)):
-		sc.atNumber(p, s, start)
-	case p.quote != "" && (c == '[' || listed(literals, s[start:skip(s, start, letter)])):
-	case c == '[' && placeholderLength(s[start:]) == 0: // Go's map[Authorization:[Bearer x]]
-		sc.atBare(p, s, start+1, inString)
+	switch isQuoted := is(at(s, start), quote); {
+	case s[sign:i] == "=" && start > i && !l.quoted && (sign == l.end || startsPair(s, start)): // logfmt's empty value
+	case s[sign] == '=' && l.kind == password && !isQuoted && settingEnd(s, l.start, start) > 0:
+		sc.hideIf(s, start, settingEnd(s, l.start, start), l.kind)
+	case s[sign] != ':' || l.quoted || start == i:
+		sc.atValue(s, start, l.kind, nil)
+	case isQuoted: // a parser's `unexpected token: "while"` is no secret
+		sc.atValue(s, start, l.kind, func(value, _ string) bool {
+			return !strings.EqualFold(nameBefore(s, l.start), "unexpected") || !isWord(value)
+		})
 	default:
-		sc.atBare(p, s, start, inString)
+		sc.atValue(s, start, l.kind, func(value, after string) bool { return !readsAsProse(l.kind, key, value, after) })
 	}
 }
 
-// inQuotes drops the quoted value whose quote is at i, and returns its end.
-func (sc *scanner) inQuotes(p pair, s string, i int) int {
-	size := openingQuote(s, i)
-	start := i + size
-	end := quotedEnd(s, start, size)
-	if p.kind == authorization {
-		start += schemeLength(s[start:end])
+// settingEnd returns the end of a value in a connection string, where it may hold blanks, or 0.
+func settingEnd(s string, key, start int) int {
+	n := strings.IndexAny(s[start:min(len(s), start+maxKey)], ";=\"\n")
+	if n > 0 && s[start+n] == ';' && (at(s, key-1) == ';' || startsPair(s, start+n+1)) && s[start] != '{' {
+		return start + n
 	}
-	value := s[start:end]
-	// A parser's `unexpected token: "while"` is no secret.
-	spoken := p.kind == token && p.quote == "" && p.separator != '=' && isWord(value)
-	if !spoken && p.kind.admits(value) {
-		sc.drop(start, end)
-	}
-	return min(end+size, len(s))
-}
-
-func (sc *scanner) inList(p pair, s string, i int) {
-	for i = skip(s, i, space); openingQuote(s, i) > 0; i = skip(s, i+1, space) {
-		if i = skip(s, sc.inQuotes(p, s, i), space); at(s, i) != ',' {
-			return
-		}
-	}
-}
-
-// inObject drops the leading string members of "secrets": {...}.
-func (sc *scanner) inObject(p pair, s string, i int) {
-	for p.kind >= secret {
-		i = skip(s, i, space)
-		size := openingQuote(s, i)
-		if size == 0 {
-			return
-		}
-		end := quotedEnd(s, i+size, size)
-		member := s[i+size : end]
-		if i = skip(s, end+size, space); at(s, i) != ':' {
-			return
-		}
-		i = skip(s, i+1, space)
-		switch size = openingQuote(s, i); {
-		case size == 0:
-			i = skip(s, i, name)
-		case describes(member):
-			i = quotedEnd(s, i+size, size) + size
-		default:
-			i = sc.inQuotes(p, s, i)
-		}
-		if i = skip(s, i, space); at(s, i) != ',' {
-			return
-		}
-		i++
-	}
-}
-
-// atNumber turns a secret JSON number into a string.
-func (sc *scanner) atNumber(p pair, s string, start int) {
-	end := skip(s, start, name|plusSlash)
-	if p.kind.admits(s[start:end]) {
-		sc.replace(start, end, p.quote+Mark+p.quote)
-	}
-}
-
-func (sc *scanner) atBare(p pair, s string, start int, inString bool) {
-	if n := schemeLength(s[start:]); n > 0 && (p.kind == authorization || hasPrefixFold(s[start:], "bearer ")) {
-		end := bareEnd(s, start+n, inString)
-		if listed(parameterSchemes, strings.TrimSpace(s[start:start+n])) {
-			end = lineEnd(s, start+n)
-		}
-		if value := s[start+n : end]; !listed(verdicts, value) && !listed(schemes, value) && secret.admits(value) {
-			sc.drop(start+n, end)
-		}
-		return
-	}
-	end := bareEnd(s, start, inString)
-	if p.kind == cookie && strings.Contains(s[start:end], "=") {
-		for strings.HasPrefix(s[end:], "; ") && startsPair(s, end+2) {
-			end = bareEnd(s, end+2, inString)
-		}
-	}
-	value := s[start:end]
-	isSentence := len(value) <= maxHarmless && p.separator != '=' && p.quote == "" && readsAsProse(p, value, s[end:])
-	if !isSentence && p.kind.admits(value) {
-		sc.drop(start, end)
-	}
+	return 0
 }
 
 // readsAsProse tells "refresh token: connection refused" from "token: a8Kx2mQ".
-func readsAsProse(p pair, value, after string) bool {
-	goesOn := at(after, 0) == ':' || at(after, 0) == ' ' && !startsPair(after, 1) && !oneOf(at(after, 1), "([-|")
-	bareName := isWord(p.key)
+func readsAsProse(k kind, key, value, after string) bool {
+	goesOn := at(after, 0) == ' ' && is(at(after, 1), letter) && !startsPair(after, 1)
 	switch {
-	case listed(verdicts, value) || isErrorName(value) || strings.Contains(value, "://") || at(value, 0) == '/':
+	case isProse(value) || isReason(value) && (k != password || goesOn) || strings.Contains(value, "://") || at(value, 0) == '/' && !isRandom(value):
 		return true
-	case isWord(strings.ReplaceAll(value, "'", "")):
-		return goesOn || bareName && p.kind != password
 	case at(after, 0) == ':': // a link in a chain of errors: "oauth2: cannot fetch"
 		return len(value) < minRandom
-	case bareName && p.kind != password: // the name of a secret, or an error code
-		return only(value, lower|joiner|dot|plusSlash) && p.kind != token || only(value, upper|joiner) ||
-			goesOn && only(value, lower|joiner)
+	case !isWord(key):
+		return false
+	case isWord(value):
+		return goesOn && (k != password || len(value) < minMixed) && len(value) <= minMixed+1
+	case k == password:
+		return strings.HasSuffix(value, "Error") || strings.HasSuffix(value, "Exception")
 	}
-	return false
+	// The name of a secret, or an error code.
+	return k == secret && only(value, lower|joiner|dot|plusSlash) || only(value, upper|joiner) && classesIn(value)&joiner != 0
 }
+
+// inPair finds the value of a name-and-value pair, whose name ends at i.
+func (sc *scanner) inPair(s string, l label, i int) bool {
+	from := max(0, l.start-maxReach)
+	if start := valueAfter.after(s, i); start > 0 && s[start-1] == '>' && s[start-2] != '=' {
+		sc.inElement(s, start-1, l.kind)
+	} else if start > 0 {
+		sc.atValue(s, start, l.kind, nil)
+	} else if m := valueBefore().FindStringSubmatchIndex(s[from:l.start]); m != nil {
+		sc.atValue(s, from+m[2], l.kind, nil)
+	} else if start := restOfPart.after(s, i); start > 0 {
+		sc.atValue(s, start, l.kind, nil)
+	} else {
+		return l.quoted && sc.inElement(s, i, l.kind)
+	}
+	return true
+}
+
+// inElement hides the text of the XML element whose start tag goes on at i.
+func (sc *scanner) inElement(s string, i int, k kind) bool {
+	start := restOfTag.after(s, i)
+	if start < 0 {
+		return false
+	}
+	if n := strings.IndexByte(s[start:min(len(s), start+maxUserInfo)], '<'); n > 0 {
+		sc.hideIf(s, start, start+len(strings.TrimSuffix(strings.TrimSpace(s[start:start+n]), "]]>")), k)
+	}
+	return true
+}
+
+// inSentence finds a secret that follows its name as a word does: "with password
+// x", "the token is x". The less the words around it say, the less like a word it must be.
+func (sc *scanner) inSentence(s string, l label, previous string) {
+	key, start := s[l.start:l.end], verb.after(s, l.end)
+	isStated := start > 0 && !strings.HasSuffix(s[:start], key+" to ")
+	if !isStated {
+		start = skip(s, l.end, blank)
+	}
+	isQuoted, isVerb := is(at(s, valueStart(s, start)), quote), strings.EqualFold(key, "pass")
+	isStated = isStated || leadIns.has(previous) && !isVerb
+	sc.atValue(s, start, l.kind, func(value, after string) bool {
+		switch {
+		case !isQuoted && (isProse(value) || isReason(value) || isKey(after) || startsPair(value, 0) || oneOf(s[start], "([{/<") || strings.Contains(value, "://")):
+			return false
+		case !isQuoted && at(s, start-2) == ':' && readsAsProse(l.kind, key, value, after):
+			return false
+		case !isWord(key) && l.kind >= token && strings.TrimSpace(after[:min(len(after), maxKey)]) == "": // a setting: API_TOKEN x
+			return !isVerb || !isQuoted && only(value, alnum)
+		case l.kind == password && (!isVerb || isStated):
+			return isQuoted || isStated || len(value) >= minMixed || classesIn(value)&letter != 0 && classesIn(value)&digit != 0
+		case isStated && l.kind >= token && only(value, alnum):
+			return len(value) >= minMixed
+		}
+		return isOpaque(value)
+	})
+}
+
+// leadIns come before a name whose value is the next word.
+var leadIns = setOf("with using and")

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/logtriage/logtriage/ingest/escape"
 )
 
 const ellipsis = "…"
@@ -20,50 +22,7 @@ func Printable(s string) string {
 		return s
 	}
 	s = strings.ToValidUTF8(s, string(utf8.RuneError))
-	if strings.IndexByte(s, escape) >= 0 {
-		s = stripEscapes(s)
-	}
-	return strings.Map(printableRune, strings.ReplaceAll(s, "\r\n", " "))
-}
-
-// stripEscapes removes the control sequences (CSI) and the commands (OSC) that
-// are complete. The rest of a broken one stays, so that it cannot hide text.
-func stripEscapes(s string) string {
-	var out strings.Builder
-	for {
-		i := strings.IndexByte(s, escape)
-		if i < 0 {
-			return out.String() + s
-		}
-		out.WriteString(s[:i])
-		n := sequenceLength(s[i:])
-		if n == 0 {
-			out.WriteRune(utf8.RuneError)
-		}
-		s = s[i+max(n, 1):]
-	}
-}
-
-func sequenceLength(s string) int {
-	switch at(s, 1) {
-	case '[':
-		i := 2
-		for ' ' <= at(s, i) && at(s, i) <= '?' {
-			i++
-		}
-		if '@' <= at(s, i) && at(s, i) <= '~' {
-			return i + 1
-		}
-	case ']':
-		i := 2 + strings.IndexAny(s[2:], "\a\x1b\n")
-		if s[i] == '\a' {
-			return i + 1
-		}
-		if strings.HasPrefix(s[i:], "\x1b\\") {
-			return i + 2
-		}
-	}
-	return 0
+	return strings.Map(printableRune, strings.ReplaceAll(escape.Strip(s), "\r\n", " "))
 }
 
 func printableRune(r rune) rune {

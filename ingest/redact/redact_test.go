@@ -39,8 +39,8 @@ var secretCases = []string{
 	"https://hooks.slack.com/services/«T01/B02/" + random + "»",
 	begin + "\n«" + random + "\n" + random + "»\n" + finish + "\nnext",
 	begin + " «" + random + "»",
-	`{"key":"` + begin + `«\n` + random + `\n»` + finish + `\n","a":1}`,
-	`{"key":"` + begin + `«\n` + random + `»","a":1}`,
+	`{"key":"` + begin + `\n«` + random + `»\n` + finish + `\n","a":1}`,
+	`{"key":"` + begin + `\n«` + random + `»","a":1}`,
 	"12:00:01 «" + random + random[:28] + "»",
 	"postgres://app:«s3cr3t»@db:5432/shop",
 	"redis://:«p@ss/w#rd»@cache/0",
@@ -90,12 +90,38 @@ var secretCases = []string{
 	`{"url":"/o?sv=1\u0026sig=«` + random + `%3D»\u0026se=2"}`,
 	"/maps?key=«" + random + "»&q=1",
 	"/login?next=%2Fa%3Ftoken%3D«abcdef»%26b%3D1",
-	"using\x1b[31mghp_«" + random + "»\x1b[0m",
+	"using \x1b[31mghp_«" + random + "»",
+	"\x1b[31mpassword\x1b[0m=«abc»",
+	"\x1b[36mtoken=\x1b[0m«abcdef» n=1",
+	`{"log":"{\"m\":\"password\\u001b[0m=«abc»\"}"}`,
+	"the call with «" + random + "» failed",
+	"the call with «" + strings.ToLower(random) + "» failed",
+	"login with password «swordfish» failed",
+	"secret: «swordfish»",
+	"['pg_dump', '--password', '«x»', 'shop']",
+	"run --pass «x» shop",
+	`{"argv":["redis-cli","-h","db","-a","«swordfish»","ping"]}`,
+	`{"secret": {"value": "«x»"}}`,
+	`{"credentials":[{"user":"bob","keys":{"a":["«abc»"]}}],"n":"abc"}`,
+	"/o?sv=1&sig=«abcdefghij»&se=2",
+	`{"msg":"tried «sword fish», then /?q=«sword%20fish»","password":"«sword fish»"}`,
 	"mail to <«jane.doe+tag@example.co.uk»>, '«o'neil@163.com»' and «josé@example.com».",
 	`{"msg":"to\n«bob@example.com»","url":"/u?e=«bob%40example.com»"}`,
 }
 
 var ordinary = []string{
+	"secret: NotFound", "secret: AccessDenied", "secret=ResourceExhausted", "refresh token: invalid_grant", "refresh token: ECONNREFUSED",
+	"get credentials: NoCredentialProviders", `{"token":"invalid_grant"}`, "read password for user bob: dial tcp: timeout",
+	`password authentication failed for user "app"`, "Access denied for user 'app'@'db' (using password: YES)", "the password is too short",
+	"Failed password for invalid user admin from 10.0.0.1 port 22 ssh2", "login with password failed", "service token rejected",
+	`missing fields ["username", "password", "email"]`, `{"grant_type":"password","user":"bob"}`, `{"password":["is too short"]}`,
+	"WRONGPASS invalid username-password pair or user is disabled", "NOAUTH Authentication required", "ERR AUTH <password> called without any password",
+	`null value in column "password" violates not-null constraint`, "password must contain uppercase letters", "password complexity requirements not met",
+	"GITHUB_TOKEN environment variable is not set", "KeyError: 'API_TOKEN'", "token signature is invalid: crypto/rsa: verification error",
+	"POST /webhooks/stripe/notifications 500", "ssh -p 2222 host", "mysql -P 3306 -p shop", "auth=ldap auth: timeout", "PASS src/a.test.js",
+	`duplicate key value violates unique constraint "users_pkey"`, "Unexpected token u in JSON at position 0", "secret db-creds not found",
+	"x-amz-request-id: " + random, `{"requestId":"` + random + `"}`, "charge ch_" + random[:24], "01ARZ3NDEKTSV4RRFFQ69G5FAV",
+	"at com.acme.auth.TokenService.getToken(TokenService.java:42)", "token bucket exhausted", "Invalid credentials: Username or password is wrong",
 	"", "token expired", "invalid password for user bob", "tokens=512 max_tokens=4096 token=17",
 	"TokenExpiredError: jwt expired", "InvalidToken: user42 is gone", `{"InvalidPassword":4100}`,
 	"failed to refresh token: context deadline exceeded", "get token: oauth2: cannot fetch token: 401 Unauthorized",
@@ -148,20 +174,6 @@ func TestTextDropsSecretsInsideJSON(t *testing.T) {
 		}
 		if _, _, secrets := split(c); strings.Count(record.Msg, Mark) != secrets {
 			t.Errorf("%s became %s, want %d marks", line, got, secrets)
-		}
-	}
-}
-
-func TestTextSeesThroughColours(t *testing.T) {
-	for text, want := range map[string]string{
-		"\x1b[31mpassword\x1b[0m=abc":                      "password=" + Mark,
-		"\x1b[36mtoken=\x1b[0mabcdef n=1":                  "token=" + Mark + " n=1",
-		`{"log":"\\\u001B[36mpassword=\u001b[0mabc"}`:      `{"log":"\\password=` + Mark + `"}`,
-		`{"log":"{\"m\":\"password\\u001b[0m=abc\"}"}`:     `{"log":"{\"m\":\"password=` + Mark + `\"}"}`,
-		"\x1b[31mpassword\x1b[0m is wrong \\u001b[0m \\\\": "\x1b[31mpassword\x1b[0m is wrong \\u001b[0m \\\\",
-	} {
-		if got, _ := Text(text); got != want {
-			t.Errorf("Text(%q) = %q, want %q", text, got, want)
 		}
 	}
 }

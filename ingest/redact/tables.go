@@ -1,9 +1,6 @@
 package redact
 
-import (
-	"strings"
-	"sync"
-)
+import "strings"
 
 // A format is a family of keys that can be told by how they start.
 type format struct {
@@ -36,135 +33,117 @@ var formats = []format{
 
 // secretNames lists the last words of the names of secrets. Two words are
 // written as one: "apikey" stands for api_key, apiKey and X-Api-Key.
-var secretNames = map[keyKind]string{
-	password: "password passwords passwd passphrase passcode pwd pass pincode cvv cvc totp otp",
+var secretNames = map[kind]string{
+	password: "password passwords passwd passphrase passcode pwd pass pw pword psw pswd passwort pincode cvv cvc totp otp psk " +
+		"storepass keypass srcstorepass deststorepass requirepass masterauth bindpw rootpw dbpass sshpass",
 	secret: "secret secrets credential credentials creds apikey apikeys appkey accesskey secretkey privatekey " +
-		"privkey signingkey encryptionkey masterkey accountkey licensekey licencekey sharedkey authkey " +
-		"clientkey hmackey sshkey sessionkey subscriptionkey servicekey adminkey keybase keydata mnemonic " +
-		"jsessionid phpsessid sessid cardnumber creditcard ssn",
-	token:         "token jwt bearer csrf xsrf assertion",
+		"privkey signingkey encryptionkey masterkey accountkey licensekey licencekey sharedkey authkey unsealkey " +
+		"clientkey hmackey sshkey sessionkey subscriptionkey servicekey adminkey keybase keydata stringdata mnemonic secretid " +
+		"jsessionid phpsessid sessid cardnumber creditcard ssn authcode authorizationcode recoverycodes backupcodes codeverifier",
+	token:         "token jwt bearer csrf xsrf",
 	authorization: "authorization",
 	cookie:        "cookie cookies",
-	ifRandom:      "auth signature sig hmac",
-	inQuery:       "key code ticket session",
+	ifMixed:       "auth sessionid sid tokens pin",
+	ifLong:        "signature sig hmac session assertion",
+	inQuery:       "key code ticket",
 }
 
 // joinedNames may also end a longer word, as in PGPASSWORD and authtoken.
 var joinedNames = []string{"password", "passwd", "secret", "token", "apikey"}
 
-const (
+var (
 	// qualifiers may follow a secret's name without making it harmless.
-	qualifiers = "value hash plain plaintext raw string str base hex confirmation confirm header old new prod production staging"
+	qualifiers = setOf("value hash digest plain plaintext raw string str base hex confirmation confirm header old new prod production staging")
 
 	// harmless words turn the name that they lead into a statement about a
 	// secret (has_password, InvalidToken), or into a token that opens nothing.
-	harmless = "has have is no use uses need needs require requires allow enable show skip with without " +
+	harmless = setOf("has have is no use uses need needs require requires allow enable show skip with without ask " +
 		"invalid bad missing expired wrong incorrect unknown unexpected weak empty malformed revoked " +
-		"num max min total next page continuation pagination cancellation cancel sync resume idempotency fencing"
+		"num max min total next page continuation pagination cancellation cancel sync resume idempotency fencing")
+
+	// descriptions end the names of those members of a secret's object that only tell about it.
+	descriptions = setOf("name namespace id type kind path file version provider source length count status error message reason " +
+		"user username method scope scopes domain host port region arn ref at in expires expiry expiration ttl created updated issuer")
 
 	// literals are values that say there is no secret.
-	literals = "true false null nil none undefined yes no on off empty unset set missing required invalid expired " +
-		"present absent enabled disabled include omit same-origin redacted filtered masked hidden n/a (null) [filtered] [masked]"
+	literals = setOf("true false null nil none undefined yes no on off empty unset set missing required invalid expired " +
+		"present absent enabled disabled include omit same-origin redacted filtered masked hidden n/a (null) [filtered] [masked]")
 
-	// verdicts follow a colon in a sentence: "reset password: timeout".
-	verdicts = "ok error failed failure denied forbidden unauthorized unauthenticated timeout eof mismatch incorrect " +
-		"wrong revoked malformed unknown unavailable canceled cancelled changed updated valid weak rejected " +
-		"accepted success not string str read write"
+	// reasons are words that say how something went, as in NotFound and invalid_grant.
+	reasons = setOf("ok error err exception failed failure denied forbidden unauthorized unauthenticated timeout eof mismatch incorrect " +
+		"wrong revoked malformed unknown unavailable canceled cancelled valid weak rejected refused exceeded exhausted expired " +
+		"success not no invalid missing bad unsupported throttled throttling internal conflict unreachable required disabled locked")
 
-	schemes = "bearer basic token apikey api-key key jwt negotiate ntlm bot dpop splunk ssws sharedkey"
+	// commonWords stand after "password" or "token" in a sentence. Those that end as wordEndings do need no listing.
+	commonWords = setOf("a an the and or but nor for from to of in on at by as if is are was were be been has have had does do did can cannot can't " +
+		"could may must should will would won't doesn't isn't it its this that these those than then too very now still yet only also again already " +
+		"with without within via into after before because since while when where which until per against instead about over your my their our " +
+		"user users username email name id host port database account client server login logout auth access admin role file path field fields " +
+		"flag option parameter argument input prompt header request requests response body value values type format length size count limit " +
+		"policy policies rules strength history hash hashes reset resets change changes update updates check checks verify refresh renew " +
+		"expiry expires lifetime store storage cache manager provider providers service endpoint bucket grant scope found match matches " +
+		"short long blank correct sent given known unchanged stale old new good strong secure insecure mandatory necessary optional " +
+		"string str int bytes read write get put create delete contains contain needs requires fails attempt attempts retry recovery " +
+		"mismatches interface lookup exchange support supports provided plugin method mode entry keyboard unable resource deadline context " +
+		"permission permissions credentials data key keys phone address code status challenge callback command database encoder handler " +
+		"validator generator controller middleware successful helper please see try use used first last next")
 
-	// parameterSchemes are followed by a list, in which any part may be secret.
-	parameterSchemes = "digest oauth aws aws4-hmac-sha256 hawk signature sharedaccesssignature"
+	// schemes lead the value of an Authorization header. Those of the second set
+	// are followed by a list, in which any part may be secret.
+	schemes     = setOf("bearer basic token apikey api-key key jwt negotiate ntlm bot dpop splunk ssws sharedkey")
+	listSchemes = setOf("digest oauth aws aws4-hmac-sha256 hawk signature sharedaccesssignature")
+
+	// idNames end the names of values that look random and open nothing.
+	idNames = setOf("id ids uid uuid guid rid cid reqid requestid traceid spanid trace traceparent span request req correlation commit container " +
+		"sha h hash digest checksum md etag integrity fingerprint cursor token version revision")
 
 	// notDomains end names that look like addresses: icon@2x.png, getty@tty1.service.
-	notDomains = "png jpg jpeg gif svg webp js mjs cjs ts tsx jsx css json yaml yml xml html txt log jar tgz gz " +
-		"patch service socket timer slice scope mount target"
+	notDomains = setOf("png jpg jpeg gif svg webp js mjs cjs ts tsx jsx css json yaml yml xml html txt log jar tgz gz " +
+		"patch service socket timer slice scope mount target")
 )
 
-// A finder names one of the scanner's methods. A table of the methods themselves
-// would move the scanner to the heap, at a cost to every call.
-type finder uint8
+// wordEndings mark a word as part of a sentence.
+var wordEndings = strings.Fields("ed ing tion sion tions ly ment ments able ible ity ive ous ance ence ure")
+
+// commands lists programs by the option that takes their password. In a pattern,
+// ␣ is the gap between two arguments, on a command line or in an argv list.
+var commands = []struct{ programs, option string }{
+	{"redis-cli valkey-cli keydb-cli", `-a␣`},
+	{"mysql mysqldump mysqladmin mysqlimport mariadb mariadb-dump 7za unrar", `-p`},
+	{"sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh rabbitmqadmin useradd", `-p␣`},
+	{"sqlcmd bcp osql isql ipmitool mosquitto_pub mosquitto_sub zip unzip", `-P␣`},
+	{"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", `-w␣`},
+	{"curl http smbclient rpcclient etcdctl", `(?:-[a-zA-Z]*[uU]|-a|--user|--proxy-user)(?:␣|=)?["']?[^\s:%"'/-][^\s:%"'/]*[:%]`},
+	{"sqlplus sqlldr expdp impdp rman", `(?:userid=)?\w+/`},
+	{"vault", `(?:login|unseal)␣`},
+	{"htpasswd", `-\w*b\w*␣[^\s"']+␣[^\s"']+␣`},
+	{"rabbitmqctl", `(?:add_user|change_password|authenticate_user)␣[^\s"']+␣`},
+	{"openssl", `-[kK]␣`},
+	{"ssh-keygen", `-[NP]␣`},
+	{"snmpwalk snmpget", `-[cAX]␣`},
+}
 
 const (
-	findFormat finder = iota
-	findJWT
-	findBearer
-	findBasic
-	findBegin
-	findIdentified
-	findCurl
-	findMySQL
-	findLogin
-	findValue
-	findName
+	quoted   = `(?:"[^"]*"|'[^']*')`
+	argument = `\s*(?:` + quoted + `|[^\s,()"']+)\s*,\s*`
 )
 
-// phrases are the whole words, in any case, that can announce a secret.
-var phrases = [...]string{
-	findBearer:     "bearer",
-	findBasic:      "basic",
-	findBegin:      "begin",
-	findIdentified: "identified",
-	findCurl:       "curl",
-	findMySQL:      "mysql mysqldump",
-	findLogin:      "sshpass docker",
-	findValue:      "value",
-	findName:       "password passwd passphrase pass secret token key apikey",
-}
-
-// An opener is a prefix or a phrase, with what to do on meeting it.
-type opener struct {
-	text   string
-	finder finder
-	format *format
-}
-
-// An index is the tables in the form that the scanner reads.
-type index struct {
-	starts  trigrams // how openers begin
-	endings trigrams // how the names of secrets end
-	openers map[uint16][]opener
-	names   map[string]keyKind
-}
-
-var tables = sync.OnceValue(newIndex)
-
-func newIndex() *index {
-	x := &index{openers: map[uint16][]opener{}, names: map[string]keyKind{}}
-	add := func(texts string, find finder, f *format) {
-		for text := range strings.FieldsSeq(texts) {
-			x.starts.add(text)
-			n := trigram(text[0], text[1], text[2])
-			x.openers[n] = append(x.openers[n], opener{text, find, f})
-		}
-	}
-	add("eyJ", findJWT, nil) // {" in base64
-	for i := range formats {
-		add(formats[i].prefixes, findFormat, &formats[i])
-	}
-	for find, words := range phrases {
-		add(words, finder(find), nil)
-	}
-	for kind, names := range secretNames {
-		for word := range strings.FieldsSeq(names) {
-			x.names[word] = kind
-			x.endings.add(word[len(word)-3:])
-		}
-	}
-	for word := range strings.FieldsSeq(qualifiers) {
-		x.endings.add(word[len(word)-3:])
-	}
-	return x
-}
-
-// listed reports whether word, in any case, is in a list separated by spaces.
-func listed(list, word string) bool {
-	for list != "" {
-		var entry string
-		entry, list, _ = strings.Cut(list, " ")
-		if len(entry) == len(word) && strings.EqualFold(entry, word) {
-			return true
-		}
-	}
-	return false
+// phrases lists words with what stands between them and a secret. Where a pattern
+// has a group, that is the secret.
+var phrases = []struct {
+	words, pattern string
+	kind           kind
+}{
+	{"identified", `(?i) (?:with \S+ )?(?:by|as) (?:password )?`, token},
+	{"thin oci", `:\w+/([^\s"]+)@`, password},
+	{"echo printf", ` (?:-n )?["']?([^|"']+?)["']? ?\|[^|;]*(?:password-stdin|passwd|with-token|sudo -S)`, password},
+	{"literal", `[= ][\w.-]+=`, token},
+	{"convertto-securestring", ` (?:-String )?`, inCall},
+	{"net", ` use .*?/(?i:user):\S+ ([^\s/"]+)`, password},
+	{"bearer", `[ +]`, ifNoWord},
+	{"auth", ` (?:PLAIN|LOGIN|XOAUTH2|default) `, ifNoWord},
+	{"pdo", `(?:->__construct)?\(` + argument + argument, inCall},
+	{"mysqli mysqli_connect mysql_connect getconnection ldap_bind ftp_login", `(?:->__construct)?\(` + argument + argument, inCall},
+	{"login authenticate httpbasicauth httpdigestauth basicauth setbasicauth networkcredential simple_bind_s", `\(` + argument, inCall},
+	{"auth basic_auth http_auth", `\s*[=:]\s*[(\[]` + argument, inCall},
 }
