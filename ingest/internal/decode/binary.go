@@ -15,13 +15,10 @@ var foreign = [...]struct {
 	magic        string
 	what, remedy string
 }{
-	{0, "\xfd7zXZ\x00", "xz data", "pipe it through xz -dc"},
-	{4, "1AY&SY", "bzip2 data", "pipe it through bzip2 -dc"},
-	{0, "\x04\x22\x4d\x18", "lz4 data", "pipe it through lz4 -dc"},
-	{0, "PK\x03\x04", "a zip archive", "unpack it first"},
+	{0, "PK\x03\x04", "a zip archive", "save it to a file, and name that"},
+	{257, "ustar\x00", "a tar archive", "save it to a file, and name that"},
+	{257, "ustar  \x00", "a tar archive", "save it to a file, and name that"},
 	{0, "7z\xbc\xaf\x27\x1c", "a 7z archive", "unpack it first"},
-	{257, "ustar\x00", "a tar archive", "unpack it first"},
-	{257, "ustar  \x00", "a tar archive", "unpack it first"},
 	{0, "LPKSHHRH", "a systemd journal", "export it with journalctl -o json --file"},
 	{0, "ElfFile\x00", "a Windows event log", "export it as JSON"},
 	{0, "PAR1\x15", "a Parquet file", "export it as JSON"},

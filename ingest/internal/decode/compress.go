@@ -1,7 +1,9 @@
 package decode
 
 import (
+	"bufio"
 	"bytes"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -9,34 +11,41 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+	"github.com/ulikunitz/xz"
+	"github.com/ulikunitz/xz/lzma"
 )
 
-// A decompression counts as endless once it passes either size while expanding more than maxRatio times.
-const (
-	// Logs compress 5 to 50 times, and one line in a tight loop a few hundred; gzip cannot pass 1,032.
-	maxRatio = 500
-	// Up to these, which take seconds to read, any ratio is allowed.
-	freeBytes = 2 << 30
-	freeLines = 20_000_000
-	// The guard looks only at multiples of this, so that where it stops does not depend on the size of reads.
-	guardStep = 1 << 20
-)
-
-// maxWindow is the most history that the zstd command accepts by default.
+// maxWindow is the most history that the zstd command accepts by default, and twice that of xz -9.
 const maxWindow = 128 << 20
 
-var errEndless = fmt.Errorf("it expands more than %d times, past %d GiB or %d million lines: "+
-	"if it is a real log, decompress it into a pipe", maxRatio, freeBytes>>30, freeLines/1_000_000)
+// ErrCutOff is among the errors of compressed data that ends too soon.
+var ErrCutOff = errors.New("cut off")
 
 type codec struct {
 	name    string
-	matches func(head []byte) bool
-	open    func(io.Reader) (r io.Reader, release func(), err error)
+	magic   string
+	confirm func(rest []byte) bool // what follows the magic, if that is not enough
+	open    func(*bufio.Reader) (r io.Reader, release func(), err error)
 }
 
+// magicSize is how many bytes it takes to tell any codec.
+const magicSize = 10
+
 var codecs = [...]codec{
-	{"gzip", isGzip, openGzip},
-	{"zstd", isZstd, openZstd},
+	{"gzip", "\x1f\x8b\x08", nil, openGzip},
+	{"zstd", "\x28\xb5\x2f\xfd", nil, openZstd},
+	{"xz", "\xfd7zXZ\x00", nil, openXZ},
+	{"bzip2", "BZh", opensBzip2Block, openBzip2},
+	{"lz4", "\x04\x22\x4d\x18", nil, openLZ4},
+	{"lz4", "\x02\x21\x4c\x18", nil, openLZ4},
+}
+
+var gzipCodec, zstdCodec = &codecs[0], &codecs[1]
+
+func (c *codec) matches(head []byte) bool {
+	rest, ok := bytes.CutPrefix(head, []byte(c.magic))
+	return ok && (c.confirm == nil || c.confirm(rest))
 }
 
 func codecOf(head []byte) *codec {
@@ -45,26 +54,35 @@ func codecOf(head []byte) *codec {
 			return &codecs[i]
 		}
 	}
+	if len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18" {
+		return zstdCodec // the skippable frame that pzstd puts first
+	}
 	return nil
 }
 
-func isGzip(head []byte) bool { return bytes.HasPrefix(head, []byte("\x1f\x8b")) }
+// Compressed reports whether head is the start of compressed data.
+func Compressed(head []byte) bool { return codecOf(head) != nil }
 
-// isZstd also knows the skippable frame that pzstd puts first.
-func isZstd(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")) ||
-		len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == "\x2a\x4d\x18"
+// opensBzip2Block reports whether a block size is followed by a block, or by the end of an empty file.
+func opensBzip2Block(rest []byte) bool {
+	return len(rest) > 6 && (string(rest[1:7]) == "1AY&SY" || string(rest[1:7]) == "\x17\x72\x45\x38\x50\x90")
 }
 
-func openGzip(r io.Reader) (io.Reader, func(), error) {
-	z, err := gzip.NewReader(r)
-	return z, func() {}, err
+// These save a directory of small files from allocating a decoder's history for each.
+var gzipDecoders, zstdDecoders sync.Pool
+
+// openGzip reads one member, and not a byte past it.
+func openGzip(r *bufio.Reader) (io.Reader, func(), error) {
+	z, ok := gzipDecoders.Get().(*gzip.Reader)
+	if !ok {
+		z = new(gzip.Reader)
+	}
+	err := z.Reset(r)
+	z.Multistream(false)
+	return z, func() { gzipDecoders.Put(z) }, err
 }
 
-// zstdDecoders saves a directory of small files from allocating megabytes of history for each.
-var zstdDecoders sync.Pool
-
-func openZstd(r io.Reader) (io.Reader, func(), error) {
+func openZstd(r *bufio.Reader) (io.Reader, func(), error) {
 	z, ok := zstdDecoders.Get().(*zstd.Decoder)
 	if !ok {
 		// With a concurrency of one a decoder starts no goroutine, and so needs no Close.
@@ -77,45 +95,45 @@ func openZstd(r io.Reader) (io.Reader, func(), error) {
 	return z, func() { zstdDecoders.Put(z) }, z.Reset(r)
 }
 
-// unpack returns the decompressed bytes of r, whose errors say what is wrong in a user's words.
-func (c *codec) unpack(r io.Reader) (unpacked io.Reader, release func()) {
-	z, release, err := c.open(r)
-	return explained{c, &meter{r: z, err: err}}, release
+func openXZ(r *bufio.Reader) (io.Reader, func(), error) {
+	z, err := xz.ReaderConfig{DictCap: maxWindow}.NewReader(bufio.NewReader(&xzEnd{r: r}))
+	return z, func() {}, err
 }
 
-type explained struct {
-	codec *codec
-	r     io.Reader
+// xzEnd fails where xz data ends without a footer, which the decoder allows between blocks.
+type xzEnd struct {
+	r    io.Reader
+	last uint16 // the last two bytes before any padding
 }
 
-func (e explained) Read(p []byte) (int, error) {
-	n, err := e.r.Read(p)
+func (x *xzEnd) Read(p []byte) (int, error) {
+	n, err := x.r.Read(p)
+	data := bytes.TrimRight(p[:n], "\x00")
+	for _, c := range data[max(len(data)-2, 0):] {
+		x.last = x.last<<8 | uint16(c)
+	}
+	if errors.Is(err, io.EOF) && x.last != 'Y'<<8|'Z' {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
+}
+
+func openBzip2(r *bufio.Reader) (io.Reader, func(), error) { return bzip2.NewReader(r), func() {}, nil }
+
+func openLZ4(r *bufio.Reader) (io.Reader, func(), error) { return lz4.NewReader(r), func() {}, nil }
+
+// explain says what is wrong with compressed data in a user's words.
+func (c *codec) explain(err error) error {
+	if _, large := errors.AsType[*lzma.ErrDictSize](err); large {
+		return fmt.Errorf("the xz dictionary is over %d MiB: decompress it into a pipe with xz -dc", maxWindow>>20)
+	}
 	switch {
-	case err == nil || errors.Is(err, io.EOF) || errors.Is(err, errEndless):
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		err = fmt.Errorf("the %s data is cut off", e.codec.name)
+	case errors.Is(err, errEndless) || errors.Is(err, ErrCutOff):
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+		return fmt.Errorf("the %s data is %w", c.name, ErrCutOff)
 	case errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		err = fmt.Errorf("the zstd window is over %d MiB: decompress it into a pipe with zstd -dc --long=31", maxWindow>>20)
-	default:
-		err = fmt.Errorf("the %s data is damaged: %w", e.codec.name, err)
+		return fmt.Errorf("the zstd window is over %d MiB: decompress it into a pipe with zstd -dc --long=31", maxWindow>>20)
 	}
-	return n, err
-}
-
-// A guard stops a decompression that seems to have no end.
-type guard struct {
-	r            io.Reader
-	raw          *meter
-	bytes, lines int64
-}
-
-func (g *guard) Read(p []byte) (int, error) {
-	past := g.bytes % guardStep
-	if past == 0 && (g.bytes > freeBytes || g.lines > freeLines) && g.bytes > g.raw.n*maxRatio {
-		return 0, errEndless
-	}
-	n, err := g.r.Read(p[:min(int64(len(p)), guardStep-past)])
-	g.bytes += int64(n)
-	g.lines += int64(bytes.Count(p[:n], []byte{'\n'}))
-	return n, err
+	return fmt.Errorf("the %s data is damaged: %w", c.name, err)
 }

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -23,28 +24,62 @@ const (
 type Reader struct {
 	*bufio.Reader
 	raw, plain *meter
-	closers    []func()
+	layers     []*parts
+	buffers    []*bufio.Reader
+	share      Share
+	compressed bool
 	transcoded bool
 }
 
 // Open looks at the start of r and removes any compression. An error in reading r
 // is left for Read to return, after the bytes before it.
-func Open(r io.Reader) *Reader {
-	raw := &meter{r: r}
-	d := &Reader{Reader: bufio.NewReaderSize(raw, headSize), raw: raw, plain: raw}
-	for layer := 0; ; layer++ {
-		c := codecOf(d.Head())
-		if c == nil {
-			return d
+func Open(r io.Reader) *Reader { return Share{}.Open(r) }
+
+// Open is Open for the member of an archive that has this share.
+func (s Share) Open(r io.Reader) *Reader {
+	d := &Reader{raw: &meter{r: r}}
+	d.push(d.raw)
+	for c := codecOf(d.Head()); c != nil; c = codecOf(d.Head()) {
+		if d.compressed = true; len(d.layers) == maxLayers {
+			d.push(&meter{err: errors.New("compressed too many times over")})
+			break
 		}
-		if layer == maxLayers {
-			d.Reader = bufio.NewReaderSize(&meter{err: errors.New("compressed too many times over")}, headSize)
-			return d
-		}
-		unpacked, release := c.unpack(d.Reader)
-		d.plain = &meter{r: &guard{r: unpacked, raw: raw}}
-		d.Reader = bufio.NewReaderSize(d.plain, headSize)
-		d.closers = append(d.closers, release)
+		d.split(s).codec = c
+	}
+	if s != (Share{}) && !d.compressed {
+		d.push(&meter{r: &guarded{guard{raw: d.raw, share: s}, d.Reader}})
+	}
+	d.share = s
+	return d
+}
+
+// split adds a layer that decompresses what is compressed.
+func (d *Reader) split(s Share) *parts {
+	p := &parts{in: d.Reader, guard: guard{raw: d.raw, share: s}}
+	d.layers = append(d.layers, p)
+	d.push(&meter{r: p})
+	return p
+}
+
+// buffers saves a directory of small files from allocating some for each.
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, headSize) }}
+
+func (d *Reader) push(m *meter) {
+	d.plain = m
+	d.buffer(m)
+}
+
+func (d *Reader) buffer(r io.Reader) {
+	d.Reader = buffers.Get().(*bufio.Reader)
+	d.Reset(r)
+	d.buffers = append(d.buffers, d.Reader)
+}
+
+// Join also decompresses the members that follow plain text. It is for a log, not
+// for a format that holds compressed data of its own.
+func (d *Reader) Join() {
+	if !d.compressed && !d.transcoded {
+		d.split(d.share)
 	}
 }
 
@@ -58,7 +93,7 @@ func (d *Reader) Head() []byte {
 // Other text is left in place, where it can still be mapped.
 func (d *Reader) Transcode() {
 	if head := d.Head(); bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
-		d.Reader = bufio.NewReaderSize(transform.NewReader(d.Reader, unicode.BOMOverride(transform.Nop)), headSize)
+		d.buffer(transform.NewReader(d.Reader, unicode.BOMOverride(transform.Nop)))
 		d.transcoded = true
 	}
 }
@@ -75,8 +110,8 @@ func (d *Reader) SkipNULs() (skipped int64) {
 	}
 }
 
-// Verbatim reports whether the text is the input's own bytes.
-func (d *Reader) Verbatim() bool { return d.plain == d.raw && !d.transcoded }
+// Verbatim reports whether the text starts as the input's own bytes.
+func (d *Reader) Verbatim() bool { return !d.compressed && !d.transcoded }
 
 // Consumed returns how many of the input's own bytes have been read.
 func (d *Reader) Consumed() int64 { return d.raw.n }
@@ -84,12 +119,16 @@ func (d *Reader) Consumed() int64 { return d.raw.n }
 // Produced returns how many bytes those came to once decompressed.
 func (d *Reader) Produced() int64 { return d.plain.n }
 
-// Close gives up the decompressors. It does not close the input.
+// Close gives up the decompressors and buffers. It does not close the input.
 func (d *Reader) Close() error {
-	for _, release := range d.closers {
-		release()
+	for _, layer := range d.layers {
+		layer.close()
 	}
-	d.closers = nil
+	for _, b := range d.buffers {
+		b.Reset(nil)
+		buffers.Put(b)
+	}
+	d.Reader, d.layers, d.buffers = nil, nil, nil
 	return nil
 }
 

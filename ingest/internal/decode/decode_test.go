@@ -40,8 +40,8 @@ func TestGuardNeedsBothSizeAndRatio(t *testing.T) {
 		{1, 2 * freeBytes, errEndless},
 		{2*freeBytes/maxRatio + 1, 2 * freeBytes, nil},
 	} {
-		g := guard{r: strings.NewReader("more"), raw: &meter{n: tc.compressed}, bytes: tc.produced}
-		if _, err := g.Read(make([]byte, 4)); !errors.Is(err, tc.want) {
+		g := guard{raw: &meter{n: tc.compressed}, bytes: tc.produced}
+		if _, err := g.read(strings.NewReader("more"), make([]byte, 4)); !errors.Is(err, tc.want) {
 			t.Errorf("%d bytes from %d: got %v, want %v", tc.produced, tc.compressed, err, tc.want)
 		}
 	}
