@@ -44,6 +44,7 @@ func identify(t *Tally, files []string, opts *Options) scanID {
 func rawFilterFlags(f *ingest.Filter) []string {
 	return namesSet(map[string]bool{
 		"--since": !f.Since.IsZero(), "--until": !f.Until.IsZero(), "--where": len(f.Where) > 0, "--grep": len(f.Grep) > 0,
+		"--instance": len(f.Instances) > 0,
 	})
 }
 

@@ -44,10 +44,23 @@ func NewDescriber(opts Options) *Describer {
 	return &Describer{parser: parse.New(config)}
 }
 
-// Describe reads a Record's Raw again. The result does not point into raw.
-func (d *Describer) Describe(raw []byte) Details {
+func (d *Describer) reset(raw []byte) {
 	d.chunk = slices.Grow(append(append(d.chunk[:0], raw...), '\n'), chunkPadding)
 	d.parser.Reset(d.chunk, 1)
+}
+
+// Time reads a Record's Raw again for its own time, or NoTime.
+func (d *Describer) Time(raw []byte) int64 {
+	d.reset(raw)
+	if e, _ := d.parser.Next(); e != nil {
+		return e.Time
+	}
+	return NoTime
+}
+
+// Describe reads a Record's Raw again. The result does not point into raw.
+func (d *Describer) Describe(raw []byte) Details {
+	d.reset(raw)
 	e, source := d.parser.Next()
 	if e == nil {
 		return Details{Duration: -1}

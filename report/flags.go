@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -14,17 +15,39 @@ import (
 
 // Flags is the filters and overrides behind a summary, as they would be typed.
 // It is the JSON summary's "options", so that a summary can be checked later.
+// Each field is also a flag of the command and an argument of the MCP tools.
 type Flags struct {
-	Since    string   `json:"since"` // RFC 3339, however it was given
-	Until    string   `json:"until"`
-	Level    string   `json:"level"`
-	Service  []string `json:"service"`
-	Where    []string `json:"where"`
-	Grep     []string `json:"grep"`
-	Field    []string `json:"field"` // ROLE=PATH
-	TZ       string   `json:"tz"`    // a zone's name, or an offset such as +02:00
-	Baseline []string `json:"baseline"`
-	By       string   `json:"by"`
+	Since    string   `json:"since" usage:"only records from 'TIME' on: 2026-03-10T02:30, 02:30 (the latest one past) or 30m (ago)"`
+	Until    string   `json:"until" usage:"only records before 'TIME'"`
+	Level    string   `json:"level" usage:"only 'LEVEL' and above: debug, info, warn, error, fatal"`
+	Service  []string `json:"service" usage:"only the service 'NAME'"`
+	Instance []string `json:"instance" usage:"only the pod, host or container 'NAME'"`
+	Where    []string `json:"where" usage:"only records where 'KEY=VALUE', KEY!=VALUE or KEY>=NUMBER; a bare key matches at any depth, and :status, :route, :duration, :service, :instance and :file in any format"`
+	Grep     []string `json:"grep" usage:"only records that match 'REGEXP' (RE2)"`
+	Field    []string `json:"field" usage:"name the key for a role, as 'ROLE=PATH': time, level, service, instance, class, message, error, trace, duration"`
+	TZ       string   `json:"tz" usage:"the 'ZONE' of times that name none: Europe/Paris, +02:00, Local (default UTC)"`
+	Baseline []string `json:"baseline" usage:"compare with the healthy period in 'INPUT'"`
+	By       string   `json:"by" usage:"count records and errors by the value of 'KEY', such as tenant or :route" only:"scan"`
+}
+
+// A Flag is one field of a Flags. It has One value, or Many if it can be repeated.
+type Flag struct {
+	Name     string
+	Usage    string // a word in backquotes names the value
+	ScanOnly bool
+	One      *string
+	Many     *[]string
+}
+
+// Each returns the fields of f.
+func (f *Flags) Each() (flags []Flag) {
+	for field, value := range reflect.ValueOf(f).Elem().Fields() {
+		flag := Flag{Name: field.Tag.Get("json"), Usage: strings.ReplaceAll(field.Tag.Get("usage"), "'", "`"), ScanOnly: field.Tag.Get("only") == "scan"}
+		flag.One, _ = value.Addr().Interface().(*string)
+		flag.Many, _ = value.Addr().Interface().(*[]string)
+		flags = append(flags, flag)
+	}
+	return flags
 }
 
 const offsetLayout = "-07:00"
@@ -34,7 +57,7 @@ func FlagsOf(opts aggregate.Options, baselines []string) Flags {
 	filter := opts.Filter
 	f := Flags{
 		Since: formatBound(filter.Since), Until: formatBound(filter.Until),
-		Service: filter.Services, Where: filter.Where, Grep: filter.Grep,
+		Service: filter.Services, Instance: filter.Instances, Where: filter.Where, Grep: filter.Grep,
 		TZ: zoneName(opts.Read.Zone), Baseline: baselines, By: opts.By,
 	}
 	if filter.Level > ingest.Debug {
@@ -69,7 +92,7 @@ func zoneName(zone *time.Location) string {
 func (f Flags) Options() (opts aggregate.Options, err error) {
 	opts.By = f.By
 	opts.EarlierAsBaseline = f.Since != "" && len(f.Baseline) == 0
-	opts.Filter = ingest.Filter{Services: f.Service, Where: f.Where, Grep: f.Grep}
+	opts.Filter = ingest.Filter{Services: f.Service, Instances: f.Instance, Where: f.Where, Grep: f.Grep}
 	if opts.Filter.Since, err = parseBound("since", f.Since); err != nil {
 		return opts, err
 	}
@@ -90,6 +113,9 @@ func (f Flags) Options() (opts aggregate.Options, err error) {
 		}
 		role, path, _ := strings.Cut(field, "=")
 		opts.Read.Fields[role] = append(opts.Read.Fields[role], path)
+	}
+	if err := ingest.ValidateKey(f.By); err != nil {
+		return opts, fmt.Errorf("--by: %w", err)
 	}
 	if err := opts.Read.Validate(); err != nil {
 		return opts, err
@@ -121,17 +147,13 @@ func parseZone(name string) (*time.Location, error) {
 }
 
 // list returns the flags that are set.
-func (f Flags) list() []digest.Flag {
-	return slices.DeleteFunc([]digest.Flag{
-		{Name: "since", Values: []string{f.Since}},
-		{Name: "until", Values: []string{f.Until}},
-		{Name: "level", Values: []string{f.Level}},
-		{Name: "service", Values: f.Service, Repeatable: true},
-		{Name: "where", Values: f.Where, Repeatable: true},
-		{Name: "grep", Values: f.Grep, Repeatable: true},
-		{Name: "field", Values: f.Field, Repeatable: true},
-		{Name: "tz", Values: []string{f.TZ}},
-		{Name: "baseline", Values: f.Baseline, Repeatable: true},
-		{Name: "by", Values: []string{f.By}, ScanOnly: true},
-	}, func(f digest.Flag) bool { return len(f.Values) == 0 || !f.Repeatable && f.Values[0] == "" })
+func (f Flags) list() (set []digest.Flag) {
+	for _, flag := range f.Each() {
+		if flag.Many != nil && len(*flag.Many) > 0 {
+			set = append(set, digest.Flag{Name: flag.Name, Values: *flag.Many, Repeatable: true, ScanOnly: flag.ScanOnly})
+		} else if flag.One != nil && *flag.One != "" {
+			set = append(set, digest.Flag{Name: flag.Name, Values: []string{*flag.One}, ScanOnly: flag.ScanOnly})
+		}
+	}
+	return set
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +14,8 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/logtriage/logtriage/ingest"
-	"github.com/logtriage/logtriage/report/narrate"
 	"github.com/logtriage/logtriage/report/packet"
+	"github.com/logtriage/logtriage/report/triage"
 	"github.com/logtriage/logtriage/severity/blame"
 )
 
@@ -61,7 +62,7 @@ type buildFlags struct {
 
 func (f *buildFlags) register(fs *flagSet) {
 	f.format = fs.format("text", "json", "markdown", "github")
-	parsedVar(fs, &f.budget, "budget", "print at most `SIZE` bytes (default 8KiB)", parseSize)
+	parsedVar(fs, &f.budget, "budget", "print at most `SIZE` bytes (default 8KiB)", triage.ParseSize)
 	fs.StringVar(&f.profile, "profile", "", "your `ID` for this check, given back as verifierProfileId")
 	fs.StringVar(&f.workspace, "workspace", "", "the repository's root `DIR` during the build (default the working directory)")
 	fs.StringVar(&f.patch, "patch", "", "the change under test is the unified diff in `FILE`")
@@ -72,8 +73,8 @@ func (f *buildFlags) register(fs *flagSet) {
 	fs.StringVar(&f.previous, "previous", "", "say what changed since this `PACKET`, in JSON")
 	parsedVar(fs, &f.exitCode, "exit-code", "the saved log's command exited with status `N`", parseExitCode)
 	parsedVar(fs, &f.command, "command", "the saved log's command was `STRING`", parseCommand)
-	parsedVar(fs, &f.timeout, "timeout", "end CMD and its process group after `DURATION`", parseDuration)
-	parsedVar(fs, &f.retries, "retries", "rerun a failed CMD up to `N` times, to tell if it is flaky", atLeast(0))
+	parsedVar(fs, &f.timeout, "timeout", "end CMD and its process group after `DURATION`", triage.ParseDuration)
+	parsedVar(fs, &f.retries, "retries", "rerun a failed CMD up to `N` times, to tell if it is flaky", triage.AtLeast(0))
 	fs.StringVar(&f.artifacts, "artifacts", "", "keep CMD's output in `DIR` (default a new temporary directory)")
 	f.models.register(fs)
 }
@@ -169,7 +170,7 @@ func (f *buildFlags) check(fs *flagSet, s streams) error {
 	case runs && fs.NArg() == 0:
 		return errors.New("no command after --")
 	case !runs && fs.NArg() > 1:
-		return withHint(errors.New("build reads one log"), "to run a command, put -- before it: logtriage build -- make test")
+		return triage.WithHint(errors.New("build reads one log"), "to run a command, put -- before it: logtriage build -- make test")
 	case !runs && fs.NArg() == 0 && isTerminal(s.in):
 		return errors.New("give a log, or a command after --")
 	case f.patch != "" && f.base != "":
@@ -185,17 +186,19 @@ func (f *buildFlags) check(fs *flagSet, s streams) error {
 
 // write prints the packet, after the model pass if there is a model. A model that
 // fails costs only what it would have added.
-func (f *buildFlags) write(ctx context.Context, p *packet.Packet, model *narrate.Model, s streams) int {
+func (f *buildFlags) write(ctx context.Context, p *packet.Packet, model *triage.Model, s streams) int {
 	if model != nil && ctx.Err() == nil {
 		if err := p.Explain(ctx, model); err != nil {
 			s.warn("%v", err)
 		}
 	}
-	out, err := p.Render(packet.Format(*f.format), f.budget)
-	if err != nil {
-		return s.fail(err)
-	}
-	status := s.print(string(out))
+	status := s.wrote(s.writeWithin(cmp.Or(f.budget, packet.DefaultBudget), func(w io.Writer, budget int) error {
+		out, err := p.Render(packet.Format(*f.format), budget)
+		if err == nil {
+			_, err = w.Write(out)
+		}
+		return err
+	}))
 	if p.Verdict() != blame.Pass {
 		return max(status, exitFinding)
 	}

@@ -86,13 +86,8 @@ func readNamed[T any](ctx context.Context, name string, stdin io.Reader, read fu
 	case "":
 		return value, nil
 	case ingest.Stdin:
-		// A read of a silent pipe cannot be interrupted, but one of this pipe can.
-		r, w := io.Pipe()
-		defer context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })()
-		go func() {
-			_, err := io.Copy(w, stdin)
-			w.CloseWithError(err)
-		}()
+		r, done := ingest.OpenFile(ctx, name, stdin)
+		defer done()
 		name = "standard input"
 		value, err = read(r)
 	default:

@@ -5,53 +5,53 @@ import (
 	"context"
 	"strings"
 
+	"github.com/logtriage/logtriage/cmd/logtriage/internal/mcp"
 	"github.com/logtriage/logtriage/report/packet"
+	"github.com/logtriage/logtriage/report/triage"
 )
 
 // buildTool is build for the MCP server. It runs nothing: no command, git or model.
-func buildTool() tool {
-	return tool{
-		name: "build",
-		description: "Turn the saved log of a build or test run into a repair packet of a few KB of JSON: the verdict, root cause " +
+func buildTool() mcp.Tool {
+	return mcp.Tool{
+		Name: "build",
+		Description: "Turn the saved log of a build or test run into a repair packet of a few KB of JSON: the verdict, root cause " +
 			"candidates with file, line and cited log lines, whether the patch caused them, and next actions. Give exit-code and patch " +
 			"if you have them. It reads Maven, Gradle, Go, Node, pytest, cargo, gcc and clang, and finds the failing passage of other tools.",
-		params: []param{
-			{name: "log", kind: "string", operand: true, description: "The saved log (plain, gzip or zstd), under the server's roots."},
-			{name: "exit-code", kind: "integer", description: "The command's exit status; 124 for a timeout."},
-			{name: "command", kind: "string", description: "The command that printed the log. It is not run."},
-			{name: "workspace", kind: "string", description: "The repository's root during the build. It need not exist here."},
-			{name: "patch", kind: "string", description: "A file with the change under test, as a unified diff."},
-			{name: "baseline", kind: "string", description: "The log of the same command before the change."},
-			{name: "rerun", kind: "array", description: "Logs of the same command on the same code, to tell flaky tests."},
-			{name: "flaky", kind: "string", description: "A file that names the tests known to be flaky, one a line."},
-			{name: "previous", kind: "string", description: "A file with the packet from before the last repair, to learn what that fixed, left and broke."},
-			{name: "profile", kind: "string", description: "Your name for this check, given back as verifierProfileId."},
-			{name: "budget", kind: "integer", description: "The most bytes to return, up to 65536. Default 8192."},
-			{name: "format", kind: "string", description: "json (the default), text, markdown or github."},
+		Required: []string{"log"},
+		New: func(roots *mcp.Roots) ([]triage.Option, func(context.Context) (mcp.Reply, error)) {
+			var (
+				f      buildFlags
+				log    string
+				format packet.Format
+			)
+			fs := newFlagSet("build", "")
+			f.register(fs)
+			flag := func(name string, t triage.Type) triage.Option {
+				return triage.Option{Name: name, Type: t, Usage: fs.Lookup(name).Usage, Set: fs.Lookup(name).Value.Set}
+			}
+			return []triage.Option{
+				triage.TextOption(&log, "log", "the saved log, plain or compressed, under the server's roots"),
+				flag("exit-code", triage.Integer), flag("command", triage.Text), flag("workspace", triage.Text), flag("patch", triage.Text),
+				flag("baseline", triage.Text), flag("rerun", triage.List), flag("flaky", triage.Text), flag("previous", triage.Text),
+				flag("profile", triage.Text), flag("budget", triage.Integer), triage.FormatOption(&format, "json", "text", "markdown", "github"),
+			}, func(ctx context.Context) (mcp.Reply, error) { return f.reply(ctx, roots, log, format) }
 		},
-		call: (*toolServer).build,
 	}
 }
 
-func (ts *toolServer) build(ctx context.Context, args arguments) (reply toolReply, err error) {
-	var f buildFlags
-	fs, err := args.parse(f.register)
-	if err != nil {
-		return reply, err
-	}
-	log := args.operands["log"][0]
+func (f *buildFlags) reply(ctx context.Context, roots *mcp.Roots, log string, format packet.Format) (reply mcp.Reply, err error) {
 	for _, name := range []*string{&log, &f.patch, &f.baseline, &f.flaky, &f.previous} {
 		if *name != "" {
-			if *name, err = ts.roots.resolve(*name); err != nil {
+			if *name, err = roots.Resolve(*name); err != nil {
 				return reply, err
 			}
 		}
 	}
-	if f.reruns, err = ts.roots.resolveAll(f.reruns); err != nil {
+	if f.reruns, err = roots.ResolveAll(f.reruns); err != nil {
 		return reply, err
 	}
 	// A workspace outside the roots is only a name to take off the log's paths.
-	tree, _ := ts.roots.resolve(cmp.Or(f.workspace, "."))
+	tree, _ := roots.Resolve(cmp.Or(f.workspace, "."))
 	b, err := f.prepare(ctx, tree, strings.NewReader(""))
 	if err != nil {
 		return reply, err
@@ -60,13 +60,12 @@ func (ts *toolServer) build(ctx context.Context, args arguments) (reply toolRepl
 	if err := b.readSaved(ctx, log); b.log == nil {
 		return reply, err
 	} else if err != nil {
-		reply.notes = []string{err.Error()}
+		reply.Notes = []triage.Warning{triage.WarningOf(err)}
 	}
-	format := packet.JSON
-	if fs.Changed("format") {
-		format = packet.Format(*f.format)
-	}
-	out, err := b.packet().Render(format, min(f.budget, maxReplyBytes))
-	reply.result = string(out)
+	p := b.packet()
+	reply.Result, err = mcp.Fit(f.budget, func(budget int) (string, error) {
+		out, err := p.Render(format, budget)
+		return string(out), err
+	})
 	return reply, err
 }

@@ -1,16 +1,16 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
+
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/report/triage"
 )
 
 // helpWidth is the terminal that help is written for.
@@ -23,6 +23,8 @@ type flagSet struct {
 	wantsHelp    bool
 	wantsVersion bool
 	checks       []func() error
+	chosenFormat string
+	commandLine  []string
 }
 
 func newFlagSet(command, help string) *flagSet {
@@ -37,6 +39,7 @@ func newFlagSet(command, help string) *flagSet {
 func (fs *flagSet) parse(args []string, s streams) (status int, done bool) {
 	fs.BoolVarP(&fs.wantsHelp, "help", "h", false, "print this help")
 	fs.BoolVar(&fs.wantsVersion, "version", false, "print the version")
+	fs.commandLine = append([]string{"logtriage", fs.Name()}, args...)
 	err := fs.Parse(args)
 	for _, check := range fs.checks {
 		if err == nil {
@@ -51,6 +54,7 @@ func (fs *flagSet) parse(args []string, s streams) (status int, done bool) {
 	case fs.wantsVersion:
 		return s.print(versionLine()), true
 	}
+	s.setFormat(fs.chosenFormat)
 	return exitOK, false
 }
 
@@ -62,32 +66,27 @@ func (fs *flagSet) usages() string {
 
 // misused prints err, with a pointer to the help unless it has a better hint.
 func (fs *flagSet) misused(err error, s streams) int {
-	if _, ok := errors.AsType[hinted](err); !ok {
-		err = withHint(err, "see logtriage %s --help", fs.Name())
+	if !triage.HasHint(err) {
+		err = triage.WithHint(err, "see logtriage %s --help", fs.Name())
 	}
 	return s.fail(err)
 }
 
 // format adds --format, with these choices of which the first is the default, and its short form --json.
 func (fs *flagSet) format(choices ...string) *string {
-	format, list := choices[0], strings.Join(choices, ", ")
-	fs.Func("format", "output `FORMAT`: "+list+" (default "+format+")", func(name string) error {
-		if format = strings.ToLower(name); !slices.Contains(choices, format) {
-			return errors.New("use " + list)
-		}
-		return nil
-	})
+	format := &fs.chosenFormat
+	fs.add([]triage.Option{triage.FormatOption(format, choices...)})
 	json := fs.Bool("json", false, "short for --format json")
 	fs.checks = append(fs.checks, func() error {
-		if *json && fs.Changed("format") && format != "json" {
-			return fmt.Errorf("--json contradicts --format %s", format)
+		if *json && fs.Changed("format") && *format != "json" {
+			return fmt.Errorf("--json contradicts --format %s", *format)
 		}
 		if *json {
-			format = "json"
+			*format = "json"
 		}
 		return nil
 	})
-	return &format
+	return format
 }
 
 // parsedVar adds a flag whose value parse reads.
@@ -98,22 +97,45 @@ func parsedVar[T any](fs *flagSet, target *T, name, usage string, parse func(str
 	})
 }
 
-// parseSize reads a positive number of bytes: 4096, 4KiB, 8k.
-func parseSize(text string) (int, error) {
-	n, err := humanize.ParseBytes(text)
-	if err != nil || n == 0 {
-		return 0, errors.New("use a size above zero, such as 4096, 4KiB or 8k")
+// add makes a flag of each option.
+func (fs *flagSet) add(options []triage.Option) {
+	for _, o := range options {
+		switch o.Type {
+		case triage.Switch:
+			fs.BoolFunc(o.Name, o.Usage, o.Set)
+		case triage.List:
+			fs.Func(o.Name, o.Usage+" (repeatable)", o.Set)
+		default:
+			fs.Func(o.Name, o.Usage, o.Set)
+		}
 	}
-	return int(min(n, math.MaxInt32)), nil
 }
 
-// atLeast returns a parser of whole numbers from least up.
-func atLeast(least int) func(string) (int, error) {
-	return func(text string) (int, error) {
-		n, err := strconv.Atoi(text)
-		if err != nil || n < least {
-			return 0, fmt.Errorf("use a whole number from %d up", least)
+// inputs adds the flags of every command that reads logs.
+func (fs *flagSet) inputs(c *triage.Config) {
+	fs.add(c.Options())
+	fs.BoolVar(&c.NoRedact, "no-redact", false, "leave secrets in samples and shown records")
+	parsedVar(fs, &c.ChunkSize, "chunk-size", "hand workers `SIZE` bytes at a time", triage.ParseSize)
+	fs.Lookup("chunk-size").Hidden = true // for tests and tuning: results never depend on it
+}
+
+// scan scans inputs, or piped standard input if there are none. If it cannot, it
+// says why and returns the exit status in place of a session.
+func (fs *flagSet) scan(ctx context.Context, c *triage.Config, inputs []string, s streams) (*triage.Session, int) {
+	if len(inputs) == 0 {
+		if isTerminal(s.in) {
+			return nil, s.fail(triage.WithHint(errors.New("no input"), "name a log file or directory, or pipe logs in; see logtriage --help"))
 		}
-		return n, nil
+		inputs = []string{ingest.Stdin}
 	}
+	c.Inputs, c.Stdin, c.Progress, c.Args = inputs, s.in, progressOn(s.err).start, fs.commandLine
+	session, err := triage.New(*c)
+	if err != nil {
+		return nil, fs.misused(err, s)
+	}
+	if err := session.Run(ctx); err != nil {
+		session.Close()
+		return nil, s.fail(err)
+	}
+	return session, exitOK
 }

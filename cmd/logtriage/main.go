@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 	_ "time/tzdata" // --tz must work on a machine with no zone files
+
+	"github.com/logtriage/logtriage/report/triage"
 )
 
 // Exit statuses. Where several apply, the highest wins.
@@ -21,6 +23,17 @@ const (
 	exitTrouble     = 2 // bad usage, or an input not read in full
 	exitInterrupted = 130
 )
+
+// readingStatus returns the exit status that the reading of the logs calls for.
+func readingStatus(ctx context.Context, session *triage.Session) int {
+	switch {
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case len(session.Problems()) > 0:
+		return exitTrouble
+	}
+	return exitOK
+}
 
 // A second signal ends the process at once, unless it is only the first one
 // again: timeout(1) signals both its child and the child's group.
@@ -60,6 +73,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, s streams) int {
+	s.out, s.err = &guard{to: s.out}, &guard{to: s.err}
 	if len(args) > 0 && args[0] == "help" {
 		args = append(args[1:len(args):len(args)], "--help")
 	}

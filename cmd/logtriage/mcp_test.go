@@ -1,17 +1,15 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -49,9 +47,17 @@ func newAgent(t *testing.T) *agent {
 	return a
 }
 
+// within does not clean the path, as ".." after a link leads out of the link's target.
+func within(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return dir + string(filepath.Separator) + path
+}
+
 func (a *agent) write(path, content string) {
 	a.Helper()
-	if err := os.WriteFile(under(a.root, path), []byte(content), 0o600); err != nil {
+	if err := os.WriteFile(within(a.root, path), []byte(content), 0o600); err != nil {
 		a.Fatal(err)
 	}
 }
@@ -68,10 +74,14 @@ func (a *agent) call(tool string, args any) (text string) {
 		text = "error: "
 	}
 	for _, content := range result.Content {
-		text += content.(*mcp.TextContent).Text
+		block := content.(*mcp.TextContent).Text
+		if text += block; block == "" {
+			a.Errorf("%s %v: an empty block", tool, args)
+		}
 	}
-	if strings.Contains(text, "hunter2") || strings.Contains(text, "NotForAgents") || len(text) > maxReplyBytes+2<<10 {
-		a.Errorf("%s %v: a secret, a file outside the root, or too much in %d bytes: %.500s", tool, args, len(text), text)
+	sent, _ := json.Marshal(result)
+	if strings.Contains(text, "hunter2") || strings.Contains(text, "NotForAgents") || len(sent) >= 48_000 {
+		a.Errorf("%s %v: a secret, a file outside the root, or too much in %d bytes: %.500s", tool, args, len(sent), text)
 	}
 	return text
 }
@@ -104,7 +114,7 @@ func TestMCPListsToolsWhoseArgumentsAllWork(t *testing.T) {
 			for _, operand := range schema["required"].([]any) {
 				args[operand.(string)] = "app.jsonl"
 			}
-			if got := a.call(tool.Name, args); strings.Contains(got, "unknown flag") {
+			if got := a.call(tool.Name, args); strings.Contains(got, "unknown argument") {
 				t.Errorf("%s offers %s: %s", tool.Name, name, got)
 			}
 		}
@@ -131,6 +141,8 @@ func TestMCPFromTriageToAnApprovedReport(t *testing.T) {
 		a.expect("verify", toolArgs{"paths": paths, "report": report}, `"verdict":"approved"`)
 	}
 	a.expect("triage", toolArgs{"paths": a.root + "/app.jsonl", "service": "web", "noMmap": true, "since": nil}, `"filtered":3`)
+	a.expect("show", toolArgs{"paths": paths, "service": "web"}, "0 of 0 shown", "services: pay")
+	a.expect("verify", toolArgs{"paths": paths, "service": "web", "report": "All is well."}, "error: ", "services: pay")
 	a.expect("triage", toolArgs{"paths": paths, "format": "markdown"}, "# Triage of")
 
 	a.write("app.jsonl", strings.Repeat(servedRecord, 4))
@@ -151,7 +163,7 @@ func TestMCPStaysInsideItsRoots(t *testing.T) {
 	a.expect("show", toolArgs{"paths": a.root}, "charge 17")
 	sibling := "../" + filepath.Base(a.outside) + "/hidden.jsonl"
 	for _, path := range []string{hidden, a.outside, a.outside + "/absent", "out.jsonl", "away/hidden.jsonl", sibling, "away/" + sibling} {
-		path = under(a.root, path)
+		path = within(a.root, path)
 		a.expect("triage", toolArgs{"paths": []string{"app.jsonl", path}}, "error: ", "outside the server's roots")
 		a.expect("show", toolArgs{"paths": "app.jsonl", "baseline": path}, "error: ", "outside the server's roots")
 		a.expect("verify", toolArgs{"paths": "app.jsonl", "report": path}, "error: ", "outside the server's roots")
@@ -228,87 +240,20 @@ func TestMCPOutlivesBadLinesAndAnswersBeforeItEnds(t *testing.T) {
 	}
 }
 
-func cacheAndJob(t *testing.T) (*scanCache, *job) {
-	cache, err := newScanCache()
-	path := filepath.Join(t.TempDir(), "app.jsonl")
-	if err = errors.Join(err, os.WriteFile(path, []byte(servedRecord), 0o600)); err != nil {
-		t.Fatal(err)
+func TestMCPAnswersABatchWithOneArray(t *testing.T) {
+	out := succeed(t, strings.NewReader(`
+		{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}
+		[{"jsonrpc":"2.0","method":"notifications/initialized"},{"jsonrpc":"2.0","id":2,"method":"ping"},7,{"jsonrpc":"2.0","id":3,"method":"tools/list"}]
+		[{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":9}}]`), "mcp", "--root", t.TempDir())
+	var answers []struct{ ID, Result any }
+	for line := range strings.Lines(out) {
+		_ = json.Unmarshal([]byte(line), &answers) // the other line is no array
 	}
-	t.Cleanup(cache.close)
-	return cache, &job{inputs: []string{path}}
-}
-
-func TestScansAreReusedUntilSomethingChanges(t *testing.T) {
-	cache, j := cacheAndJob(t)
-	path := j.inputs[0]
-	before, err := os.Stat(path)
-	if err != nil {
-		t.Fatal(err)
+	var got []string
+	for _, a := range answers {
+		got = append(got, fmt.Sprint(a.ID, a.Result != nil))
 	}
-	var last *sharedScan
-	for _, c := range []struct {
-		what   string
-		change func() error
-		reused bool
-	}{
-		{"the first call", func() error { return nil }, false},
-		{"the same call", func() error { return nil }, true},
-		{"more workers", func() error { j.opts.Read.Workers = 3; return nil }, true},
-		{"a filter", func() error { j.opts.Filter.Grep = []string{"pay"}; return nil }, false},
-		{"a new file of the same name, size and time", func() error {
-			return errors.Join(os.WriteFile(path+".new", []byte(servedRecord), 0o600), os.Rename(path+".new", path),
-				os.Chtimes(path, before.ModTime(), before.ModTime()))
-		}, false},
-		{"a longer file", func() error { return os.WriteFile(path, []byte(servedRecord+servedRecord), 0o600) }, false},
-	} {
-		if err := c.change(); err != nil {
-			t.Fatal(err)
-		}
-		scan, err := cache.get(t.Context(), j)
-		if err != nil || (scan == last) != c.reused {
-			t.Errorf("%s: reused %v, %v", c.what, scan == last, err)
-		}
-		last = scan
+	if slices.Sort(got); strings.Join(got, ", ") != "2 true, 3 true, <nil> false" || strings.Count(out, "\n") != 2 {
+		t.Errorf("answers %q in\n%.1000s", got, out)
 	}
-}
-
-func TestACancelledCallStopsItsScanUnlessAnotherWaits(t *testing.T) {
-	cache, j := cacheAndJob(t)
-	roots, err := newRoots([]string{filepath.Dir(j.inputs[0])})
-	if err != nil {
-		t.Fatal(err)
-	}
-	near, far := mcp.NewInMemoryTransports()
-	_, serverErr := (&toolServer{roots, cache}).protocol().Connect(t.Context(), far, nil)
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
-	if err = errors.Join(err, serverErr); err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = session.Close() }()
-
-	// Another call's scan is under way, and held up as a long one would be.
-	key, files := scanKey(j)
-	other, release := cache.join(key), make(chan struct{})
-	defer close(release)
-	cache.group.DoChan(key, func() (any, error) { <-release; return nil, nil })
-	awaitCallers := func(n int) {
-		for waiting := 0; waiting != n; time.Sleep(time.Millisecond) {
-			cache.mu.Lock()
-			waiting = other.waiting
-			cache.mu.Unlock()
-		}
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	go func() { awaitCallers(2); cancel() }()
-	args := toolArgs{"paths": j.inputs}
-	_, err = session.CallTool(ctx, &mcp.CallToolParams{Name: "triage", Arguments: args})
-	if awaitCallers(1); !errors.Is(err, context.Canceled) || other.ctx.Err() != nil {
-		t.Errorf("one of two callers left: it got %v, and the scan %v", err, other.ctx.Err())
-	}
-
-	cache.leave(key, other)
-	if _, err := cache.scan(other.ctx, j, key, files); !errors.Is(err, context.Canceled) {
-		t.Errorf("the scan went on with no caller: %v", err)
-	}
-	(&agent{T: t, ClientSession: session}).expect("triage", args, `"PaymentTimeout":1`)
 }

@@ -3,13 +3,8 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"slices"
 
-	"github.com/logtriage/logtriage/ingest"
-	"github.com/logtriage/logtriage/report"
-	"github.com/logtriage/logtriage/report/narrate"
+	"github.com/logtriage/logtriage/report/triage"
 )
 
 const narrateHelp = `Have a language model write the incident report, and print it only if verify approves it.
@@ -30,7 +25,7 @@ Exit status: 0 approved, 1 escalated, 2 bad usage or an input not read in full, 
 
 // narrateFlags is the flags of narrate.
 type narrateFlags struct {
-	inputs  inputFlags
+	config  triage.Config
 	models  modelFlags
 	format  *string
 	critic  bool
@@ -42,11 +37,11 @@ func (f *narrateFlags) register(fs *flagSet) {
 	fs.BoolVar(&f.critic, "critic", false, "have the model score the approved report out of 10")
 	fs.StringVar(&f.journal, "journal", "", "record the run's states, tokens and score in `FILE`, as JSON")
 	f.format = fs.format("text", "markdown", "json")
-	f.inputs.register(fs)
+	fs.inputs(&f.config)
 }
 
 func runNarrate(ctx context.Context, args []string, s streams) int {
-	var f narrateFlags
+	f := narrateFlags{config: triage.Config{Reread: true}}
 	fs := newFlagSet("narrate", narrateHelp)
 	f.register(fs)
 	if status, done := fs.parse(args, s); done {
@@ -54,74 +49,42 @@ func runNarrate(ctx context.Context, args []string, s streams) int {
 	}
 	model, err := f.models.model()
 	if err == nil && model == nil {
-		err = withHint(errors.New("narrate needs a model: give --llm-cmd, or --llm-url with --model"), modelHint)
+		err = triage.WithHint(errors.New("narrate needs a model: give --llm-cmd, or --llm-url with --model"), modelHint)
 	}
 	if err != nil {
 		return fs.misused(err, s)
 	}
-	t, status := f.inputs.scanToReread(ctx, fs, fs.Args(), s)
-	if t == nil {
+	if f.journal != "" {
+		if err := triage.CheckJournalPath(f.journal); err != nil {
+			return s.fail(err)
+		}
+	}
+	session, status := fs.scan(ctx, &f.config, fs.Args(), s)
+	if session == nil {
 		return status
 	}
-	defer t.close()
-	t.warn(s)
-	return max(f.narrate(ctx, t, model, s), t.status(ctx))
+	defer session.Close()
+	s.say(session.Warnings()...)
+	return max(f.narrate(ctx, session, model, s), readingStatus(ctx, session))
 }
 
-func (f *narrateFlags) narrate(ctx context.Context, t *triage, model *narrate.Model, s streams) int {
-	format, summary := report.Format(*f.format), t.reportOptions()
-	summary.Color, summary.Width = s.color(), s.width()
-	gate, err := t.gate(ctx)
-	if ctx.Err() != nil {
-		return s.wrote(report.Write(s.out, t.assess(), format, summary))
+func (f *narrateFlags) narrate(ctx context.Context, session *triage.Session, model *triage.Model, s streams) int {
+	style := s.style(*f.format)
+	narration, err := session.Narrate(ctx, model, f.critic, style)
+	if err != nil && ctx.Err() != nil {
+		return s.wrote(session.Summarise(s.out, triage.Summary{Style: style}, nil))
 	} else if err != nil {
 		return s.fail(err)
 	}
-	// Before the model is paid for, so that a wrong path costs nothing.
-	journal, err := f.createJournal(t)
-	if err != nil {
-		return s.fail(fmt.Errorf("cannot write the journal: %w", err))
+	status := s.wrote(narration.Write(s.out))
+	s.say(narration.Warnings()...)
+	if !narration.Approved() {
+		status = max(status, exitFinding)
 	}
-
-	result := narrate.Run(ctx, t.assess(), gate, narrate.Options{Model: model, Critic: f.critic, Summary: summary})
-	status := max(s.wrote(result.Write(s.out, format)), sayOutcome(result, s))
-	if journal != nil {
-		if err := errors.Join(result.Journal.Write(journal), journal.Close()); err != nil {
-			return s.fail(fmt.Errorf("cannot write the journal: %w", err))
+	if f.journal != "" {
+		if err := narration.SaveJournal(f.journal); err != nil {
+			return s.fail(err)
 		}
 	}
 	return status
-}
-
-// createJournal returns nil if no journal was asked for.
-func (f *narrateFlags) createJournal(t *triage) (*os.File, error) {
-	if f.journal == "" {
-		return nil, nil
-	}
-	if existing, err := os.Stat(f.journal); err == nil && existing.Mode().IsRegular() {
-		for _, input := range slices.Concat(t.in.Files(), ingest.Open(t.baselines, t.open).Files()) {
-			if input.Info != nil && os.SameFile(existing, input.Info) {
-				return nil, fmt.Errorf("%s is one of the inputs", f.journal)
-			}
-		}
-	}
-	return os.Create(f.journal)
-}
-
-func sayOutcome(result *narrate.Result, s streams) int {
-	if result.ModelErr != nil {
-		s.warn("%v", result.ModelErr)
-	}
-	if score := result.Journal.Critic; score != nil {
-		s.warn("the critic scores the report %g/10", *score)
-	}
-	if result.Journal.State == narrate.Done {
-		return exitOK
-	}
-	if n := len(result.Journal.Drafts); n > 0 {
-		s.warn("escalated after %s", counted(int64(n), "rejected draft"))
-	} else {
-		s.warn("escalated with no draft")
-	}
-	return exitFinding
 }

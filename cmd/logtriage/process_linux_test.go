@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -51,8 +52,10 @@ func process(t *testing.T, args ...string) (cmd *exec.Cmd, out, errs *bytes.Buff
 	return cmd, out, errs
 }
 
-func TestInterruptPrintsTheSummarySoFar(t *testing.T) {
-	cmd, out, errs := process(t, "--json")
+func TestInterruptPrintsTheSummarySoFarAndKeepsTheEarlierSnapshot(t *testing.T) {
+	snapshot := filepath.Join(t.TempDir(), "keep.snap")
+	succeed(t, strings.NewReader(errorLine), "--save", snapshot)
+	cmd, out, errs := process(t, "--json", "--save", snapshot)
 	r, w := newPipe(t)
 	cmd.Stdin = r
 	if err := cmd.Start(); err != nil {
@@ -70,6 +73,9 @@ func TestInterruptPrintsTheSummarySoFar(t *testing.T) {
 		if status != exitInterrupted || !strings.Contains(out.String()+errs.String(), want) {
 			t.Fatalf("exit status %d; want 130 and %s in\n%s%s", status, want, out, errs)
 		}
+	}
+	if kept := succeed(t, nil, "--json", snapshot); !strings.Contains(kept, `"complete":true`) {
+		t.Errorf("the good snapshot was replaced: %s", kept)
 	}
 }
 

@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"slices"
-	"time"
+	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/logtriage/logtriage/ingest"
-	"github.com/logtriage/logtriage/report"
+	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/report/triage"
 	"github.com/logtriage/logtriage/severity"
 )
 
@@ -37,43 +41,39 @@ Exit status: 0 done, 1 a finding, 2 bad usage or an input not read in full, 130 
 
 // scanFlags is the flags of scan.
 type scanFlags struct {
-	inputFlags
-	format       *string
-	budget       int
-	bucket       time.Duration
-	all, explain bool
-	verify       *bool              // nil: if it is cheap
-	failOn       *severity.Severity // nil: never
-	save, label  string
+	config  *triage.Config
+	summary triage.Summary
+	format  *string
+	failOn  *severity.Severity // nil: never
+	save    string
 }
 
 func (f *scanFlags) register(fs *flagSet) {
+	f.config = new(triage.Config)
 	f.format = fs.format("text", "json", "markdown", "html")
-	parsedVar(fs, &f.budget, "budget", "write at most `SIZE` bytes, such as 4KiB", parseSize)
-	fs.BoolVar(&f.all, "all", false, "leave nothing out, and add time series to the JSON")
-	parsedVar(fs, &f.bucket, "bucket", "the timeline's resolution, a `DURATION` such as 5m", parseDuration)
-	fs.StringVar(&f.By, "by", "", "count records and errors by the value of `KEY`")
-	verify := fs.Bool("verify", false, "check the counts by a second read (the default for files of up to 256 MiB in all; --verify=false skips it)")
+	fs.add(f.summary.Options())
+	fs.add(f.config.ScanOptions())
 	parsedVar(fs, &f.failOn, "fail-on", "exit 1 on a finding of `SEVERITY` or worse: critical, high, medium, low, info",
 		func(name string) (*severity.Severity, error) {
 			least, err := severity.ParseSeverity(name)
 			return &least, err
 		})
 	fs.StringVar(&f.save, "save", "", "save a snapshot to `FILE`, or with - print it in place of the summary")
-	fs.StringVar(&f.label, "label", "", "call this source `NAME` in evidence (default with --save: the host name)")
-	fs.BoolVar(&f.explain, "explain", false, "say on standard error which key was taken for which role")
-	f.inputFlags.register(fs)
+	fs.StringVar(&f.config.Label, "label", "", "call this source `NAME` in evidence (default with --save: the host name)")
+	fs.BoolVar(&f.config.Explain, "explain", false, "say on standard error which key was taken for which role")
+	fs.inputs(f.config)
 
 	fs.checks = append(fs.checks, func() error {
-		if fs.Changed("verify") {
-			f.verify = verify
-		}
 		if fs.Changed("save") && f.save == "" {
 			return errors.New("--save needs a file name, or -")
 		}
 		if f.save != "" && !fs.Changed("label") {
-			f.label, _ = os.Hostname() // a machine with no name gives no label
+			f.config.Label, _ = os.Hostname() // a machine with no name gives no label
 		}
+		if f.save == ingest.Stdin && f.summary.Verify == nil {
+			f.summary.Verify = new(false) // there is no summary to say so in
+		}
+		f.config.Reread = f.summary.Verify != nil && *f.summary.Verify
 		return nil
 	})
 }
@@ -85,95 +85,86 @@ func runScan(ctx context.Context, args []string, s streams) int {
 	if status, done := fs.parse(args, s); done {
 		return status
 	}
-	j, err := f.job(fs.Args(), s)
-	if err == nil && f.save == ingest.Stdin && isTerminal(s.out) {
-		err = withHint(errors.New("a snapshot is binary, and the output is a terminal"), "redirect it, or use --save FILE")
-	}
-	if err != nil {
-		return fs.misused(err, s)
-	}
-	j.opts.Label, j.opts.Read.Explain = f.label, f.explain
-	j.open.Reread = f.verify != nil && *f.verify
-
-	t, err := j.scan(ctx)
-	if err != nil {
+	if err := f.checkSave(s); err != nil {
 		return s.fail(err)
 	}
-	defer t.close()
-	status := f.saveSnapshot(t, s)
-	status = max(status, f.check(ctx, t, s))
-	if f.explain {
-		explain(t.tally.Stats(), s)
+	session, status := fs.scan(ctx, f.config, fs.Args(), s)
+	if session == nil {
+		return status
 	}
-	t.warn(s)
+	defer session.Close()
+	if err := f.saveSnapshot(ctx, session, s); err != nil {
+		status = s.fail(err)
+	}
+	second, err := session.SecondRead(ctx, f.summary.Verify)
+	if err != nil && ctx.Err() == nil {
+		status = s.fail(err)
+	}
+	if f.config.Explain {
+		explain(session.Stats(), s.err)
+	}
+	s.say(session.Warnings()...)
+	if second != nil && !second.Agrees() {
+		s.say(second.Disagreements...)
+		status = max(status, exitFinding)
+	}
 	if f.save != ingest.Stdin {
-		status = max(status, f.summarise(t, s))
+		f.summary.Style = s.style(*f.format)
+		status = max(status, s.wrote(s.writeWithin(f.summary.Budget, func(w io.Writer, budget int) error {
+			f.summary.Budget = budget
+			return session.Summarise(w, f.summary, second)
+		})))
 	}
-	return max(status, f.judge(t, s), t.status(ctx))
+	return max(status, f.judge(session, s), readingStatus(ctx, session))
 }
 
-func (f *scanFlags) saveSnapshot(t *triage, s streams) int {
-	var err error
+func (f *scanFlags) checkSave(s streams) error {
+	switch {
+	case f.save == ingest.Stdin && isTerminal(s.out):
+		return triage.WithHint(errors.New("a snapshot is binary, and the output is a terminal"), "redirect it, or use --save FILE")
+	case f.save == ingest.Stdin || f.save == "":
+		return nil
+	}
+	return triage.CheckSnapshotPath(f.save)
+}
+
+func (f *scanFlags) saveSnapshot(ctx context.Context, session *triage.Session, s streams) error {
 	switch f.save {
 	case "":
+		return nil
 	case ingest.Stdin:
-		err = t.tally.Save(s.out)
-	default:
-		if err = checkNotALog(f.save, t); err == nil {
-			err = writeAtomically(f.save, t.tally.Save)
-		}
+		return session.WriteSnapshot(unguarded(s.out))
 	}
-	if err != nil {
-		return s.fail(fmt.Errorf("cannot save the snapshot to %s: %w", f.save, err))
-	}
-	return exitOK
-}
-
-// check runs the recompute if it was asked for, or is cheap and has a summary to show in.
-func (f *scanFlags) check(ctx context.Context, t *triage, s streams) int {
-	wanted := f.save != ingest.Stdin && t.cheapToRecompute()
-	if f.verify != nil {
-		wanted = *f.verify
-	}
-	if !wanted || ctx.Err() != nil {
-		return exitOK
-	}
-	if err := t.recompute(ctx); err != nil && ctx.Err() == nil {
-		return s.fail(fmt.Errorf("cannot verify: %w", err))
-	}
-	return exitOK
-}
-
-func (f *scanFlags) summarise(t *triage, s streams) int {
-	opts := t.reportOptions()
-	opts.Budget, opts.All, opts.Bucket = f.budget, f.all, f.bucket
-	opts.Color, opts.Width = s.color(), s.width()
-	err := report.Write(s.out, t.assess(), report.Format(*f.format), opts)
-	if errors.Is(err, report.ErrBudget) {
-		return s.fail(withHint(err, "raise --budget"))
-	}
-	return s.wrote(err)
+	return session.SaveSnapshot(ctx, f.save)
 }
 
 // judge applies --fail-on.
-func (f *scanFlags) judge(t *triage, s streams) int {
+func (f *scanFlags) judge(session *triage.Session, s streams) int {
 	if f.failOn == nil {
 		return exitOK
 	}
-	var met int64
-	for _, signature := range t.assess().Signatures {
-		if signature.Severity >= *f.failOn {
-			met++
-		}
+	met, err := session.AsSevereAs(*f.failOn)
+	if err != nil {
+		return s.fail(fmt.Errorf("--fail-on %s cannot pass: %w", f.failOn, err))
 	}
-	if met == 0 {
-		// A silence or a slowdown has no signature.
-		if slices.ContainsFunc(t.assess().Causes, func(c severity.Cause) bool { return c.Severity >= *f.failOn }) {
-			s.warn("--fail-on %s is met by a service's silence, slowness or traces", f.failOn)
-			return exitFinding
-		}
+	if met == "" {
 		return exitOK
 	}
-	s.warn("--fail-on %s is met by %s", f.failOn, counted(met, "signature"))
+	s.warn("--fail-on %s is met by %s", f.failOn, met)
 	return exitFinding
+}
+
+// explain prints which key was taken for which role.
+func explain(stats ingest.Stats, w io.Writer) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ROLE\tKEY\tRECORDS")
+	for _, use := range stats.Roles {
+		key, _ := redact.Text(use.Key)
+		fmt.Fprintf(table, "%s\t%s\t%s\n", use.Role, redact.Printable(key), humanize.Comma(use.Records))
+	}
+	_ = table.Flush() // there is nowhere left to report a failure of standard error
+	if stats.Lines > 0 {
+		fmt.Fprintf(w, "%.1f%% of %s %s took the fast path.\n", 100*float64(stats.FastPath)/float64(stats.Lines),
+			humanize.Comma(stats.Lines), english.PluralWord(int(stats.Lines), "line", ""))
+	}
 }

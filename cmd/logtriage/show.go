@@ -6,9 +6,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/report"
-	engine "github.com/logtriage/logtriage/report/triage"
+	"github.com/logtriage/logtriage/report/triage"
 )
 
 const showHelp = `Print the records behind a signature, class or trace; with none of those, every record.
@@ -26,65 +25,39 @@ Examples:
   logtriage show --json --limit 0 --where tenant=t-481 app.jsonl | jq -r .message
 `
 
-// defaultShown is about a screenful.
-const defaultShown = 20
-
-func registerQuery(fs *flagSet, q *engine.Query) {
-	fs.StringVar(&q.Signature, "signature", "", "the signature's `ID`, or a unique prefix of six digits or more")
-	fs.StringVar(&q.Class, "class", "", "the error class's `NAME`")
-	fs.StringVar(&q.Trace, "trace", "", "the trace or request `ID`")
-	parsedVar(fs, &q.Limit, "limit", "show at most `N` records, or all with 0 (default 20; all of a trace)", atLeast(0))
-	fs.BoolVar(&q.Tail, "tail", false, "show the last records instead of the first")
-	parsedVar(fs, &q.Offset, "offset", "skip `N` records first", atLeast(0))
-	parsedVar(fs, &q.Context, "context", "also show `N` records before and after each", atLeast(0))
-	fs.BoolVar(&q.Full, "full", false, "do not clip long values")
-	fs.checks = append(fs.checks, func() error {
-		if !fs.Changed("limit") && q.Trace == "" {
-			q.Limit = defaultShown
-		}
-		return nil
-	})
-}
-
 func runShow(ctx context.Context, args []string, s streams) int {
-	var (
-		query engine.Query
-		flags inputFlags
-	)
+	var query triage.Query
+	config := &triage.Config{Reread: true}
 	fs := newFlagSet("show", showHelp)
-	registerQuery(fs, &query)
+	fs.add(query.Options())
 	format := fs.format("text", "json")
-	flags.register(fs)
+	fs.inputs(config)
 	if status, done := fs.parse(args, s); done {
 		return status
 	}
-	t, status := flags.scanToReread(ctx, fs, fs.Args(), s)
-	if t == nil {
+	session, status := fs.scan(ctx, config, fs.Args(), s)
+	if session == nil {
 		return status
 	}
-	defer t.close()
-	t.warn(s)
+	defer session.Close()
+	s.say(session.Warnings()...)
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
-	return max(printRecords(ctx, t, query, report.Format(*format), s), t.status(ctx))
+	return max(printRecords(ctx, session, query, s.style(*format), s), readingStatus(ctx, session))
 }
 
-func printRecords(ctx context.Context, t *triage, query engine.Query, format report.Format, s streams) int {
-	if t.tally.HasSnapshots() {
-		return s.fail(errNoRawRecords)
-	}
-	now, _ := aggregate.Group(t.tally, t.baseline)
-	out, color := bufio.NewWriter(s.out), s.color()
+func printRecords(ctx context.Context, session *triage.Session, query triage.Query, style triage.Style, s streams) int {
 	var (
+		out      = bufio.NewWriter(s.out)
 		shown    int64
 		writeErr error
 	)
-	matched, err := engine.Show(ctx, t.in, now, t.opts, query, func(r engine.Record) error {
+	matched, err := session.Show(ctx, query, func(r triage.Record) error {
 		if !r.IsContext {
 			shown++
 		}
-		writeErr = report.WriteShown(out, r, format, color)
+		writeErr = report.WriteShown(out, r, style.Format, style.Color)
 		return writeErr
 	})
 	if writeErr = cmp.Or(writeErr, out.Flush()); writeErr != nil {

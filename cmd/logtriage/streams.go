@@ -6,12 +6,13 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"strings"
 	"syscall"
 
 	"golang.org/x/term"
 
 	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/report"
+	"github.com/logtriage/logtriage/report/triage"
 )
 
 // streams is a command's standard input, output and error.
@@ -20,44 +21,27 @@ type streams struct {
 	out, err io.Writer
 }
 
-// A hinted error comes with the likely fix.
-type hinted struct {
-	error
-	hint string
-}
-
-func (h hinted) Unwrap() error { return h.error }
-
-func withHint(err error, format string, args ...any) error {
-	return hinted{err, fmt.Sprintf(format, args...)}
-}
-
-const hintPrefix = "hint: "
-
 // warn prints one line. The arguments may hold file names or log text.
 func (s streams) warn(format string, args ...any) {
-	fmt.Fprintln(s.err, "logtriage:", redact.Printable(fmt.Sprintf(format, args...)))
+	s.say(triage.Warning{Text: fmt.Sprintf(format, args...)})
 }
 
-func (s streams) hint(format string, args ...any) {
-	fmt.Fprintln(s.err, hintPrefix+redact.Printable(fmt.Sprintf(format, args...)))
-}
-
-// say prints a message from one of the stages, which may end in a line with a hint.
-func (s streams) say(message string) {
-	what, hint, hasHint := strings.Cut(message, "\n"+hintPrefix)
-	s.warn("%s", what)
-	if hasHint {
-		s.hint("%s", hint)
+// say prints each warning on a line, and its hint on another.
+func (s streams) say(warnings ...triage.Warning) {
+	for _, w := range warnings {
+		if commandNamed(w.File) != nil {
+			w.Hint = "a command comes before its flags: logtriage " + w.File + " ..."
+		}
+		fmt.Fprintln(s.err, "logtriage:", redact.Printable(w.Text))
+		if w.Hint != "" {
+			fmt.Fprintln(s.err, "hint:", redact.Printable(w.Hint))
+		}
 	}
 }
 
 // fail prints err and its hint, and returns the exit status for it.
 func (s streams) fail(err error) int {
-	s.say(err.Error())
-	if h, ok := errors.AsType[hinted](err); ok {
-		s.hint("%s", h.hint)
-	}
+	s.say(triage.WarningOf(err))
 	return exitTrouble
 }
 
@@ -66,6 +50,9 @@ func (s streams) fail(err error) int {
 func (s streams) wrote(err error) int {
 	if err == nil || isClosedPipe(err) {
 		return exitOK
+	}
+	if errors.Is(err, report.ErrBudget) {
+		return s.fail(err)
 	}
 	return s.fail(fmt.Errorf("cannot write the output: %w", err))
 }
@@ -84,20 +71,19 @@ func isClosedPipe(err error) bool {
 	return errors.Is(err, syscall.EPIPE)
 }
 
-// color reports whether results may use colour.
-func (s streams) color() bool { return isCapableTerminal(s.out) && os.Getenv("NO_COLOR") == "" }
-
-// width returns the columns of the terminal that shows the results, or 0.
-func (s streams) width() int {
-	if f, ok := s.out.(*os.File); ok {
-		if columns, _, err := term.GetSize(int(f.Fd())); err == nil {
-			return columns
-		}
+// style returns how to write results in format.
+func (s streams) style(format string) triage.Style {
+	style := triage.Style{Format: report.Format(format), Color: isCapableTerminal(s.out) && os.Getenv("NO_COLOR") == ""}
+	if f, ok := unguarded(s.out).(*os.File); ok {
+		style.Width, _, _ = term.GetSize(int(f.Fd())) // what is no terminal has no width
 	}
-	return 0
+	return style
 }
 
 func isTerminal(stream any) bool {
+	if w, ok := stream.(io.Writer); ok {
+		stream = unguarded(w)
+	}
 	f, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd()))
 }

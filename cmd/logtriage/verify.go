@@ -1,18 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/logtriage/logtriage/ingest"
-	"github.com/logtriage/logtriage/ingest/redact"
-	"github.com/logtriage/logtriage/report"
-	"github.com/logtriage/logtriage/report/verify"
+	"github.com/logtriage/logtriage/report/triage"
 )
 
 const verifyHelp = `Check a summary, or a report written by a person or a model, against the raw logs.
@@ -36,10 +30,10 @@ Exit status: 0 approved, 1 rejected, 2 bad usage or an input not read in full, 1
 `
 
 func runVerify(ctx context.Context, args []string, s streams) int {
-	var flags inputFlags
+	config := &triage.Config{Reread: true}
 	fs := newFlagSet("verify", verifyHelp)
 	format := fs.format("text", "json")
-	flags.register(fs)
+	fs.inputs(config)
 	if status, done := fs.parse(args, s); done {
 		return status
 	}
@@ -47,26 +41,25 @@ func runVerify(ctx context.Context, args []string, s streams) int {
 		return fs.misused(errors.New("verify needs a report, and the logs that it is about"), s)
 	}
 	name, inputs := fs.Arg(0), fs.Args()[1:]
-	if name == ingest.Stdin && (len(inputs) == 0 || slices.Contains(slices.Concat(inputs, flags.Baseline), ingest.Stdin)) {
+	if name == ingest.Stdin && (len(inputs) == 0 || slices.Contains(slices.Concat(inputs, config.Baseline), ingest.Stdin)) {
 		return fs.misused(errors.New("standard input cannot be both the report and the logs"), s)
 	}
-	claim, err := awaitReport(ctx, name, s.in)
+	claim, err := triage.ReadReport(ctx, name, s.in)
 	if err != nil {
 		return s.failUnlessInterrupted(ctx, err)
 	}
-	flags.inherit(claim)
-	t, status := flags.scanToReread(ctx, fs, inputs, s)
-	if t == nil {
+	config.Inherit(claim)
+	session, status := fs.scan(ctx, config, inputs, s)
+	if session == nil {
 		return status
 	}
-	defer t.close()
-	gate, err := t.gate(ctx)
-	t.warn(s)
+	defer session.Close()
+	s.say(session.Warnings()...)
+	verdict, err := session.Verify(ctx, claim)
 	if err != nil {
 		return s.failUnlessInterrupted(ctx, err)
 	}
-
-	verdict, status := t.verdict(gate, claim), t.status(ctx)
+	status = readingStatus(ctx, session)
 	if !verdict.Approved() {
 		status = max(status, exitFinding)
 	}
@@ -82,92 +75,4 @@ func (s streams) failUnlessInterrupted(ctx context.Context, err error) int {
 		return exitInterrupted
 	}
 	return s.fail(err)
-}
-
-// awaitReport gives way to Ctrl-C, which a read from a terminal or a pipe would not.
-func awaitReport(ctx context.Context, name string, stdin io.Reader) (*verify.Report, error) {
-	var (
-		claim *verify.Report
-		err   error
-	)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		claim, err = readReport(name, stdin)
-	}()
-	select {
-	case <-done:
-		return claim, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-func readReport(name string, stdin io.Reader) (*verify.Report, error) {
-	source := stdin
-	if name != ingest.Stdin {
-		file, err := os.Open(name)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the report: %w", err)
-		}
-		defer func() { _ = file.Close() }() // it was only read
-		source = file
-	}
-	claim, err := verify.Read(source)
-	if errors.Is(err, verify.ErrNotReport) {
-		return nil, withHint(fmt.Errorf("%s: %w", name, err), "the report comes first: logtriage verify REPORT INPUT...")
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot read the report %s: %w", name, err)
-	}
-	return claim, nil
-}
-
-// inherit takes a summary's options for the flags that were not given.
-func (f *inputFlags) inherit(claim *verify.Report) {
-	made, _ := claim.Flags()
-	many := func(given, made []string) []string {
-		if given != nil {
-			return given
-		}
-		return made
-	}
-	f.Flags = report.Flags{
-		Since: cmp.Or(f.Since, made.Since), Until: cmp.Or(f.Until, made.Until), Level: cmp.Or(f.Level, made.Level),
-		TZ: cmp.Or(f.TZ, made.TZ), By: cmp.Or(f.By, made.By),
-		Service: many(f.Service, made.Service), Where: many(f.Where, made.Where), Grep: many(f.Grep, made.Grep),
-		Field: many(f.Field, made.Field), Baseline: many(f.Baseline, made.Baseline),
-	}
-}
-
-// gate recounts the inputs, once, for any number of reports.
-func (t *triage) gate(ctx context.Context) (*verify.Gate, error) {
-	if t.tally.HasSnapshots() {
-		return nil, errNoRawRecords
-	}
-	if t.readNothing() {
-		return nil, errors.New("no log could be read")
-	}
-	opts := t.opts
-	update, erase := t.progress.start("verifying")
-	defer erase()
-	opts.Read.Progress = update
-	return verify.NewGate(ctx, t.in, opts, t.assess(), t.baselines)
-}
-
-func (t *triage) readNothing() bool {
-	stats := t.tally.Stats()
-	return stats.Lines == 0 && len(stats.Problems) > 0
-}
-
-// verdict never approves on the strength of a part of the logs.
-func (t *triage) verdict(gate *verify.Gate, claim *verify.Report) verify.Verdict {
-	verdict := gate.Check(claim)
-	var unread []string
-	for _, p := range slices.Concat(t.problems(), gate.Counts().Stats().Problems) {
-		if reason := redact.Printable(fmt.Sprintf("%s was not read in full: %s", p.File, p.Message)); !slices.Contains(unread, reason) {
-			unread = append(unread, reason)
-		}
-	}
-	verdict.Reasons = append(unread, verdict.Reasons...)
-	return verdict
 }

@@ -25,8 +25,8 @@ const (
 	GitHub   Format = "github" // annotations for GitHub Actions
 )
 
-// defaultBudget is about 2,000 tokens.
-const defaultBudget = 8 << 10
+// DefaultBudget is about 2,000 tokens.
+const DefaultBudget = 8 << 10
 
 var errBudget = errors.New("the budget is too small")
 
@@ -60,7 +60,7 @@ var ladder = []detail{
 // if not even the first candidate fits.
 func (p *Packet) Render(format Format, budget int) ([]byte, error) {
 	if budget == 0 {
-		budget = defaultBudget
+		budget = DefaultBudget
 	}
 	var out []byte
 	for _, d := range ladder {

@@ -1,4 +1,4 @@
-package main
+package mcp
 
 import (
 	"errors"
@@ -10,17 +10,18 @@ import (
 	"strings"
 
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/report/triage"
 )
 
 var errOutsideRoots = errors.New("outside the server's roots")
 
-// roots are the directories under which an agent may read.
-type roots struct {
+// Roots are the directories under which an agent may read.
+type Roots struct {
 	dirs    []string // absolute, with no symbolic link
 	workDir string   // likewise
 }
 
-func newRoots(dirs []string) (*roots, error) {
+func newRoots(dirs []string) (*Roots, error) {
 	workDir, err := os.Getwd()
 	if err == nil {
 		workDir, err = filepath.EvalSymlinks(workDir)
@@ -28,7 +29,7 @@ func newRoots(dirs []string) (*roots, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the working directory: %w", err)
 	}
-	r := &roots{workDir: workDir}
+	r := &Roots{workDir: workDir}
 	if len(dirs) == 0 {
 		dirs = []string{workDir}
 	}
@@ -45,7 +46,7 @@ func newRoots(dirs []string) (*roots, error) {
 	return r, nil
 }
 
-func (r *roots) String() string { return strings.Join(r.dirs, ", ") }
+func (r *Roots) String() string { return strings.Join(r.dirs, ", ") }
 
 // under joins without cleaning: ".." after a link leads out of the link's target.
 func under(dir, path string) string {
@@ -55,7 +56,7 @@ func under(dir, path string) string {
 	return strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator) + path
 }
 
-func (r *roots) contain(actual string) bool {
+func (r *Roots) contain(actual string) bool {
 	return slices.ContainsFunc(r.dirs, func(dir string) bool {
 		rest, err := filepath.Rel(dir, actual)
 		return err == nil && filepath.IsLocal(rest)
@@ -64,7 +65,7 @@ func (r *roots) contain(actual string) bool {
 
 // allow passes a regular file or a directory that, with every link followed, is
 // under a root. Its answer does not tell which files exist elsewhere.
-func (r *roots) allow(path string) error {
+func (r *Roots) allow(path string) error {
 	path = under(r.workDir, path)
 	actual, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -96,12 +97,12 @@ func existingPart(path string) string {
 	return ""
 }
 
-// resolve finds a path that an agent named. A relative one is tried against the
+// Resolve finds a path that an agent named. A relative one is tried against the
 // working directory and then each root, since clients start a server anywhere.
-func (r *roots) resolve(path string) (string, error) {
+func (r *Roots) Resolve(path string) (string, error) {
 	const maxPath = 4096
 	if path == ingest.Stdin || len(path) > maxPath {
-		return "", withHint(fmt.Errorf("%.40q is not the path of a file", path), "the roots are %s", r)
+		return "", triage.WithHint(fmt.Errorf("%.40q is not the path of a file", path), "the roots are %s", r)
 	}
 	candidates := []string{path}
 	for _, dir := range r.dirs {
@@ -121,13 +122,14 @@ func (r *roots) resolve(path string) (string, error) {
 			failure = err
 		}
 	}
-	return "", withHint(fmt.Errorf("%s: %w", path, failure), "the roots are %s", r)
+	return "", triage.WithHint(fmt.Errorf("%s: %w", path, failure), "the roots are %s", r)
 }
 
-func (r *roots) resolveAll(paths []string) ([]string, error) {
+// ResolveAll is Resolve for each path.
+func (r *Roots) ResolveAll(paths []string) ([]string, error) {
 	var resolved []string
 	for _, path := range paths {
-		found, err := r.resolve(path)
+		found, err := r.Resolve(path)
 		if err != nil {
 			return nil, err
 		}

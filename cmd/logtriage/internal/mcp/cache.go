@@ -1,6 +1,7 @@
-package main
+package mcp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -13,8 +14,7 @@ import (
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
-	"github.com/logtriage/logtriage/report"
-	"github.com/logtriage/logtriage/report/verify"
+	"github.com/logtriage/logtriage/report/triage"
 )
 
 const (
@@ -31,42 +31,10 @@ const (
 	eventBytes     = 128
 )
 
-// A sharedScan is a finished scan, which calls may use side by side. Its inputs
-// are regular files, so it holds nothing that needs closing.
-type sharedScan struct {
-	*triage
-	files   []ingest.FileInfo // as they were before the scan, the baseline's included
-	reading chan struct{}     // a lock on the Input, which allows one read at a time
-	checker *verify.Gate      // made on first use, under that lock
-}
-
-// reread runs read with the Input to itself.
-func (s *sharedScan) reread(ctx context.Context, read func() error) error {
-	select {
-	case s.reading <- struct{}{}:
-		defer func() { <-s.reading }()
-		return read()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (s *sharedScan) sharedGate(ctx context.Context) (gate *verify.Gate, err error) {
-	err = s.reread(ctx, func() (err error) {
-		if gate = s.checker; gate == nil {
-			gate, err = s.gate(ctx)
-		}
-		if err == nil && len(gate.Counts().Stats().Problems) == 0 {
-			s.checker = gate
-		}
-		return err
-	})
-	return gate, err
-}
-
 // A scanCache keeps finished scans, and lets calls share one that is under way.
+// Their inputs are regular files, so they hold nothing that needs closing.
 type scanCache struct {
-	finished *ristretto.Cache[string, *sharedScan]
+	finished *ristretto.Cache[string, *triage.Session]
 	group    singleflight.Group
 
 	mu      sync.Mutex
@@ -81,7 +49,7 @@ type flight struct {
 }
 
 func newScanCache() (*scanCache, error) {
-	finished, err := ristretto.NewCache(&ristretto.Config[string, *sharedScan]{
+	finished, err := ristretto.NewCache(&ristretto.Config[string, *triage.Session]{
 		NumCounters: cacheCounters, MaxCost: maxCacheBytes, BufferItems: 64,
 	})
 	return &scanCache{finished: finished, flights: map[string]*flight{}}, err
@@ -89,23 +57,23 @@ func newScanCache() (*scanCache, error) {
 
 func (c *scanCache) close() { c.finished.Close() }
 
-// get returns the scan of j's files as they are now.
-func (c *scanCache) get(ctx context.Context, j *job) (*sharedScan, error) {
-	key, files := scanKey(j)
+// get runs a new session, or returns one that has scanned the same files as they are now.
+func (c *scanCache) get(ctx context.Context, fresh *triage.Session) (*triage.Session, error) {
+	key := scanKey(fresh)
 	f := c.join(key)
 	defer c.leave(key, f)
 	outcome := c.group.DoChan(key, func() (_ any, err error) {
 		defer recoverAs(&err)
 		// A name, size and time can match those of a file that has been replaced.
 		sameFile := func(a, b ingest.FileInfo) bool { return os.SameFile(a.Info, b.Info) }
-		if s, ok := c.finished.Get(key); ok && slices.EqualFunc(s.files, files, sameFile) {
+		if s, ok := c.finished.Get(key); ok && slices.EqualFunc(s.Files(), fresh.Files(), sameFile) {
 			return s, nil
 		}
-		return c.scan(f.ctx, j, key, files)
+		return c.scan(f.ctx, fresh, key)
 	})
 	select {
 	case result := <-outcome:
-		s, _ := result.Val.(*sharedScan)
+		s, _ := result.Val.(*triage.Session)
 		return s, result.Err
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -135,33 +103,26 @@ func (c *scanCache) leave(key string, f *flight) {
 	}
 }
 
-func (c *scanCache) scan(ctx context.Context, j *job, key string, files []ingest.FileInfo) (*sharedScan, error) {
-	t, err := j.scan(ctx)
-	if err != nil {
-		return nil, err
+func (c *scanCache) scan(ctx context.Context, s *triage.Session, key string) (*triage.Session, error) {
+	if err := s.Run(ctx); err != nil || ctx.Err() != nil {
+		return nil, cmp.Or(err, ctx.Err())
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	s := &sharedScan{triage: t, files: files, reading: make(chan struct{}, 1)}
-	f := t.assess()
 	// What could not be read may be readable next time, with nothing in the key changed.
-	if len(t.problems()) == 0 {
+	if f := s.Findings(); len(s.Problems()) == 0 {
 		c.finished.Set(key, s, leastScanBytes+footprint(f.Period)+footprint(f.Baseline))
 		c.finished.Wait()
 	}
 	return s, nil
 }
 
-// scanKey names the options that can change a result, and the state of each file.
-func scanKey(j *job) (key string, files []ingest.FileInfo) {
+// scanKey names the settings that can change a result, and the state of each file.
+func scanKey(s *triage.Session) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%q %q", j.inputs, report.FlagsOf(j.opts, j.baselines))
-	files = slices.Concat(ingest.Open(j.inputs, j.open).Files(), ingest.Open(j.baselines, j.open).Files())
-	for _, f := range files {
+	fmt.Fprintf(&text, "%q %q", s.Inputs(), s.Flags())
+	for _, f := range s.Files() {
 		fmt.Fprintf(&text, " %q %d %d", f.Name, f.Info.Size(), f.Info.ModTime().UnixNano())
 	}
-	return text.String(), files
+	return text.String()
 }
 
 // footprint estimates the bytes behind a period, which may be nil.

@@ -1,4 +1,4 @@
-package main
+package triage
 
 import (
 	"errors"
@@ -7,7 +7,11 @@ import (
 	"time"
 )
 
-const day = 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// localLayout writes a time as --since takes it, in the zone of --tz.
+	localLayout = "2006-01-02T15:04:05"
+)
 
 // A fraction of a second is accepted after any seconds, with a point or a comma.
 var (
@@ -22,7 +26,7 @@ func parseWhen(text string, now time.Time, zone *time.Location) (time.Time, erro
 	if text == "now" {
 		return now, nil
 	}
-	if d, err := parseDuration(strings.TrimSuffix(strings.TrimPrefix(text, "-"), " ago")); err == nil {
+	if d, err := ParseDuration(strings.TrimSuffix(strings.TrimPrefix(text, "-"), " ago")); err == nil {
 		return now.Add(-d), nil
 	}
 	if epoch, ok := strings.CutPrefix(text, "@"); ok {
@@ -75,8 +79,8 @@ func latestPast(clock, now time.Time) time.Time {
 	return on(today - 1)
 }
 
-// parseDuration reads a positive duration, which may start with whole days: 90s, 1h30m, 2d, 1d12h.
-func parseDuration(text string) (d time.Duration, err error) {
+// ParseDuration reads a positive duration, which may start with whole days: 90s, 1h30m, 2d, 1d12h.
+func ParseDuration(text string) (d time.Duration, err error) {
 	if days, rest, ok := strings.Cut(text, "d"); ok {
 		var n uint64
 		n, err = strconv.ParseUint(days, 10, 16)
@@ -91,4 +95,19 @@ func parseDuration(text string) (d time.Duration, err error) {
 		return 0, errors.New("use a duration above zero, such as 30s, 5m, 1h30m or 2d")
 	}
 	return d, nil
+}
+
+// isRelative reports whether the time that text names depends on when it is read.
+func isRelative(text string, zone *time.Location) bool {
+	now := time.Unix(0, 0)
+	today, err := parseWhen(text, now, zone)
+	later, _ := parseWhen(text, now.Add(2*day), zone)
+	return err == nil && !today.Equal(later)
+}
+
+// dependsOnZone reports whether text is relative, and names another time on the clock in UTC than in now's zone.
+func dependsOnZone(text string, now time.Time) bool {
+	inUTC, _ := parseWhen(text, now, time.UTC)
+	local, _ := parseWhen(text, now, now.Location())
+	return isRelative(text, time.UTC) && inUTC.UTC().Format(localLayout) != local.In(now.Location()).Format(localLayout)
 }

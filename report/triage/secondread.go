@@ -1,0 +1,79 @@
+package triage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/report/verify"
+)
+
+// secondReadUpTo is the most text that is read twice unasked: at this size the second read takes about a second.
+const secondReadUpTo = 256 << 20
+
+// A SecondRead is a check of the scan's counts that shares neither its fast path nor its tally.
+type SecondRead struct {
+	Disagreements []Warning
+}
+
+// Agrees reports whether it found every count to be right.
+func (r *SecondRead) Agrees() bool { return len(r.Disagreements) == 0 }
+
+// SecondRead reads the inputs again if that is wanted, and otherwise returns nil.
+// With no word either way, it is wanted where it is cheap.
+func (s *Session) SecondRead(ctx context.Context, wanted *bool) (*SecondRead, error) {
+	if wanted == nil && !s.cheapToReread() || wanted != nil && !*wanted {
+		return nil, nil
+	}
+	var assessing sync.WaitGroup
+	assessing.Go(func() { s.Findings() })
+	defer assessing.Wait()
+
+	var counts *verify.Counts
+	err := s.reread(ctx, func() (err error) {
+		if counts = s.counts; counts != nil {
+			return nil
+		}
+		opts, erase := s.withProgress("verifying")
+		defer erase()
+		if counts, err = verify.Recount(ctx, s.in, opts); err != nil {
+			return err
+		}
+		return s.keepCounts(counts)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot verify: %w", err)
+	}
+	second := &SecondRead{}
+	for _, reason := range counts.Check(s.Findings().Period) {
+		second.Disagreements = append(second.Disagreements, Warning{Text: "the second read disagrees: " + reason})
+	}
+	return second, nil
+}
+
+// cheapToReread reports whether the inputs are regular files, and small once decompressed.
+func (s *Session) cheapToReread() bool {
+	for _, f := range s.in.Files() {
+		if f.Info == nil || !f.Info.Mode().IsRegular() {
+			return false
+		}
+	}
+	return !s.tally.HasSnapshots() && s.Stats().Bytes <= secondReadUpTo
+}
+
+// keepCounts keeps a second read for later questions, unless a file has changed
+// since the scan. Counts that differ for that reason are not wrong.
+func (s *Session) keepCounts(counts *verify.Counts) error {
+	for _, again := range counts.Stats().Problems {
+		if !slices.ContainsFunc(s.Stats().Problems, func(first ingest.Problem) bool {
+			return first.Message == again.Message && strings.HasSuffix(first.File, again.File) // first may have a label
+		}) {
+			return fmt.Errorf("%s: %s", again.File, again.Message)
+		}
+	}
+	s.counts = counts
+	return nil
+}

@@ -1,0 +1,84 @@
+package triage
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/report/internal/words"
+)
+
+// A Warning is something that the user should know, with the likely fix if there
+// is one. It may hold file names and log text that are not yet printable.
+type Warning struct {
+	Text, Hint string
+	File       string // the input that could not be read, if that is what it says
+}
+
+type hinted struct {
+	error
+	hint string
+}
+
+func (h hinted) Unwrap() error { return h.error }
+
+// WithHint adds the likely fix to err.
+func WithHint(err error, format string, args ...any) error {
+	return hinted{err, fmt.Sprintf(format, args...)}
+}
+
+// HasHint reports whether err comes with a likely fix.
+func HasHint(err error) bool { return WarningOf(err).Hint != "" }
+
+// WarningOf returns what err says, and its hint.
+func WarningOf(err error) Warning {
+	h, _ := errors.AsType[hinted](err)
+	return Warning{Text: err.Error(), Hint: h.hint}
+}
+
+// Warnings returns what the user should know of the scan.
+func (s *Session) Warnings() []Warning {
+	var warnings []Warning
+	for _, p := range s.Problems() {
+		warnings = append(warnings, Warning{Text: p.File + ": " + p.Message, File: p.File})
+	}
+	if s.Stats().Malformed > 0 {
+		warnings = append(warnings, Warning{Text: malformed(s.Stats())})
+	}
+	if s.baselineStats().Malformed > 0 {
+		warnings = append(warnings, Warning{Text: "baseline: " + malformed(s.baselineStats())})
+	}
+	warnings = append(warnings, s.warnings...)
+	warnings = append(warnings, s.misreadings.warnings(ingest.NewDescriber(s.opts.Read))...)
+	for _, text := range s.tally.Warnings() {
+		warnings = append(warnings, Warning{Text: text})
+	}
+	if s.Stats().Interrupted {
+		return append(warnings, Warning{Text: "interrupted: only what had been read is counted"})
+	}
+	if err := s.unexamined(); err == nil {
+		warnings = append(warnings, s.absentServices()...)
+	} else if !s.ReadNothing() {
+		warnings = append(warnings, WarningOf(err))
+	}
+	return warnings
+}
+
+func andMore(first string, more int) string {
+	if more == 0 {
+		return first
+	}
+	return fmt.Sprintf("%s and %d more", first, more)
+}
+
+func malformed(stats ingest.Stats) string {
+	places := make([]string, len(stats.MalformedAt))
+	for i, at := range stats.MalformedAt {
+		places[i] = at.String()
+	}
+	if more := stats.Malformed - int64(len(places)); more > 0 {
+		places = append(places, "and "+words.Count(more)+" more")
+	}
+	return words.Of(stats.Malformed, "malformed line") + ": " + strings.Join(places, ", ")
+}
