@@ -19,7 +19,7 @@ var foreign = [...]struct {
 	{257, "ustar\x00", "a tar archive", "save it to a file, and name that"},
 	{257, "ustar  \x00", "a tar archive", "save it to a file, and name that"},
 	{0, "7z\xbc\xaf\x27\x1c", "a 7z archive", "unpack it first"},
-	{0, "LPKSHHRH", "a systemd journal", "export it with journalctl -o json --file"},
+	{0, "LPKSHHRH", "a systemd journal", "export it with journalctl --all -o json --file"},
 	{0, "ElfFile\x00", "a Windows event log", "export it as JSON"},
 	{0, "PAR1\x15", "a Parquet file", "export it as JSON"},
 	{0, "SQLite format 3\x00", "an SQLite database", "export it as JSON"},
