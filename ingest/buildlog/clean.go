@@ -38,7 +38,7 @@ func (c *cleaner) diagnostic(f *tools.Finding) *Diagnostic {
 	d := &Diagnostic{
 		Kind: Kind(f.Kind), Tool: f.Tool, BuildSystem: c.buildSystem(f), Certain: f.Standing == tools.Reported, Count: 1 + f.Repeats,
 		Place: c.place(f.Frame, f), Module: c.text(f.Module), Package: c.text(f.Package), Task: c.text(f.Task),
-		Suite: c.text(c.suite(f)), Test: c.text(f.Test), Report: c.text(f.Report),
+		Suite: c.text(c.suite(f)), Test: c.text(f.Test), Report: c.text(f.Report), Target: c.text(f.Target),
 		Code: c.text(f.Code), Message: c.text(f.Message), Excerpt: c.excerpt(f.Excerpt), Ending: f.Ending,
 	}
 	for _, frame := range f.Stack {

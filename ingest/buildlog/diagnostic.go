@@ -54,6 +54,7 @@ type Diagnostic struct {
 	Suite   string // a test's class, file or top-level function
 	Test    string
 	Report  string // where the tool wrote its report
+	Target  string // the arguments by which Cargo selects the test's package and binary
 
 	// Code is the tool's error code or rule. For a timeout it is what the wait
 	// looks like: "deadlock", "network", "resources", "slow" or "".

@@ -28,7 +28,7 @@ type Options struct {
 // A Log is what a run's output says.
 type Log struct {
 	// Passed is true for an exit status of 0 or, if the status is unknown, for a
-	// log that reports success and no failure.
+	// log that ends in success and shows no failure.
 	Passed bool
 	// Failed is true if the status or a tool says so. A log may be neither.
 	Failed bool
@@ -91,12 +91,7 @@ func (l *Log) settle(r *tools.Result, readInFull bool) {
 		return
 	}
 	l.Failed = r.Failed || len(reported) > 0
-	l.Passed = !l.Failed && readInFull && r.PassedAt > 0
-	for _, f := range append(withStanding(r.Findings, tools.Sign), r.Passages...) {
-		if f.End() > r.PassedAt && f.Start() >= r.PassedAt && (f.Emphatic || f.Standing == tools.Sign) {
-			l.Passed = false
-		}
-	}
+	l.Passed = !l.Failed && readInFull && r.Succeeded && len(withStanding(r.Findings, tools.Sign)) == 0
 	if !l.Failed {
 		l.Notes = append(l.Notes, "the exit status is unknown, so the verdict rests on the log alone")
 	}

@@ -37,6 +37,12 @@ func TestWhetherARunPassed(t *testing.T) {
 		{"success", "ok  \texample.com/a\t0.1s\n", nil, true, false, "exit status is unknown"},
 		{"success, then trouble", "BUILD SUCCESSFUL in 2s\nfatal: cannot upload\n", nil, false, false, "exit status is unknown"},
 		{"success, then a failure", "ok  \texample.com/a\t0.1s\n" + compileError, nil, false, true, ""},
+		{"success, then silence in the next tool", "added 3 packages in 1s\n> jest\n", nil, false, false, "exit status is unknown"},
+		{"a failure, then success", "fatal: cannot fetch\n" + filler + "BUILD SUCCESSFUL in 2s\n", nil, false, false, "exit status is unknown"},
+		{"a summary of both", "Tests:       1 failed, 2 passed, 3 total\n", nil, false, true, ""},
+		{"tests built but not run", "    Finished `test` profile [unoptimized] target(s) in 2s\n", nil, false, false, "exit status is unknown"},
+		{"success and its closing words", "Tests:       3 passed, 3 total\nTime:        1 s\nRan all test suites.\n", nil, true, false, "exit status is unknown"},
+		{"a passing test's errors", "=== RUN   TestA\nerror: as planned\n--- PASS: TestA (0.00s)\nok  \ta\t0.1s\n", nil, true, false, "exit status is unknown"},
 		{"the service's status", "Process completed with exit code 2.\n", nil, false, true, ""},
 		{"no sign of either", filler, nil, false, false, "exit status is unknown"},
 	} {
@@ -120,7 +126,7 @@ func TestAFloodIsCountedAndHidesNoOtherError(t *testing.T) {
 	for i := range flood {
 		fmt.Fprintf(&text, "src/m%d.ts(1,1): error TS2304: Cannot find name 'total'.\n", i)
 	}
-	log, count := read(t, text.String()+compileError, failed()), 0
+	log, count := read(t, text.String()+text.String()+compileError, failed()), 0 // a summary repeats each
 	for _, d := range log.Diagnostics {
 		count += d.Count
 	}

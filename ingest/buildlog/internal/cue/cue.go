@@ -3,14 +3,16 @@
 package cue
 
 import (
+	"iter"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
 // edge stands for either end of a line, which cannot hold a newline itself.
 const edge = '\n'
 
-// A Matcher is an Aho-Corasick automaton over up to 64 groups of phrases.
+// A Matcher is an Aho-Corasick automaton over groups of phrases.
 // It is safe for concurrent use.
 type Matcher struct {
 	class [256]uint8
@@ -19,7 +21,8 @@ type Matcher struct {
 	// Rows from firstHit on belong to states that end a phrase.
 	next     []uint32
 	firstHit uint32
-	hits     []uint64 // by row offset, shifted right by shift
+	words    int      // the length of a Set
+	hits     []Set    // by row offset, shifted right by shift
 	depth    []uint16 // likewise: how many bytes of a phrase the state has seen
 	shift    uint
 }
@@ -27,10 +30,7 @@ type Matcher struct {
 // New builds a Matcher. Phrases match in any ASCII case. A leading ^ anchors
 // one to the line's first non-blank byte, and a trailing $ to its end.
 func New(groups [][]string) *Matcher {
-	if len(groups) > 64 {
-		panic("cue: more than 64 groups")
-	}
-	m := &Matcher{width: 1}
+	m := &Matcher{width: 1, words: (len(groups) + 63) / 64}
 	for _, group := range groups {
 		for _, phrase := range group {
 			m.addClasses(spell(phrase))
@@ -44,8 +44,39 @@ func New(groups [][]string) *Matcher {
 	return m
 }
 
-// Match returns a set with bit i on if a phrase of group i occurs in line.
-func (m *Matcher) Match(line string) uint64 {
+// A Set has a bit for each group.
+type Set []uint64
+
+// All yields the groups in s, in order.
+func (s Set) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, word := range s {
+			for ; word != 0; word &= word - 1 {
+				if !yield(64*i + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s Set) add(other Set) {
+	for i, word := range other {
+		s[i] |= word
+	}
+}
+
+// Match returns the groups that have a phrase in line. It reuses the memory of found.
+func (m *Matcher) Match(found Set, line string) Set {
+	found = found[:0]
+	for range m.words {
+		found = append(found, 0)
+	}
+	note := func(row uint32) {
+		if row >= m.firstHit {
+			found.add(m.hits[row>>m.shift])
+		}
+	}
 	i := 0
 	for i < len(line) && (line[i] == ' ' || line[i] == '\t') {
 		i++
@@ -53,27 +84,28 @@ func (m *Matcher) Match(line string) uint64 {
 	// Each step waits for the load before it, so the two halves are read side by side.
 	half := (len(line) - i) / 2
 	front, back := line[i:i+half], line[i+half:]
-	var found uint64
 	next, class, firstHit := m.next, &m.class, m.firstHit
 	a, b := next[class[edge]], uint32(0)
 	for k := range len(front) {
 		a, b = next[a+uint32(class[front[k]])], next[b+uint32(class[back[k]])]
 		if max(a, b) >= firstHit {
-			found |= m.hits[a>>m.shift] | m.hits[b>>m.shift]
+			note(a)
+			note(b)
 		}
 	}
 	if len(back) > half {
 		b = next[b+uint32(class[back[half]])]
-		found |= m.hits[b>>m.shift]
+		note(b)
 	}
-	found |= m.hits[next[b+uint32(class[edge])]>>m.shift]
+	note(next[b+uint32(class[edge])])
 	// The front goes on for as long as it may be in a phrase that began in it.
 	for k := 0; int(m.depth[a>>m.shift]) > k; k++ {
 		if k == len(back) {
-			return found | m.hits[next[a+uint32(class[edge])]>>m.shift]
+			note(next[a+uint32(class[edge])])
+			break
 		}
 		a = next[a+uint32(class[back[k]])]
-		found |= m.hits[a>>m.shift]
+		note(a)
 	}
 	return found
 }
@@ -107,8 +139,8 @@ func (m *Matcher) addClasses(phrase string) {
 	}
 }
 
-func (m *Matcher) trie(groups [][]string) (next []uint32, hits []uint64) {
-	next, hits, m.depth = make([]uint32, m.width), []uint64{0}, []uint16{0}
+func (m *Matcher) trie(groups [][]string) (next []uint32, hits []Set) {
+	next, hits, m.depth = make([]uint32, m.width), []Set{make(Set, m.words)}, []uint16{0}
 	for g, group := range groups {
 		for _, phrase := range group {
 			state := 0
@@ -116,23 +148,23 @@ func (m *Matcher) trie(groups [][]string) (next []uint32, hits []uint64) {
 				at := state*m.width + int(m.class[c])
 				if next[at] == 0 {
 					next[at] = uint32(len(hits))
-					next, hits = append(next, make([]uint32, m.width)...), append(hits, 0)
+					next, hits = append(next, make([]uint32, m.width)...), append(hits, make(Set, m.words))
 					m.depth = append(m.depth, m.depth[state]+1)
 				}
 				state = int(next[at])
 			}
-			hits[state] |= 1 << g
+			hits[state][g/64] |= 1 << (g % 64)
 		}
 	}
 	return next, hits
 }
 
 // link fills each missing transition from the state's longest proper suffix.
-func (m *Matcher) link(next []uint32, hits []uint64) {
+func (m *Matcher) link(next []uint32, hits []Set) {
 	suffix := make([]uint32, len(hits))
 	for queue := []uint32{0}; len(queue) > 0; queue = queue[1:] {
 		state := queue[0]
-		hits[state] |= hits[suffix[state]]
+		hits[state].add(hits[suffix[state]])
 		for c := range m.width {
 			at, fallback := int(state)*m.width+c, next[int(suffix[state])*m.width+c]
 			child := next[at]
@@ -150,13 +182,13 @@ func (m *Matcher) link(next []uint32, hits []uint64) {
 
 // pack puts the states that end a phrase last, so that the loop in Match needs
 // one load and one comparison a byte.
-func (m *Matcher) pack(next []uint32, hits []uint64) {
+func (m *Matcher) pack(next []uint32, hits []Set) {
 	rows, depth := make([]uint32, len(hits)), m.depth
 	m.depth = nil
 	for _, ending := range []bool{false, true} {
 		m.firstHit = uint32(len(m.hits) * m.width)
 		for state, set := range hits {
-			if (set != 0) == ending {
+			if slices.ContainsFunc(set, func(word uint64) bool { return word != 0 }) == ending {
 				rows[state] = uint32(len(m.hits) * m.width)
 				m.hits, m.depth = append(m.hits, set), append(m.depth, depth[state])
 			}

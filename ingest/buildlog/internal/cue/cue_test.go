@@ -2,17 +2,19 @@ package cue
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
 
 // plainMatch is Match by one search for each phrase.
-func plainMatch(groups [][]string, line string) (found uint64) {
+func plainMatch(groups [][]string, line string) (found []int) {
 	line = "^" + strings.ToLower(strings.TrimLeft(line, " \t")) + "$"
 	for i, group := range groups {
 		for _, phrase := range group {
 			if strings.Contains(line, strings.ToLower(phrase)) {
-				found |= 1 << i
+				found = append(found, i)
+				break
 			}
 		}
 	}
@@ -29,7 +31,7 @@ func TestMatchAgreesWithASearchForEachPhrase(t *testing.T) {
 		return string(b)
 	}
 	for range 300 {
-		groups := make([][]string, 1+random.IntN(64))
+		groups := make([][]string, 1+random.IntN(150))
 		for i := range groups {
 			for range 1 + random.IntN(2) {
 				groups[i] = append(groups[i], "^"[:random.IntN(2)]+text("abB ", 1+random.IntN(6))+"$"[:random.IntN(2)])
@@ -38,8 +40,8 @@ func TestMatchAgreesWithASearchForEachPhrase(t *testing.T) {
 		m := New(groups)
 		for range 50 {
 			line := text("aAb c", random.IntN(20))
-			if got, want := m.Match(line), plainMatch(groups, line); got != want {
-				t.Fatalf("Match(%q) = %b, want %b, with %q", line, got, want, groups)
+			if got, want := slices.Collect(m.Match(nil, line).All()), plainMatch(groups, line); !slices.Equal(got, want) {
+				t.Fatalf("Match(%q) = %v, want %v, with %q", line, got, want, groups)
 			}
 		}
 	}

@@ -32,7 +32,8 @@ func stripPrefixes(s string) (line Line, isOutput bool) {
 			return line, false
 		}
 		s, line.Flagged = strings.CutPrefix(s, "##[error]")
-		s = stripBuildKit(s)
+		s, line.Warned = strings.CutPrefix(s, "##[warning]")
+		s = stripBuildKit(strings.TrimPrefix(s, "##[notice]"))
 	}
 	line.Text = stripRunner(s)
 	return line, true

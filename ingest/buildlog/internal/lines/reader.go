@@ -23,6 +23,7 @@ type Line struct {
 	No      int    // in the raw log, from 1
 	Event   *Event // set if the line came wrapped by go test -json
 	Flagged bool   // the CI service marked it as an error
+	Warned  bool   // or as a warning
 	Red     bool   // some of it was printed in red
 	Timed   bool   // Travis CI started its clock for it
 }
@@ -57,7 +58,7 @@ func (r *Reader) Append(dst []Line) ([]Line, error) {
 	if whole == 0 && err == nil {
 		return r.appendOverlong(dst), nil
 	}
-	batch, first := string(r.buf[:whole]), len(dst)
+	batch, first := restoreEscapes(string(r.buf[:whole])), len(dst)
 	for raw := range strings.Lines(batch) {
 		if r.skipping {
 			r.skipping = false

@@ -50,7 +50,7 @@ func (r *Resolver) ClassFile(c Class) string {
 	if language == "kt" {
 		language = "kotlin"
 	}
-	if isAbsolute(dir) || strings.HasPrefix(dir, "~") {
+	if IsAbsolute(dir) || strings.HasPrefix(dir, "~") {
 		dir = ""
 	}
 	return path.Join(dir, "src", set, language, pkgDir, c.File)

@@ -44,15 +44,16 @@ func slashed(file string) string {
 	return file
 }
 
-func isAbsolute(file string) bool {
-	return strings.HasPrefix(file, "/") || len(file) > 2 && file[1:3] == ":/"
+// IsAbsolute reports whether file is absolute on Unix or on Windows.
+func IsAbsolute(file string) bool {
+	return strings.HasPrefix(file, "/") || len(file) > 2 && (file[1:3] == ":/" || file[1:3] == `:\`)
 }
 
 // Learn looks for the repository's root in an absolute path: the path may end
 // in one of the patch's files or the workspace's, or start as CI checkouts do.
 func (r *Resolver) Learn(file string) {
 	file = slashed(file)
-	if _, known := r.underRoot(file); known || !isAbsolute(file) {
+	if _, known := r.underRoot(file); known || !IsAbsolute(file) {
 		return
 	}
 	root := checkouts().FindString(file)
@@ -98,7 +99,7 @@ func (r *Resolver) File(file string) string {
 		return ""
 	}
 	file = path.Clean(slashed(file))
-	if isAbsolute(file) {
+	if IsAbsolute(file) {
 		if rel, ok := r.underRoot(file + "/"); ok {
 			return strings.TrimSuffix(rel, "/")
 		}
@@ -111,7 +112,8 @@ func (r *Resolver) File(file string) string {
 	for strings.HasPrefix(suffix, "../") { // as from a build directory
 		suffix = suffix[len("../"):]
 	}
-	return cmp.Or(r.only(suffix, ""), file)
+	// What stands before a space may be some wrapper's words, and no part of the path.
+	return cmp.Or(r.only(suffix, ""), r.only(suffix[strings.LastIndexByte(suffix, ' ')+1:], ""), file)
 }
 
 // only is the one known file that ends in suffix, or "". Among several, it takes

@@ -7,8 +7,6 @@ import (
 
 var (
 	rustHeading  = lazy(`^(error|warning)(?:\[([\w-]+)\])?: (.*)`)
-	rustPanic    = lazy(`^thread '([^']+)'(?: \(\d+\))? panicked at (?:'(.*)', )?(\S+?):(\d+):(\d+):?$`)
-	rustTest     = lazy(`^---- (.+) stdout ----$`)
 	rustLint     = lazy("clippy::(\\w+)|rust-clippy/\\S+#(\\w+)")
 	rustCrate    = lazy("(?:package named|requirement|version for|failed to get|dependency|package|searched package name:) `([\\w-]+)")
 	rustfmtPlace = lazy(`^Diff in (.+\.rs)(?::| at line )(\d+):`)
@@ -28,7 +26,6 @@ var cargoCauses = []struct {
 func cargoRules() []rule {
 	return []rule{
 		{[]string{"^error:", "^error[", "^warning:"}, (*scan).rustc},
-		{[]string{" stdout ----$", " panicked at "}, (*scan).rustTestFailure},
 		{[]string{"^Diff in "}, (*scan).rustfmt},
 	}
 }
@@ -36,7 +33,7 @@ func cargoRules() []rule {
 func (s *scan) rustc(text string) int {
 	place, located := strings.CutPrefix(s.line(1), "--> ")
 	if !located {
-		return s.cargo(text)
+		return s.cargoError(text)
 	}
 	m := rustHeading.find(text)
 	if m == nil {
@@ -60,8 +57,8 @@ func (s *scan) rustc(text string) int {
 }
 
 // cargo reads Cargo's own errors.
-func (s *scan) cargo(text string) int {
-	if hasPrefix(text, "error: could not compile", "error: Could not compile", "error: aborting due to", "error: test failed", "error: build failed") {
+func (s *scan) cargoError(text string) int {
+	if hasPrefix(text, "error: could not compile", "error: Could not compile", "error: aborting due to", "error: test failed", "error: test run failed", "error: build failed") {
 		s.result.Failed = true
 		return 1
 	}
@@ -85,43 +82,6 @@ func (s *scan) cargo(text string) int {
 		return s.report(f, 0, min(end, maxCited))
 	}
 	return 0
-}
-
-// rustTestFailure reads a test's captured output, or a panic by itself.
-func (s *scan) rustTestFailure(text string) int {
-	f := Finding{Kind: Runtime, Tool: "cargo test", Test: rustTest.first(text)}
-	end := s.until(1, func(raw string) bool { return hasPrefix(raw, "---- ", "failures:", "test ", "error: ") })
-	at := 0
-	if f.Test != "" {
-		at = min(end, s.until(1, func(raw string) bool { return strings.Contains(raw, " panicked at ") }))
-	}
-	m := rustPanic.find(s.line(at))
-	if m == nil || f.Test == "" && m[1] == "main" {
-		if f.Test == "" {
-			return 0
-		}
-		f.Message = s.line(s.nextText(1, end)) // a test that returned an error, or did not panic
-		if place, ok := strings.CutPrefix(f.Message, "note: test did not panic as expected"); ok {
-			f.Kind = Assertion
-			f.Frame, _, _ = cutLocation(strings.TrimPrefix(place, " at "))
-		}
-		return s.report(f, 0, end)
-	}
-	last := min(end, s.until(at+1, func(raw string) bool { return raw == "" || hasPrefix(raw, "note: ", "stack backtrace:") }))
-	f.Test, f.Message = cmp.Or(f.Test, m[1]), cmp.Or(m[2], s.joined(at+1, last))
-	f.Suite = f.Test[:max(strings.LastIndex(f.Test, "::"), 0)]
-	if !isForeign(m[3]) {
-		f.Stack = []Frame{{File: m[3], Line: number(m[4]), Column: number(m[5])}}
-	}
-	frames, _ := s.scriptStack(last, end, "at ")
-	f.Stack = append(f.Stack, frames...)
-	if strings.HasPrefix(f.Message, "assertion") {
-		f.Kind = Assertion
-	}
-	if at > passageLines {
-		return s.report(f, at, last)
-	}
-	return s.report(f, 0, last)
 }
 
 func (s *scan) rustfmt(text string) int {

@@ -61,6 +61,7 @@ type Finding struct {
 	Suite  string // a test's class or file
 	Test   string
 	Report string // where the tool wrote its report
+	Target string // the arguments by which Cargo selects the test's package and binary
 
 	Code     string // an error code or a rule's name
 	Message  string
@@ -116,12 +117,12 @@ type Result struct {
 	Passages []*Finding // the likeliest failing passages that no rule read, best first
 	Dropped  int        // findings past the limit that are counted nowhere else
 
-	Tail     []lines.Line // the end of the first CI step that failed, or else of the log
-	stepEnds []int        // the last lines of the first few steps that failed
-	Phase    string       // the last task, goal or test to start before that
-	ExitCode int          // as a CI service or make reported it; 0 if none did
-	Failed   bool         // some wrapper or summary line says that the build failed
-	PassedAt int          // the last line to say that a tool succeeded; 0 if none did
+	Tail      []lines.Line // the end of the first CI step that failed, or else of the log
+	stepEnds  []int        // the last lines of the first few steps that failed
+	Phase     string       // the last task, goal or test to start before that
+	ExitCode  int          // as a CI service or make reported it; 0 if none did
+	Failed    bool         // some wrapper or summary line says that the build failed
+	Succeeded bool         // the log ends with a tool's word of success, and nothing before it looks like a failure
 
 	Roots      []string // directories that tools named as the project's
 	GoPackages []string

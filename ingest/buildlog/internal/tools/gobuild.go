@@ -57,6 +57,9 @@ func (s *scan) goDiagnostic(text string) int {
 	if !ok || !strings.HasSuffix(where.File, ".go") || message == "" || indent(s.raw(0)) > 0 {
 		return 0
 	}
+	if hasPrefix(message, "warning: ", "note: ") { // the C compiler's, under cgo
+		return 0
+	}
 	f := Finding{Tool: "go build", Frame: where, Message: message}
 	if i := strings.LastIndex(message, " ("); i > 0 && strings.HasSuffix(message, ")") && isLinterName(message[i+2:len(message)-1]) {
 		f.Code = message[i+2 : len(message)-1]

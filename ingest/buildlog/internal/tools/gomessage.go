@@ -1,12 +1,12 @@
 package tools
 
 import (
-	"math/bits"
 	"strings"
 	"sync"
 
 	"github.com/logtriage/logtriage/ingest/buildlog/internal/cue"
 	"github.com/logtriage/logtriage/ingest/buildlog/internal/lines"
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/paths"
 )
 
 // A goMessage is a t.Log or a t.Error: the output does not say which.
@@ -91,11 +91,18 @@ func (s *scan) goTestOutput(text string) int {
 func (s *scan) goMessageAt(k int, words string) (end, likeness int) {
 	depth := indent(s.raw(k))
 	end = s.until(k+1, func(raw string) bool { return indent(raw) <= depth && (raw != "" || s.raw(k+1) == "") })
-	groups := failureWords().Match(words)
-	if end > k+1 {
-		groups |= failureWords().Match(s.raw(k + 1))
+	if likeness = likenessOf(words); end > k+1 {
+		likeness = max(likeness, likenessOf(s.raw(k+1)))
 	}
-	return end, bits.Len64(groups)
+	return end, likeness
+}
+
+func likenessOf(text string) int {
+	likeness := neutral
+	for group := range failureWords().Match(make(cue.Set, 1), text).All() {
+		likeness = group + 1
+	}
+	return likeness
 }
 
 func describeGoMessage(f *Finding, cited []lines.Line) {
@@ -109,7 +116,7 @@ func describeGoMessage(f *Finding, cited []lines.Line) {
 		if hasPrefix(text, "Diff:", "Test:") {
 			break
 		}
-		if !hasPrefix(text, "Error Trace:") && !isAbsolute(text) { // testify's own stack
+		if !hasPrefix(text, "Error Trace:") && !paths.IsAbsolute(text) { // testify's own stack
 			detail = append(detail, trim(strings.TrimPrefix(text, "Error:")))
 		}
 	}

@@ -16,15 +16,16 @@ const (
 )
 
 type goState struct {
-	running  string // the test whose output follows, under -v
-	said     goMessages
-	pending  []*Finding // their package is named only when it ends
-	header   string     // the last "# package" line
-	vetting  bool       // that line was vet's
-	listing  bool       // gofmt's list of files may follow
-	started  int        // how many findings there were when running started
-	told     []string   // the packages in progress that have said why they fail; "" without -json
-	crashing *Finding   // a race report, which comes before its test's name
+	running   string // the test whose output follows, under -v
+	said      goMessages
+	pending   []*Finding // their package is named only when it ends
+	header    string     // the last "# package" line
+	vetting   bool       // that line was vet's
+	listing   bool       // gofmt's list of files may follow
+	started   int        // how many findings there were when running started
+	startedAt int        // and its first line
+	told      []string   // the packages in progress that have said why they fail; "" without -json
+	crashing  *Finding   // a race report, which comes before its test's name
 }
 
 type goTest struct{ pkg, name string }
@@ -35,7 +36,30 @@ func goTestRules() []rule {
 		{[]string{"^--- FAIL: ", "^=== FAIL: "}, (*scan).goTestFailure},
 		{[]string{"^ok  ", "^ok \t", "^ok\t", "^FAIL\t", "^FAIL  ", "^?   "}, (*scan).goPackageEnd},
 		{[]string{".go:"}, (*scan).goTestOutput},
+		{[]string{"--- FAIL: ", "--- PASS: ", "--- SKIP: ", "_test.go:"}, (*scan).goUnterminated},
 	}
+}
+
+var goAppended = lazy(`--- (?:FAIL|PASS|SKIP): \S+ \([\d.]+s\)$| {4,}[\w.-]+_test\.go:\d+: .*`)
+
+// goUnterminated reads a line of package testing's that follows a test's own
+// output with no newline between them.
+func (s *scan) goUnterminated(text string) int {
+	if indent(s.raw(0)) > 0 || !contains(text, "--- ", "    ") {
+		return 0
+	}
+	m := goAppended.find(text)
+	if m == nil || m[0][0] == ' ' && s.goTestAt("").name == "" {
+		return 0
+	}
+	s.window[s.at].Text = m[0]
+	switch text = trim(m[0]); {
+	case hasPrefix(text, "--- FAIL"):
+		return s.goTestFailure(text)
+	case hasPrefix(text, "--- "):
+		return s.goTestProgress(text)
+	}
+	return s.goTestOutput(text)
 }
 
 // goTestAt identifies the named test, or the one that is printing the current line.
@@ -50,10 +74,13 @@ func (s *scan) goTestProgress(text string) int {
 	g := &s.golang
 	_, name, _ := strings.Cut(text[len("=== "):], " ")
 	if text[0] == '=' {
-		g.running, g.started = trim(name), len(s.result.Findings)
+		g.running, g.started, g.startedAt = trim(name), len(s.result.Findings), s.window[s.at].No
 		return 1
 	}
 	name, _, _ = strings.Cut(name, " ")
+	if g.running != "" && s.outcome.troubleAt > g.startedAt {
+		s.outcome.troubleAt = 0
+	}
 	g.said.take(s.goTestAt(name))
 	if name == g.running { // a test of a tool prints that tool's errors
 		for _, f := range s.result.Findings[g.started:] {
@@ -220,7 +247,7 @@ func (s *scan) goPackageEnd(text string) int {
 	}
 	told := slices.Index(g.told, s.goTestAt("").pkg)
 	if status != "FAIL" {
-		r.PassedAt = s.window[s.at].No
+		s.outcome.passedAt = s.window[s.at].No
 	} else if r.Failed = true; isDigit(rest[0]) && told < 0 {
 		s.goExit(pkg)
 	}

@@ -14,6 +14,7 @@ import (
 const (
 	maxAlike    = 2000    // past this many errors, only those of a new shape are kept
 	maxErrors   = 4000    // past this many, none is
+	maxSeen     = 200_000 // errors that are remembered, so that one printed twice counts once
 	maxMinor    = 100     // signs, and warnings, each
 	maxText     = 600     // bytes of a message or a cited line
 	maxCited    = 20      // lines that a finding cites: about a screen
@@ -25,7 +26,7 @@ const (
 // A keeper drops repeated findings, and only counts those past the limits.
 type keeper struct {
 	seed   maphash.Seed
-	seen   map[uint64]struct{} // the kept findings, to spot one that is printed twice
+	seen   map[uint64]struct{} // the findings so far, to spot one that is printed twice
 	shapes map[uint64]*Finding
 	counts [Warning + 1]int
 }
@@ -94,6 +95,9 @@ func (s *scan) admit(f *Finding) bool {
 	if _, again := k.seen[id]; again {
 		return false
 	}
+	if len(k.seen) < maxSeen {
+		k.seen[id] = struct{}{}
+	}
 	if f.Standing == Reported && k.counts[Reported] >= maxAlike {
 		if like := k.shapes[k.shape(f)]; like != nil {
 			like.Repeats++
@@ -104,7 +108,6 @@ func (s *scan) admit(f *Finding) bool {
 			return false
 		}
 	}
-	k.seen[id] = struct{}{}
 	return true
 }
 
@@ -127,7 +130,7 @@ func own(f Finding, cited []lines.Line) *Finding {
 	}
 	f.Stack = slices.Clone(f.Stack[:min(len(f.Stack), maxStack)])
 	f.Subjects = slices.Clone(f.Subjects[:min(len(f.Subjects), maxSubjects)])
-	texts := []*string{&f.File, &f.Package, &f.Module, &f.Dir, &f.Task, &f.Suite, &f.Test, &f.Report, &f.Code, &f.Message}
+	texts := []*string{&f.File, &f.Package, &f.Module, &f.Dir, &f.Task, &f.Suite, &f.Test, &f.Report, &f.Target, &f.Code, &f.Message}
 	for i := range f.Stack {
 		texts = append(texts, &f.Stack[i].File, &f.Stack[i].Package)
 	}

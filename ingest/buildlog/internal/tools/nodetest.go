@@ -100,10 +100,12 @@ func (s *scan) nodeSpec(text string) int {
 	frames := min(end, s.until(first, isScriptFrame))
 	f := Finding{Tool: "node --test", Test: name, Message: s.joined(first, frames)}
 	f.Stack, _ = s.scriptStack(frames, end, "at ")
-	if len(f.Stack) > 0 {
+	if where, _, ok := cutLocation(strings.TrimPrefix(s.line(-1), "test at ")); ok {
+		if f.Suite = where.File; len(f.Stack) == 0 {
+			f.Frame = where
+		}
+	} else if len(f.Stack) > 0 {
 		f.Suite = f.Stack[len(f.Stack)-1].File
-	} else if where, _, ok := cutLocation(strings.TrimPrefix(s.line(-1), "test at ")); ok {
-		f.Frame, f.Suite = where, where.File
 	}
 	classifyScriptFailure(&f)
 	s.report(f, 0, end)

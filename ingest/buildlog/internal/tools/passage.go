@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -68,6 +69,9 @@ func (s *scan) passage(text string) int {
 		return 0
 	}
 	score := s.score(text)
+	if score >= emphatic {
+		s.outcome.troubleAt = cmp.Or(s.outcome.troubleAt, line.No)
+	}
 	if score <= 0 || line.No <= p.covered && score <= p.last {
 		return 0
 	}
@@ -93,6 +97,9 @@ func (s *scan) passage(text string) int {
 // score weighs the current line by its words, its colour and its form.
 func (s *scan) score(text string) int {
 	score := weigh(text)
+	if s.window[s.at].Warned {
+		score = min(score-emphatic, mention)
+	}
 	if score < 0 || score > outright {
 		return score
 	}

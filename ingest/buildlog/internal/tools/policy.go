@@ -7,7 +7,9 @@ var gates = []struct {
 	cue, tool, code string
 	line            pattern
 }{
-	{"coverage threshold for", "jest", "coverage", lazy(`^Jest: .*threshold for .* not met|^Jest: Uncovered count`)},
+	{"coverage threshold for", "jest", "coverage", lazy(`^Jest: .*threshold for .* not met`)},
+	{"^jest: coverage for", "jest", "coverage", lazy(`does not meet .*threshold`)},
+	{"^jest: uncovered count", "jest", "coverage", lazy(`exceeds`)},
 	{"^error: coverage for", "vitest", "coverage", lazy(`does not meet .*threshold`)},
 	{"required test coverage of", "pytest", "coverage", lazy(`^FAIL Required`)},
 	{"coverage failure: total of", "pytest", "coverage", lazy(`is less than`)},

@@ -8,13 +8,21 @@ import (
 
 var (
 	pytestHeading = lazy(`^_+ (\S.*?) _+$`)
-	pytestSummary = lazy(`^(FAILED|ERROR) (\S+\.py)(?:::([^\s\[]+(?:\[.*?\])?))?(?: - (.*))?$`)
+	pytestSummary = lazy(`^(FAILED|ERROR) (\S+\.py|[^:]+\.py\b)(?:::([^\s\[]+(?:\[.*?\])?))?(?: - (.*))?$`)
 )
+
+type pytestState struct {
+	// traced holds the failures that were printed in full, by test, until the summary repeats them.
+	traced map[string][]*Finding
+	passed bool // the current section is of tests that passed, or were meant to fail
+}
 
 func pytestRules() []rule {
 	return []rule{
 		{[]string{"^rootdir: "}, (*scan).pytestRoot},
-		{[]string{"^_ ", "^__"}, (*scan).pytestFailure},
+		{[]string{"= XFAILURES =", "= XPASSES =", "= PASSES =", "= rerun test summary"}, (*scan).pytestSection},
+		{[]string{"= FAILURES =", "= ERRORS =", "= short test summary", "= test session starts"}, (*scan).pytestSection},
+		{[]string{"^_ ", "^__", " while loading conftest "}, (*scan).pytestFailure},
 		{[]string{"^FAILED ", "^ERROR "}, (*scan).pytestSummary},
 	}
 }
@@ -25,15 +33,23 @@ func (s *scan) pytestRoot(text string) int {
 	return 1
 }
 
+func (s *scan) pytestSection(text string) int {
+	s.pytest.passed = contains(text, "XFAILURES", "PASSES", "rerun")
+	return 0
+}
+
 func isPytestHeading(raw string) bool {
 	return strings.HasPrefix(raw, "_") && !strings.HasPrefix(raw, "_ _ ") && pytestHeading.matches(raw)
 }
 
 func (s *scan) pytestFailure(text string) int {
-	if !isPytestHeading(text) {
+	if !isPytestHeading(text) && !strings.Contains(text, "Error while loading conftest ") {
 		return 0
 	}
 	end := s.until(1, func(raw string) bool { return hasPrefix(raw, "====", "!!!!") || isPytestHeading(raw) })
+	if s.pytest.passed {
+		return end
+	}
 	trace := min(end, s.until(1, func(raw string) bool { return strings.HasPrefix(raw, "---") && strings.Contains(raw, " Captured ") }))
 	f := Finding{Tool: "pytest", Test: pytestHeading.first(text)}
 	if strings.HasPrefix(f.Test, "ERROR collecting ") {
@@ -65,18 +81,20 @@ func (s *scan) pytestFailure(text string) int {
 		f.Suite = f.Stack[len(f.Stack)-1].File
 	}
 	classifyPython(&f)
-	s.pytestTraced(f.Test)
-	s.report(f, max(said-2, 0), min(last+2, trace))
+	s.pytestTraced(f.Test, s.keep(f, s.span(max(said-2, 0), max(min(last+2, trace), 1))))
 	return end
 }
 
-// pytestTraced notes a failure that was printed in full, which the summary repeats.
-func (s *scan) pytestTraced(test string) {
-	if s.traced == nil {
-		s.traced = map[string]bool{}
+// pytestTraced notes a failure that was printed in full. It is nil if it was not kept.
+func (s *scan) pytestTraced(test string, kept *Finding) {
+	p := &s.pytest
+	if p.traced == nil {
+		p.traced = map[string][]*Finding{}
 	}
-	if len(s.traced) < maxErrors {
-		s.traced[strings.Clone(test)] = true
+	if len(p.traced) < maxErrors {
+		if p.traced[strings.Clone(test)] = p.traced[test]; kept != nil {
+			p.traced[kept.Test] = append(p.traced[kept.Test], kept)
+		}
 	}
 }
 
@@ -100,7 +118,11 @@ func (s *scan) pytestSummary(text string) int {
 		return 0
 	}
 	f := Finding{Tool: "pytest", Frame: Frame{File: m[2]}, Suite: m[2], Test: strings.ReplaceAll(m[3], "::", ".")}
-	if s.traced[f.Test] || len(s.traced) >= maxErrors {
+	if waiting, traced := s.pytest.traced[f.Test]; traced || len(s.pytest.traced) >= maxErrors {
+		// Only this line has the file that the test was collected from: it may be inherited from another.
+		if len(waiting) > 0 && f.Test != "" {
+			waiting[0].Suite, s.pytest.traced[waiting[0].Test] = ownText(f.Suite), waiting[1:]
+		}
 		return 1
 	}
 	f.Message = cmp.Or(m[4], "Failed: no message")

@@ -31,7 +31,7 @@ var ruleTable = sync.OnceValue(func() table {
 		surefireRules(), mavenRules(), gradleRules(), javacRules(),
 		tscRules(), jestRules(), vitestRules(), nodeTestRules(), mochaRules(), eslintRules(), prettierRules(),
 		bundlerRules(), npmRules(),
-		pytestRules(), pythonRules(), cargoRules(), gccRules(),
+		pytestRules(), pythonRules(), cargoTestRules(), cargoRules(), gccRules(),
 		policyRules(), signRules(), outcomeRules(), passageRules(),
 	)
 	cues := make([][]string, len(rules))

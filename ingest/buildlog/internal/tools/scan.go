@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math/bits"
 	"strings"
 
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/cue"
 	"github.com/logtriage/logtriage/ingest/buildlog/internal/lines"
 )
 
@@ -22,7 +22,8 @@ const (
 type scan struct {
 	window  []lines.Line
 	at      int
-	command string // in lower case
+	command string  // in lower case
+	cued    cue.Set // the rules to try on the current line
 
 	result   Result
 	kept     keeper
@@ -31,7 +32,9 @@ type scan struct {
 	golang   goState
 	jvm      jvmState
 	node     nodeState
-	traced   map[string]bool // pytest's failed tests
+	pytest   pytestState
+	cargo    cargoState
+	outcome  outcome
 }
 
 // Parse reads a log to its end. The command that produced it, if known, settles
@@ -74,8 +77,11 @@ func (s *scan) advance(end int) {
 	table := ruleTable()
 	for s.at < end {
 		text, taken := s.window[s.at].Text, 0
-		for set := table.cues.Match(text); set != 0 && taken == 0; set &= set - 1 {
-			taken = table.rules[bits.TrailingZeros64(set)].read(s, trim(text))
+		s.cued = table.cues.Match(s.cued, text)
+		for i := range s.cued.All() {
+			if taken = table.rules[i].read(s, trim(text)); taken > 0 {
+				break
+			}
 		}
 		if taken == 0 && s.turnsRed() {
 			s.passage(trim(text))

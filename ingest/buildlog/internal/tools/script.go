@@ -1,6 +1,10 @@
 package tools
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/paths"
+)
 
 // maxRoots is more than the projects that one log is likely to build.
 const maxRoots = 8
@@ -73,7 +77,7 @@ func classifyScriptFailure(f *Finding) {
 func classifyImport(f *Finding) {
 	switch name := missingModule.first(f.Message); {
 	case name == "":
-	case hasPrefix(name, ".", "/", "@/", "~", "src/") || isAbsolute(name):
+	case hasPrefix(name, ".", "/", "@/", "~", "src/") || paths.IsAbsolute(name):
 		f.Kind = Compile
 	default:
 		f.Kind, f.Subjects = Dependency, []string{name}
@@ -81,7 +85,7 @@ func classifyImport(f *Finding) {
 }
 
 func (s *scan) noteRoot(dir string) {
-	if isAbsolute(dir) && len(s.result.Roots) < maxRoots {
+	if paths.IsAbsolute(dir) && len(s.result.Roots) < maxRoots {
 		s.result.Roots = append(s.result.Roots, ownText(dir))
 	}
 }

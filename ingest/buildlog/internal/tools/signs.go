@@ -1,6 +1,9 @@
 package tools
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The phrases by which tools of every sort tell of trouble outside the code.
 var (
@@ -26,10 +29,29 @@ var (
 )
 
 // IsNetwork reports whether text tells of a network or a server that failed.
-func IsNetwork(text string) bool { return contains(strings.ToLower(text), networkPhrases...) }
+func IsNetwork(text string) bool { return hasPhrase(text, networkPhrases) }
 
 // IsExhaustion reports whether text tells of memory or disk running out.
-func IsExhaustion(text string) bool { return contains(strings.ToLower(text), resourcePhrases...) }
+func IsExhaustion(text string) bool { return hasPhrase(text, resourcePhrases) }
+
+// hasPhrase finds a phrase, in any case, where it starts a word: there is no
+// ENOTFOUND in FileNotFoundError.
+func hasPhrase(text string, phrases []string) bool {
+	text = strings.ToLower(text)
+	for _, phrase := range phrases {
+		for rest := text; ; {
+			before, after, found := strings.Cut(rest, phrase)
+			if !found {
+				break
+			}
+			if before == "" || !isLetter(phrase[0]) || !isLetter(before[len(before)-1]) {
+				return true
+			}
+			rest = after
+		}
+	}
+	return false
+}
 
 // fetchKind tells a dependency that is not there from one that was out of reach.
 func fetchKind(text string) Kind {
@@ -44,13 +66,11 @@ var (
 	shellNotFound = lazy(`^\S*sh: \d+: \S+: not found$`)
 )
 
+var signPhrases = slices.Concat(networkPhrases, resourcePhrases, machinePhrases)
+
 func signRules() []rule {
-	var phrases []string
-	for _, list := range [][]string{networkPhrases, resourcePhrases, machinePhrases} {
-		phrases = append(phrases, list...)
-	}
 	return []rule{
-		{phrases, (*scan).sign},
+		{signPhrases, (*scan).phraseSign},
 		{[]string{"killed", ": not found$"}, (*scan).shellSign},
 	}
 }
@@ -60,6 +80,13 @@ func signRules() []rule {
 func (s *scan) sign(text string) int {
 	s.passages.noteSign(Finding{Kind: Infrastructure, Standing: Sign, Tool: "system", Message: text}, s.span(0, 1))
 	return 0
+}
+
+func (s *scan) phraseSign(text string) int {
+	if !hasPhrase(text, signPhrases) {
+		return 0
+	}
+	return s.sign(text)
 }
 
 func (s *scan) shellSign(text string) int {

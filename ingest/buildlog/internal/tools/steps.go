@@ -15,6 +15,7 @@ type steps struct {
 	failed       bool // some step has failed
 	endedAt      int  // the line at which the latest one did
 	phase        string
+	headed       bool // the log has the settings that GitHub Actions lists under a step's name
 }
 
 // maxSteps is how many failed steps are told apart: as many as a packet has room for.
@@ -85,12 +86,36 @@ func (s *scan) stepEnd(text string) int {
 
 // stepStart ends the step before it, as GitHub Actions remarks only on failure.
 // An action, unlike a script, fails with no status: just an error among its last words.
-func (s *scan) stepStart(string) int {
+func (s *scan) stepStart(text string) int {
+	title, isRun := strings.CutPrefix(text, "##[group]Run ")
+	if isRun && !s.isStepHeading(title) {
+		return 1
+	}
+	s.outcome.jobEnded = !isRun
 	if slices.ContainsFunc(s.span(-closingLines, 0), func(l lines.Line) bool { return l.Flagged && l.No > s.steps.endedAt }) {
 		s.failStep(0)
 	}
 	s.passStep()
 	return 1
+}
+
+// isStepHeading tells the runner's "Run" group, which holds the step's script and
+// settings, from one that a script has opened around its own output.
+func (s *scan) isStepHeading(title string) bool {
+	// The line that ends a group is dropped, and leaves a gap in the numbers.
+	inGroup := func(k int) bool {
+		return s.has(k) && s.window[s.at+k].No == s.window[s.at].No+k && !hasPrefix(s.raw(k), "##[group]")
+	}
+	for k := 1; k < lookAhead && inGroup(k); k++ {
+		if hasPrefix(s.raw(k), "shell: ") || k == 1 && (s.raw(k) == "with:" || s.raw(k) == "env:") {
+			s.steps.headed = true
+			return true
+		}
+	}
+	if isAction := !strings.Contains(title, " ") && contains(title, "@", "/.github/"); isAction {
+		return true
+	}
+	return !s.steps.headed && (!inGroup(1) || s.line(1) == title)
 }
 
 // prompt ends the step before a command that Travis CI has timed. It stops at
@@ -109,7 +134,7 @@ func (s *scan) passStep() {
 		s.passages.closeCleanUp()
 	}
 	s.steps.phase, s.passages.current, s.passages.signLines, s.passages.covered = "", nil, nil, 0
-	s.jvm, s.golang = jvmState{}, goState{}
+	s.jvm, s.golang, s.pytest, s.cargo, s.outcome.troubleAt = jvmState{}, goState{}, pytestState{}, cargoState{}, 0
 }
 
 // failStep closes a step that failed, and whose output ends before offset end.
@@ -139,6 +164,7 @@ func (s *scan) keepTail(end int) {
 
 // finish settles the last step. After a failed one it is only the clean-up.
 func (s *scan) finish() {
+	s.result.Succeeded = s.succeeded()
 	if s.steps.failed {
 		s.passStep()
 	} else {

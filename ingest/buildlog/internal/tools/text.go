@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/paths"
 )
 
 // A pattern is a regular expression that is compiled when first used.
@@ -105,12 +107,9 @@ func cutLocation(s string) (where Frame, rest string, ok bool) {
 		if s[i] != ':' && s[i] != '(' {
 			continue
 		}
-		if where.Line, where.Column, rest, ok = cutPosition(s[i:]); ok && isSourcePath(s[:i]) {
-			for rest != "" && (rest[0] == ':' || rest[0] == ' ') {
-				rest = rest[1:]
-			}
+		if where.Line, where.Column, rest, ok = cutPosition(s[i:]); ok && (isSourcePath(s[:i]) || isSpacedPath(s[:i], rest)) {
 			where.File = s[:i]
-			return where, rest, true
+			return where, strings.TrimLeft(rest, ": "), true
 		}
 		isDrive := i <= 2 && i+1 < len(s) && (s[i+1] == '\\' || s[i+1] == '/')
 		if s[i] == ':' && !isDrive {
@@ -141,6 +140,17 @@ func cutPosition(s string) (line, column int, rest string, ok bool) {
 	return line, column, rest, ok
 }
 
+// afterPlace is how compilers, linters and pytest go on after a place.
+var afterPlace = lazy(`^(?::| -) (?:(?:fatal )?error|warning|[A-Z]{1,4}\d{3,4}\b|in \S+$|\w+(?:Error|Exception)$)`)
+
+// isSpacedPath reports whether s is a relative path with spaces, which only the
+// words after its position can tell from a sentence.
+func isSpacedPath(s, rest string) bool {
+	last := strings.LastIndexByte(s, ' ')
+	return last > 0 && isSourcePath(s[last+1:]) && !strings.ContainsAny(s, "[]<>|\"'\t") && !strings.Contains(s, "  ") &&
+		(isLetter(s[0]) || isDigit(s[0]) || s[0] == '.') && afterPlace.matches(rest)
+}
+
 // isSourcePath reports whether s can be a file's path. Only an absolute one may
 // hold spaces, or else any sentence would pass.
 func isSourcePath(s string) bool {
@@ -155,11 +165,7 @@ func isSourcePath(s string) bool {
 			dot, prose = -1, true
 		}
 	}
-	return dot >= 0 && dot < len(s)-1 && isLetter(s[dot+1]) && (!prose || isAbsolute(s))
-}
-
-func isAbsolute(s string) bool {
-	return strings.HasPrefix(s, "/") || len(s) > 2 && s[1] == ':' && (s[2] == '\\' || s[2] == '/')
+	return dot >= 0 && dot < len(s)-1 && isLetter(s[dot+1]) && (!prose || paths.IsAbsolute(s))
 }
 
 // foreignDirs hold dependencies and toolchains, not the project's own code.

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"math/bits"
 	"sync"
 
 	"github.com/logtriage/logtriage/ingest/buildlog/internal/cue"
@@ -40,7 +39,7 @@ var wordWeights = []struct {
 	{emphatic, []string{
 		"error:", "exception:", " failed$", " failed:", " failed.", " failed!", "failed to ", "failed with ", "failure:", " fail$", "[fail",
 		"aborted", "aborting", "^diff --git", "^offenses:", "but got", "but was", "but found", "^expected", "timed out", "core dumped",
-		"... error$", "^stack traceback:", "^execution halted", "died at ", ": c: ", ": w: ", ": e: ",
+		"... error$", "^stack traceback:", "^execution halted", "died at ", ": cannot ", ": permission denied$", ": c: ", ": w: ", ": e: ",
 	}},
 	{mention, []string{
 		// The spaces keep out names such as http-errors and Text.Error.
@@ -83,8 +82,8 @@ func passageRules() []rule {
 
 func weigh(text string) int {
 	best, against := 0, 0
-	for set := wordMatcher().Match(text); set != 0; set &= set - 1 {
-		weight := wordWeights[bits.TrailingZeros64(set)].weight
+	for i := range wordMatcher().Match(make(cue.Set, 1), text).All() {
+		weight := wordWeights[i].weight
 		best, against = max(best, weight), against+min(weight, 0)
 	}
 	return best + against
