@@ -106,7 +106,8 @@ func (s *scan) isStepHeading(title string) bool {
 	inGroup := func(k int) bool {
 		return s.has(k) && s.window[s.at+k].No == s.window[s.at].No+k && !hasPrefix(s.raw(k), "##[group]")
 	}
-	for k := 1; k < lookAhead && inGroup(k); k++ {
+	k := 1
+	for ; k < lookAhead && inGroup(k); k++ {
 		if hasPrefix(s.raw(k), "shell: ") || k == 1 && (s.raw(k) == "with:" || s.raw(k) == "env:") {
 			s.steps.headed = true
 			return true
@@ -115,7 +116,9 @@ func (s *scan) isStepHeading(title string) bool {
 	if isAction := !strings.Contains(title, " ") && contains(title, "@", "/.github/"); isAction {
 		return true
 	}
-	return !s.steps.headed && (!inGroup(1) || s.line(1) == title)
+	// In a log without the settings, only a group that closes around some output is a script's.
+	isClosed := k < lookAhead && s.has(k) && s.window[s.at+k].No > s.window[s.at].No+k
+	return !s.steps.headed && (k == 1 || !isClosed || s.line(1) == title)
 }
 
 // prompt ends the step before a command that Travis CI has timed. It stops at
