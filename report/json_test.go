@@ -166,7 +166,7 @@ func TestBudgetThatJustFits(t *testing.T) {
 	}
 }
 
-func TestRecomputeChangesOnlyVerified(t *testing.T) {
+func TestTheSecondReadChangesOnlyVerified(t *testing.T) {
 	f, agreed := shape{signatures: 20, classes: 3, services: 2}.findings(), true
 	for budget := 1500; budget < 1800; budget++ {
 		plain := write(t, f, report.JSON, report.Options{Budget: budget})

@@ -48,7 +48,7 @@ type Options struct {
 	Color bool // text: for a terminal, with colour and sparklines
 	Width int  // text: columns; 100 by default
 
-	Verified *bool // whether the recompute agreed; nil if it did not run
+	Verified *bool // whether the second read agreed; nil if it did not run
 
 	// Inputs are the paths for the show command that a summary suggests.
 	// With none, as suits snapshots, it names the file of the evidence.

@@ -75,7 +75,7 @@ var comparisons = []comparison{
 		},
 	},
 	{
-		name: "small", about: "a 1 MB file, with the recompute that runs by default",
+		name: "small", about: "a 1 MB file, with the second read that runs by default",
 		inputs:   []string{"small.jsonl"},
 		commands: []command{{name: "logtriage", line: "logtriage small.jsonl"}, {name: "--version", line: "logtriage --version"}},
 		conclude: func(r results) []string {

@@ -19,7 +19,7 @@ type Request struct {
 	Budget   int           // hard limit in bytes; 0 for the format's default
 	All      bool          // leave nothing out
 	Bucket   time.Duration // of the timeline; 0 picks one
-	Verified *bool         // nil if the recompute did not run
+	Verified *bool         // nil if the second read did not run
 	Inputs   []string      // as given on the command line
 	Flags    []Flag        // the filters and overrides in force
 }

@@ -81,7 +81,7 @@ func chooseSoft(d *digest.Digest, limit int) digest.Selection {
 }
 
 // sizer measures as if verified were false, the longer word, so that running
-// the recompute changes nothing else in a summary.
+// the second read changes nothing else in a summary.
 func sizer(d *digest.Digest) func(digest.Selection) int {
 	unverified := *d
 	unverified.Verified = nil
