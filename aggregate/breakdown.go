@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/logtriage/logtriage/aggregate/internal/lowest"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/redact"
 )
 
 // maxByValues covers the tenants, hosts or routes of a very large system, in
@@ -20,12 +22,17 @@ type breakdown struct {
 	path         string
 	key          *ingest.Key
 	redacts      bool
-	values       *lowest.Set[ValueCount]
+	values       *lowest.Set[byValue]
 	all, missing ValueCount
 }
 
+type byValue struct {
+	ValueCount
+	saved string // Value as a snapshot holds it: always redacted
+}
+
 func newBreakdown(path string, redacts bool) *breakdown {
-	return &breakdown{path: path, key: ingest.NewKey(path), redacts: redacts, values: lowest.New[ValueCount](maxByValues)}
+	return &breakdown{path: path, key: ingest.NewKey(path), redacts: redacts, values: lowest.New[byValue](maxByValues)}
 }
 
 func (v *ValueCount) add(w ValueCount) {
@@ -46,18 +53,22 @@ func (b *breakdown) add(r *ingest.Record) {
 	}
 	v, isNew := b.values.Entry(xxh3.Hash(value))
 	if isNew {
-		*v = ValueCount{Value: Scrub(b.path, string(value), maxSampleValue, b.redacts)}
+		secrets := redact.Find(string(r.Raw))
+		*v = byValue{ValueCount: ValueCount{Value: Scrub(secrets, b.path, string(value), maxSampleValue, b.redacts)}}
+		if v.saved = v.Value; !b.redacts {
+			v.saved = Scrub(secrets, b.path, string(value), maxSampleValue, true)
+		}
 	}
 	if v != nil {
 		v.add(one)
 	}
 }
 
-func (b *breakdown) addValue(hash uint64, w ValueCount) {
+func (b *breakdown) addValue(hash uint64, w byValue) {
 	if v, isNew := b.values.Entry(hash); isNew {
 		*v = w
 	} else if v != nil {
-		v.add(w)
+		v.add(w.ValueCount)
 	}
 }
 
@@ -69,12 +80,25 @@ func (b *breakdown) merge(src *breakdown) {
 	}
 }
 
+// forSaving returns the values as a snapshot holds them. Guesses could be checked
+// against a secret's hash, so values that are redacted alike become one.
+func (b *breakdown) forSaving() *lowest.Set[byValue] {
+	out := newBreakdown(b.path, true)
+	for hash, v := range b.values.All() {
+		if strings.Contains(v.saved, redact.Mark) {
+			hash = xxh3.HashString(v.saved)
+		}
+		out.addValue(hash, *v)
+	}
+	return out.values
+}
+
 func (b *breakdown) readOut() *Breakdown {
 	out := &Breakdown{Key: b.path, Missing: b.missing, Values: make([]ValueCount, 0, b.values.Len())}
 	counted := b.missing
 	for _, v := range b.values.All() {
-		out.Values = append(out.Values, *v)
-		counted.add(*v)
+		out.Values = append(out.Values, v.ValueCount)
+		counted.add(v.ValueCount)
 		out.Distinct++
 		if v.Errors > 0 {
 			out.Hit++

@@ -239,7 +239,7 @@ func (g *grouping) traces(sample traceSample) []Trace {
 			}
 		}
 		if len(events) > 0 {
-			traces = append(traces, Trace{ID: Name(t.id), Events: events})
+			traces = append(traces, Trace{ID: traceName(t.id), Events: events})
 		}
 	}
 	return traces

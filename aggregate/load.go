@@ -90,7 +90,7 @@ func (d *decoder) leaf() {
 	if d.remask && depth == templateDepth {
 		template = signature.Mask(nil, template)
 	}
-	key := leafOf(level, class, template)
+	key := leafOf(level, class, template, nil)
 	d.each(func() {
 		service, c := Name([]byte(d.String())), d.cell()
 		if !d.OK() {
@@ -185,7 +185,10 @@ func (d *decoder) breakdown() {
 	}
 	b := newBreakdown(path, true)
 	b.all, b.missing = d.valueCount(""), d.valueCount("")
-	d.each(func() { b.addValue(d.Word(), d.valueCount(d.String())) })
+	d.each(func() {
+		hash, value := d.Word(), d.String()
+		b.addValue(hash, byValue{d.valueCount(value), value})
+	})
 	d.tally.by = b
 }
 

@@ -32,8 +32,22 @@ func Name(raw []byte) string {
 	return redact.Clip(redact.Printable(norm.NFC.String(strings.TrimSpace(name))), maxName)
 }
 
+// traceName is Name for a trace's id.
+func traceName(id []byte) string {
+	return redact.Printable(Scrub(nil, traceKey, string(id), maxName, true))
+}
+
+// templateSecrets returns a record's secrets, as written and as the masker leaves them.
+func templateSecrets(r *ingest.Record) redact.Secrets {
+	secrets := redact.Find(string(r.Raw))
+	for _, secret := range secrets {
+		secrets = append(secrets, string(signature.Mask(nil, []byte(secret))))
+	}
+	return secrets
+}
+
 // leafOf names the leaf of a record, given the masker's output for its message.
-func leafOf(level ingest.Level, class, masked []byte) signature.Leaf {
-	template, _ := redact.Text(string(masked))
+func leafOf(level ingest.Level, class, masked []byte, secrets redact.Secrets) signature.Leaf {
+	template, _ := secrets.Field("", string(masked))
 	return signature.Leaf{Level: level, Class: Name(class), Template: redact.Printable(norm.NFC.String(template))}
 }

@@ -40,7 +40,11 @@ type Period struct {
 
 // SignatureOf returns the signature that r was counted in, or nil.
 func (p *Period) SignatureOf(r *ingest.Record) *Signature {
-	return p.byLeaf[p.tally.find(leafOf(r.Level, r.Class, signature.Mask(nil, r.Message)))]
+	masked := signature.Mask(nil, r.Message)
+	if sig := p.byLeaf[p.tally.find(leafOf(r.Level, r.Class, masked, nil))]; sig != nil {
+		return sig
+	}
+	return p.byLeaf[p.tally.find(leafOf(r.Level, r.Class, masked, templateSecrets(r)))]
 }
 
 // A Signature is an error class and a message template at one level.

@@ -18,6 +18,8 @@ const (
 	// redactionLookahead is how far past a cut redaction reads, so that it
 	// recognises a secret that starts before the cut.
 	redactionLookahead = 8 << 10
+	// traceKey tells redaction that a value is an id, however random it looks.
+	traceKey = "trace_id"
 )
 
 // A pick is a sample under its record's hash.
@@ -33,6 +35,7 @@ type sample struct {
 	trace   []byte
 	raw     []byte // empty once parsed into details
 	details ingest.Details
+	secrets redact.Secrets // of the whole record, while details still show them
 }
 
 // offer adds r to c's samples. Its hash must not be above c.bar.
@@ -108,28 +111,32 @@ func newSampleReader(opts *Options) *sampleReader {
 
 func (r *sampleReader) read(s *sample, raw []byte) {
 	s.details = r.describer.Describe(raw)
-	s.raw = nil
+	s.secrets, s.raw = redact.Find(string(raw)), nil
 	s.scrub(r.redacts)
 }
 
 // scrub clips the sample's values, after redacting them if asked to.
 func (s *sample) scrub(redacts bool) {
-	s.trace = append(s.trace[:0], Scrub("", string(s.trace), maxSampleValue, redacts)...)
-	s.details.Message = Scrub("", s.details.Message, maxSampleMessage, redacts)
+	s.trace = append(s.trace[:0], Scrub(s.secrets, traceKey, string(s.trace), maxSampleValue, redacts)...)
+	s.details.Message = Scrub(s.secrets, "", s.details.Message, maxSampleMessage, redacts)
 	for i, f := range s.details.Fields {
 		s.details.Fields[i] = ingest.Field{
-			Key:   Scrub("", f.Key, maxSampleValue, redacts),
-			Value: Scrub(f.Key, f.Value, maxSampleValue, redacts),
+			Key:   Scrub(nil, "", f.Key, maxSampleValue, redacts),
+			Value: Scrub(s.secrets, f.Key, f.Value, maxSampleValue, redacts),
 		}
+	}
+	if redacts {
+		s.secrets = nil
 	}
 }
 
-// Scrub returns the value of key cut to limit bytes, and redacted if asked.
+// Scrub returns the value of key cut to limit bytes, and redacted if asked, also
+// of the secrets found elsewhere in its record.
 // A value that was cut no longer holds on to the original's memory.
-func Scrub(key, value string, limit int, redacts bool) string {
+func Scrub(secrets redact.Secrets, key, value string, limit int, redacts bool) string {
 	long := len(value) > limit
 	if redacts {
-		value, _ = redact.Field(key, value[:min(len(value), limit+redactionLookahead)])
+		value, _ = secrets.Field(key, value[:min(len(value), limit+redactionLookahead)])
 	}
 	if value = redact.Clip(value, limit); long {
 		return strings.Clone(value)

@@ -1,12 +1,17 @@
 package aggregate
 
 import (
+	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/logtriage/logtriage/aggregate/internal/wire"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/signature"
 )
 
@@ -149,8 +154,12 @@ func (e *encoder) sample(s sample, base int64) {
 func (e *encoder) traces(s traceSample) {
 	e.Len(s.Len())
 	for hash, t := range s.All() {
+		id := traceName(t.id)
+		if strings.Contains(id, redact.Mark) && len(t.events) > 0 { // guesses could be checked against its hash
+			hash = xxh3.HashString(fmt.Sprint(t.events[0].at.time, t.events[0].at.place(), t.events[0].hash))
+		}
 		e.Word(hash)
-		e.String(Name(t.id))
+		e.String(id)
 		e.Len(len(t.events))
 		var last int64
 		for _, ev := range t.events {
@@ -170,11 +179,12 @@ func (e *encoder) breakdown(b *breakdown) {
 	e.String(b.path)
 	e.valueCount(b.all)
 	e.valueCount(b.missing)
-	e.Len(b.values.Len())
-	for hash, v := range b.values.All() {
+	values := b.forSaving()
+	e.Len(values.Len())
+	for hash, v := range values.All() {
 		e.Word(hash)
-		e.String(Scrub(b.path, v.Value, maxSampleValue, e.redacts))
-		e.valueCount(*v)
+		e.String(v.saved)
+		e.valueCount(v.ValueCount)
 	}
 }
 

@@ -53,7 +53,7 @@ func (s *shard) add(r *ingest.Record, from *origin) {
 	if len(r.Trace) > 0 && r.Time != ingest.NoTime {
 		traceHash = xxh3.Hash(r.Trace)
 		if fails := r.Level >= ingest.Error; t.traces.Admits(traceHash) || t.failures.Admits(traceHash) && fails {
-			e := event{at, xxh3.Hash(r.Raw), c}
+			e := event{at, outlineHash(r, c), c}
 			t.traces.add(traceHash, r.Trace, e)
 			if fails {
 				t.failures.add(traceHash, r.Trace, e)
@@ -71,6 +71,11 @@ func (s *shard) add(r *ingest.Record, from *origin) {
 	if s.records++; s.records%fitEvery == 0 {
 		t.fit()
 	}
+}
+
+// outlineHash tells apart records that share a line and a time, by nothing that is secret.
+func outlineHash(r *ingest.Record, c *cell) uint64 {
+	return xxh3.HashStringSeed(c.service, uint64(len(r.Raw))<<32|uint64(len(r.Message))<<8|uint64(r.Level))
 }
 
 // A record's hash has these bits from all its bytes, to tell it from others.
@@ -103,7 +108,7 @@ func (s *shard) cellFor(r *ingest.Record, template []byte) *cell {
 		clear(s.index)
 		s.indexBytes = 0
 	}
-	c := s.tally.cell(leafOf(r.Level, class, template), templateDepth, Name(service))
+	c := s.tally.cell(leafOf(r.Level, class, template, templateSecrets(r)), templateDepth, Name(service))
 	s.index[string(key)] = c
 	return c
 }

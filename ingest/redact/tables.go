@@ -86,7 +86,7 @@ var (
 		"string str int bytes read write get put create delete contains contain needs requires fails attempt attempts retry recovery " +
 		"mismatches interface lookup exchange support supports provided plugin method mode entry keyboard unable resource deadline context " +
 		"permission permissions credentials data key keys phone address code status challenge callback command database encoder handler " +
-		"validator generator controller middleware successful helper please see try use used first last next")
+		"validator generator controller middleware successful helper please see try use used first last next dial open parse decode fetch load")
 
 	// schemes lead the value of an Authorization header. Those of the second set
 	// are followed by a list, in which any part may be secret.

@@ -172,7 +172,7 @@ func (s *Session) unmatched() error {
 func (p *probe) named() string {
 	var names []string
 	for _, value := range p.values[:min(len(p.values), maxNamed)] {
-		names = append(names, aggregate.Scrub(p.path, value, maxNamedBytes, true))
+		names = append(names, aggregate.Scrub(nil, p.path, value, maxNamedBytes, true))
 	}
 	if len(p.values) > maxNamed {
 		names = append(names, "and more")

@@ -143,11 +143,12 @@ func (s *selector) shown(r *ingest.Record, isContext bool) Record {
 	if s.query.Full {
 		maxMessage, maxRaw = math.MaxInt32, math.MaxInt32
 	}
+	secrets := redact.Find(string(r.Raw))
 	shown := Record{
 		Place: ingest.Place{Label: s.opts.Label, File: r.File, Line: r.Line},
 		Time:  r.Time, Level: r.Level, Service: aggregate.Name(r.Service), Class: aggregate.Name(r.Class),
-		Message:   aggregate.Scrub("", string(r.Message), maxMessage, !s.opts.NoRedact),
-		Raw:       aggregate.Scrub("", string(r.Raw), maxRaw, !s.opts.NoRedact),
+		Message:   aggregate.Scrub(secrets, "", string(r.Message), maxMessage, !s.opts.NoRedact),
+		Raw:       aggregate.Scrub(secrets, "", string(r.Raw), maxRaw, !s.opts.NoRedact),
 		IsContext: isContext,
 	}
 	if sig := s.period.SignatureOf(r); sig != nil {
