@@ -14,6 +14,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/outfile"
 	"github.com/logtriage/logtriage/report/packet"
 	"github.com/logtriage/logtriage/report/triage"
 	"github.com/logtriage/logtriage/severity/blame"
@@ -26,7 +27,8 @@ Usage:
   logtriage build [flags] -- CMD...
 
 LOG is a saved log, plain or compressed, or - for standard input. CMD is run in the workspace, and
-its whole output is kept under --artifacts. The packet is redacted; the artifacts are not.
+its whole output is kept under --artifacts. With no --patch or --base, its patch is git's uncommitted
+change. The packet is redacted; the artifacts lose only the values of secret environment variables.
 
 Examples:
   logtriage build --base origin/main -- go test ./...
@@ -35,7 +37,8 @@ Examples:
   gh run view --log-failed | logtriage build
 
 Exit status for a LOG: 0 PASS, 1 any other verdict, 2 bad usage or an input not read in full.
-For a CMD: its own, 124 on a timeout, 125 if logtriage itself fails. For both: 130 interrupted.
+For a CMD: its own, 124 on a timeout, 2 if --artifacts would replace another program's file,
+125 if logtriage itself fails. For both: 130 interrupted.
 `
 
 // exitOwnFault stands in for exitTrouble when that could be a command's own status.
@@ -53,6 +56,7 @@ type buildFlags struct {
 	exitCode *int
 	command  []string
 
+	runs      bool // there is a command after --
 	timeout   time.Duration
 	retries   int
 	artifacts string
@@ -125,7 +129,7 @@ func runBuild(ctx context.Context, args []string, s streams) int {
 	}
 	runs := fs.ArgsLenAtDash() >= 0
 	if runs {
-		f.command, f.workspace = fs.Args(), cmp.Or(f.workspace, ".")
+		f.runs, f.command, f.workspace = true, fs.Args(), cmp.Or(f.workspace, ".")
 	}
 	// First, so that a wrong path costs no build, and the build's own files are no part of the patch.
 	b, err := f.prepare(ctx, cmp.Or(f.workspace, "."), s.in)
@@ -141,6 +145,9 @@ func runBuild(ctx context.Context, args []string, s streams) int {
 	status := exitOK
 	if err != nil && !errors.Is(err, context.Canceled) {
 		status = s.fail(err)
+	}
+	if errors.Is(err, outfile.ErrOtherKind) && b.log == nil {
+		return status // as for any output of ours
 	}
 	if b.log != nil {
 		status = max(status, f.write(ctx, b.packet(), model, s))

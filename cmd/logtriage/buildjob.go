@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/buildlog"
@@ -29,8 +30,8 @@ type buildJob struct {
 // prepare reads all but the build's own log. The project's files are looked up in
 // the directory tree, if there is one.
 func (f *buildFlags) prepare(ctx context.Context, tree string, stdin io.Reader) (*buildJob, error) {
-	b := &buildJob{stdin: stdin, about: packet.Options{Profile: f.profile, Command: f.command}}
-	b.reading = buildlog.Options{Command: f.command, Workspace: f.workspace}
+	b := &buildJob{stdin: stdin, about: packet.Options{Profile: f.profile, Command: buildlog.HideSecrets(f.command)}}
+	b.reading = buildlog.Options{Command: f.command, Workspace: f.workspace, Environment: os.Environ()}
 	if root, err := os.OpenRoot(tree); err == nil {
 		b.tree, b.reading.Tree, b.evidence.Tree = root, root.FS(), root.FS()
 		if f.workspace != "" {
@@ -53,11 +54,7 @@ func (b *buildJob) close() {
 
 func (b *buildJob) readEvidence(ctx context.Context, f *buildFlags) (err error) {
 	e := &b.evidence
-	if f.base != "" {
-		if e.Patch, err = buildlog.GitPatch(ctx, f.workspace, f.base); err != nil {
-			return fmt.Errorf("--base %s: %w", f.base, err)
-		}
-	} else if e.Patch, err = readNamed(ctx, f.patch, b.stdin, buildlog.ReadPatch); err != nil {
+	if e.Patch, err = b.readPatch(ctx, f); err != nil {
 		return err
 	}
 	b.reading.Patch = e.Patch
@@ -78,6 +75,34 @@ func (b *buildJob) readEvidence(ctx context.Context, f *buildFlags) (err error) 
 	}
 	e.Baseline, err = b.readLog(ctx, f.baseline)
 	return err
+}
+
+// readPatch finds the change under test, or nil if it is not known.
+func (b *buildJob) readPatch(ctx context.Context, f *buildFlags) (*buildlog.Patch, error) {
+	if f.patch != "" || f.base == "" && !f.runs {
+		return readNamed(ctx, f.patch, b.stdin, buildlog.ReadPatch)
+	}
+	patch, err := buildlog.GitPatch(ctx, f.workspace, cmp.Or(f.base, "HEAD"))
+	switch {
+	case f.base == "" && err != nil: // not a git tree
+		return nil, nil
+	case errors.Is(err, buildlog.ErrNoMergeBase):
+		b.about.Notes = append(b.about.Notes, "the patch is unknown, as this clone has no merge base with --base: "+
+			"run git fetch --unshallow, or check out with fetch-depth: 0")
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("--base %s: %w", f.base, err)
+	}
+	patch.Files = slices.DeleteFunc(patch.Files, func(file buildlog.ChangedFile) bool {
+		return len(file.Hunks) == 0 && buildlog.IsArtifact(file.Path)
+	})
+	if f.base == "" {
+		if len(patch.Files) == 0 { // the change may well be committed
+			return nil, nil
+		}
+		b.about.Notes = append(b.about.Notes, "the patch is the uncommitted change; give --base to include commits")
+	}
+	return patch, nil
 }
 
 // readNamed reads a file, or standard input. No name gives the zero value.
@@ -135,22 +160,24 @@ func (b *buildJob) run(ctx context.Context, f *buildFlags) (err error) {
 		}
 		defer func() { _ = os.Remove(c.Artifacts) }() // goes only if the command never started
 	}
-	for attempt := 0; ; attempt++ {
+	if err := c.CheckArtifacts(f.retries); err != nil {
+		return err
+	}
+	for ; ; c.Rerun++ {
 		run, err := buildlog.Capture(ctx, c)
 		if err != nil {
 			return err
 		}
 		b.reading.ExitCode = &run.ExitCode
 		log, err := b.readLog(context.WithoutCancel(ctx), run.Artifacts[0].Path)
-		if attempt == 0 {
+		if c.Rerun == 0 {
 			b.log, b.about.Artifacts = log, run.Artifacts
 		} else if err == nil {
 			b.evidence.Reruns, b.about.Artifacts = append(b.evidence.Reruns, log), append(b.about.Artifacts, run.Artifacts[0])
 		}
-		if err != nil || log.Passed || attempt == f.retries || run.ExitCode == buildlog.ExitTimeout || ctx.Err() != nil {
+		if err != nil || log.Passed || c.Rerun == f.retries || run.ExitCode == buildlog.ExitTimeout || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
 		}
-		c.Prefix = fmt.Sprintf("rerun%d-", attempt+1)
 	}
 }
 

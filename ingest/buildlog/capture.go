@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 	"github.com/bytedance/sonic"
 
 	"github.com/logtriage/logtriage/ingest/buildlog/internal/record"
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/secret"
+	"github.com/logtriage/logtriage/ingest/procgroup"
 )
 
 const (
@@ -27,14 +30,7 @@ type Command struct {
 	Dir       string        // the working directory; "" is the current one
 	Timeout   time.Duration // 0 is none
 	Artifacts string        // the directory to write to, which is created if need be
-	Prefix    string        // starts the artifacts' names, to tell one run from another
-}
-
-// An Artifact is a file that holds a run's output or describes the run.
-type Artifact struct {
-	Path  string
-	Size  int64 // before compression
-	Whole bool  // false if output may be missing from it
+	Rerun     int           // 0 for the first run; a later one has its number in its artifacts' names
 }
 
 // A Run is a command that has ended.
@@ -43,7 +39,8 @@ type Run struct {
 	// ExitTimeout, or 130 if the context was cancelled.
 	ExitCode int
 	// Artifacts lists the merged log, which [Read] reads, then standard output,
-	// standard error and the description. None is redacted.
+	// standard error and the description. They lack the values of secret
+	// environment variables, and are otherwise not redacted.
 	Artifacts []Artifact
 }
 
@@ -72,30 +69,39 @@ func Capture(ctx context.Context, c Command) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	output, err := record.NewOutput(c.Artifacts, c.Prefix)
-	if err != nil {
+	if err := os.MkdirAll(c.Artifacts, 0o700); err != nil {
 		return nil, err
 	}
-	d := &description{Argv: c.Args, Directory: dir, TimeoutMs: c.Timeout.Milliseconds()}
-	if err := errors.Join(d.run(ctx, c, output), output.Close()); err != nil {
-		if d.Started.IsZero() {
-			output.Remove()
+	secrets, files, run := secret.In(os.Environ()), c.artifactFiles(), &Run{}
+	d := &description{Argv: secrets.Hide(c.Args), Directory: dir, TimeoutMs: c.Timeout.Milliseconds()}
+	err = writeTogether(files[:], nil, func(to []io.Writer) error {
+		output, err := record.NewOutput([descriptionAt]io.Writer(to), secrets)
+		if err != nil {
+			return err
 		}
-		return nil, err
-	}
-	run := &Run{ExitCode: d.ExitCode}
-	for _, file := range output.Files() {
-		run.Artifacts = append(run.Artifacts, Artifact{file.Path, file.Size, !d.Truncated})
-	}
-	d.Environment = record.Fingerprint(ctx, c.Args[0], dir)
-	text, err := sonic.ConfigStd.MarshalIndent(d, "", "  ")
+		if err := errors.Join(d.run(ctx, c, output), output.Close()); err != nil {
+			return err
+		}
+		for i, size := range output.Sizes() {
+			run.Artifacts = append(run.Artifacts, Artifact{files[i].path, size, !d.Truncated})
+		}
+		d.Environment = record.Fingerprint(ctx, c.Args[0], dir)
+		text, err := sonic.ConfigStd.MarshalIndent(d, "", "  ")
+		if err != nil {
+			return err
+		}
+		run.ExitCode, run.Artifacts = d.ExitCode, append(run.Artifacts, Artifact{files[descriptionAt].path, int64(len(text) + 1), true})
+		_, err = to[descriptionAt].Write(append(text, '\n'))
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	name := filepath.Join(c.Artifacts, c.Prefix+"run.json")
-	run.Artifacts = append(run.Artifacts, Artifact{name, int64(len(text) + 1), true})
-	return run, record.WriteFile(name, append(text, '\n'))
+	return run, nil
 }
+
+// HideSecrets returns args without the values of this process's secret environment variables.
+func HideSecrets(args []string) []string { return secret.In(os.Environ()).Hide(args) }
 
 // run runs the command to its end and notes how it went.
 func (d *description) run(ctx context.Context, c Command, output *record.Output) error {
@@ -106,24 +112,14 @@ func (d *description) run(ctx context.Context, c Command, output *record.Output)
 	defer cancel()
 	cmd := exec.CommandContext(limited, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Dir, output.Stdout, output.Stderr, grace
-	record.Isolate(cmd)
-	stopped := false // Wait returns only after any call of Cancel has
-	cmd.Cancel = func() error {
-		stopped = true
-		return record.StopGroup(cmd.Process)
-	}
-	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("cannot run %s: %w", c.Args[0], startError(err))
-	}
 	d.Started = time.Now().UTC()
-	err := cmd.Wait()
+	stopped, err := procgroup.Run(cmd)
 	d.DurationMs = time.Since(d.Started).Milliseconds()
 	if cmd.ProcessState == nil {
-		return err
+		return fmt.Errorf("cannot run %s: %w", d.Argv[0], startError(err))
 	}
-	d.ExitCode, d.Truncated = record.ExitCode(cmd.ProcessState), !output.Drained()
+	d.ExitCode, d.Truncated = procgroup.ExitCode(cmd.ProcessState), !output.Drained()
 	if stopped {
-		record.KillGroup(cmd.Process)
 		if d.ExitCode, d.TimedOut = ExitTimeout, true; ctx.Err() != nil {
 			d.ExitCode, d.TimedOut, d.Interrupted = exitInterrupted, false, true
 		}

@@ -43,12 +43,12 @@ func capture(ctx context.Context, t *testing.T, c Command) (run *Run, texts []st
 
 func TestCaptureKeepsEverythingForItsOwnerAlone(t *testing.T) {
 	t.Setenv("BUILD_TOKEN", "hunter2")
-	c := script(t, `echo "token=$BUILD_TOKEN"; printf 'no end' >&2; exit 3`)
+	c := script(t, `: hunter2; echo "$BUILD_TOKEN"; printf 'no end' >&2; exit 3`)
 	run, texts := capture(t.Context(), t, c)
-	if run.ExitCode != 3 || texts[1] != "token=hunter2\n" || texts[2] != "no end" {
+	if run.ExitCode != 3 || texts[1] != "[REDACTED]\n" || texts[2] != "no end" {
 		t.Errorf("status %d and %q", run.ExitCode, texts)
 	}
-	if !regexp.MustCompile(`^\S+Z stdout F token=hunter2\n\S+Z stderr F no end\n$`).MatchString(texts[0]) {
+	if !regexp.MustCompile(`^\S+Z stdout F \[REDACTED\]\n\S+Z stderr F no end\n$`).MatchString(texts[0]) {
 		t.Errorf("the merged log is %q", texts[0])
 	}
 	for _, want := range []string{`"argv"`, c.Dir, `"exitCode": 3`, `"durationMs"`, `"timedOut": false`, `"truncated": false`, `"BUILD_TOKEN"`} {

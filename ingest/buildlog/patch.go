@@ -2,16 +2,11 @@ package buildlog
 
 import (
 	"bytes"
-	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os/exec"
 	"strings"
 
 	"github.com/sourcegraph/go-diff/diff"
-
-	"github.com/logtriage/logtriage/ingest/redact"
 )
 
 // maxPatch is far beyond any change that one build is meant to check.
@@ -108,45 +103,4 @@ func (p *Patch) add(file *diff.FileDiff) {
 		changed.Hunks = append(changed.Hunks, hunk)
 	}
 	p.Files = append(p.Files, changed)
-}
-
-// GitPatch is what the working tree in dir has changed, committed or not, since
-// it parted from the revision base.
-func GitPatch(ctx context.Context, dir, base string) (*Patch, error) {
-	if strings.HasPrefix(base, "-") {
-		return nil, fmt.Errorf("%q is not a revision", base)
-	}
-	// A shallow clone has no common ancestor, and then base itself must do.
-	if fork, err := git(ctx, dir, "merge-base", base, "HEAD"); err == nil {
-		base = strings.TrimSpace(string(fork))
-	}
-	text, err := git(ctx, dir, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--relative", "--src-prefix=a/", "--dst-prefix=b/", base, "--")
-	if err != nil {
-		return nil, err
-	}
-	patch, err := ReadPatch(bytes.NewReader(text))
-	if err != nil {
-		return nil, err
-	}
-	untracked, err := git(ctx, dir, "ls-files", "-z", "--others", "--exclude-standard")
-	if err != nil {
-		return nil, err
-	}
-	for name := range strings.SplitSeq(string(untracked), "\x00") {
-		if name != "" {
-			patch.Files = append(patch.Files, ChangedFile{Path: name})
-		}
-	}
-	return patch, nil
-}
-
-func git(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir = dir
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		complaint, _, _ := strings.Cut(string(exit.Stderr), "\n")
-		return nil, fmt.Errorf("git %s: %s", args[0], redact.Printable(complaint))
-	}
-	return out, err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/buildlog/internal/paths"
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/secret"
 	"github.com/logtriage/logtriage/ingest/buildlog/internal/tools"
 )
 
@@ -23,6 +24,8 @@ type Options struct {
 	Workspace string // the repository's absolute path during the run
 	Tree      fs.FS  // the repository's files
 	Patch     *Patch
+	// Environment holds NAME=value entries. The values of the secret ones are hidden.
+	Environment []string
 }
 
 // A Log is what a run's output says.
@@ -56,7 +59,7 @@ func Read(ctx context.Context, r io.Reader, opts Options) (*Log, error) {
 		return nil, err
 	}
 	defer func() { _ = text.Close() }()
-	result, err := tools.Parse(ctx, text, strings.Join(opts.Command, " "))
+	result, err := tools.Parse(ctx, secret.In(opts.Environment).Reader(text), strings.Join(opts.Command, " "))
 
 	log := &Log{ExitCode: opts.ExitCode, Lines: result.Lines, Bytes: result.Bytes, Dropped: result.Dropped}
 	if log.ExitCode == nil && result.ExitCode != 0 {

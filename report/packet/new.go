@@ -28,13 +28,14 @@ type Options struct {
 	// Artifacts lists the files that hold the run, the log that was read first.
 	Artifacts []buildlog.Artifact
 	Previous  *Previous // the packet before the last repair, or nil
+	Notes     []string  // what the reader should know of the evidence
 }
 
 // New makes the packet for an assessment.
 func New(a *blame.Assessment, opts Options) *Packet {
 	doc := document{
 		Schema: schema, Profile: safe(cmp.Or(opts.Profile, "default")), Notice: notice, Verdict: a.Verdict, ExitCode: a.Log.ExitCode,
-		Notes:   slices.Clone(a.Log.Notes),
+		Notes:   slices.Concat(a.Log.Notes, opts.Notes),
 		Metrics: metrics{Lines: a.Log.Lines, Found: a.Log.Dropped, Clusters: len(a.Candidates), Redactions: a.Log.Redactions},
 	}
 	logName := "log"

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/logtriage/logtriage/ingest/procgroup"
 )
 
 // pipeGrace is how long a finished command's children may hold its output open.
@@ -22,7 +24,7 @@ func (m *Model) askCommand(ctx context.Context, prompt string) (Reply, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), stdout, stderr
 	cmd.WaitDelay = pipeGrace
 
-	err := cmd.Run()
+	_, err := procgroup.Run(cmd)
 	switch {
 	case stdout.full:
 		return Reply{}, errTooLong

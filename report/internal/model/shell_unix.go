@@ -5,14 +5,8 @@ package model
 import (
 	"context"
 	"os/exec"
-	"syscall"
 )
 
-// shellCommand runs line in a process group of its own, so that a timeout ends
-// a whole pipeline and not only its shell.
 func shellCommand(ctx context.Context, line string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", line)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	return cmd
+	return exec.CommandContext(ctx, "/bin/sh", "-c", line)
 }

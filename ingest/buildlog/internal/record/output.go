@@ -1,115 +1,54 @@
-// Package record stores what a running command prints, and controls its processes.
+// Package record stores what a running command prints, and describes its environment.
 package record
 
 import (
 	"bytes"
 	"errors"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/logtriage/logtriage/ingest/buildlog/internal/secret"
 )
 
 const (
 	// maxPending is the longest unfinished line that is held back for its end.
 	maxPending = 1 << 20
-	// windowSize keeps three compressors, and the reader later, to a few MiB each.
-	windowSize = 1 << 20
 	timeLayout = "2006-01-02T15:04:05.000000Z"
 )
-
-// A File is a compressed file that only its owner can read.
-type File struct {
-	Path string
-	Size int64 // before compression
-
-	file    *os.File
-	encoder *zstd.Encoder
-	err     error
-}
-
-// createPrivate replaces any file or link of that name, whose mode might be laxer.
-func createPrivate(name string) (*os.File, error) {
-	if err := os.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-}
-
-// WriteFile writes a plain file that only its owner can read.
-func WriteFile(name string, data []byte) error {
-	file, err := createPrivate(name)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
-}
-
-func (f *File) open(name string) (err error) {
-	if f.file, err = createPrivate(name); err != nil {
-		return err
-	}
-	f.Path = name
-	f.encoder, err = zstd.NewWriter(f.file, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithWindowSize(windowSize), zstd.WithZeroFrames(true))
-	return err
-}
-
-// write keeps its first error for close, so that a full disk does not block the command.
-func (f *File) write(p []byte) {
-	if f.Size += int64(len(p)); f.err == nil {
-		_, f.err = f.encoder.Write(p)
-	}
-}
-
-func (f *File) close() error {
-	if f.encoder == nil {
-		return nil
-	}
-	return errors.Join(f.err, f.encoder.Close(), f.file.Close())
-}
 
 // An Output stores a command's two streams as they are, and merged line by line
 // in the format of container runtimes: time, stream, F (or P for a part), text.
 type Output struct {
 	Stdout, Stderr *Stream
 
-	mu     sync.Mutex
-	merged File
-	batch  []byte
+	secrets secret.Values
+	mu      sync.Mutex
+	merged  archive
+	batch   []byte
 }
 
 // A Stream is the writer for one of the two.
 type Stream struct {
 	output  *Output
 	name    string
-	raw     File
+	raw     archive
 	pending []byte
 	drained bool
 }
 
-// NewOutput creates the files in dir.
-func NewOutput(dir, prefix string) (*Output, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	o := &Output{}
+// NewOutput compresses the merged log, standard output and standard error to
+// their writers, without the secrets.
+func NewOutput(to [3]io.Writer, secrets secret.Values) (*Output, error) {
+	o := &Output{secrets: secrets}
 	o.Stdout, o.Stderr = &Stream{output: o, name: "stdout"}, &Stream{output: o, name: "stderr"}
-	for i, name := range []string{"build", "stdout", "stderr"} {
-		if err := o.Files()[i].open(filepath.Join(dir, prefix+name+".log.zst")); err != nil {
-			return nil, errors.Join(err, o.Close())
-		}
-	}
-	return o, nil
+	return o, errors.Join(o.merged.open(to[0]), o.Stdout.raw.open(to[1]), o.Stderr.raw.open(to[2]))
 }
 
-// Files lists the merged log, standard output and standard error.
-func (o *Output) Files() []*File { return []*File{&o.merged, &o.Stdout.raw, &o.Stderr.raw} }
+// Sizes are those of the three, before compression.
+func (o *Output) Sizes() [3]int64 {
+	return [3]int64{o.merged.size, o.Stdout.raw.size, o.Stderr.raw.size}
+}
 
 // Drained reports whether both streams were read to their ends.
 func (o *Output) Drained() bool { return o.Stdout.drained && o.Stderr.drained }
@@ -122,13 +61,6 @@ func (o *Output) Close() error {
 		}
 	}
 	return errors.Join(o.merged.close(), o.Stdout.raw.close(), o.Stderr.raw.close())
-}
-
-// Remove deletes the files of a command that never started.
-func (o *Output) Remove() {
-	for _, file := range o.Files() {
-		_ = os.Remove(file.Path) // at worst an empty file stays
-	}
 }
 
 func (o *Output) merge(stream, tag string, lines []byte) {
@@ -157,9 +89,9 @@ func (s *Stream) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// ReadFrom lets the stream see how the copying from the command's pipe ended.
+// ReadFrom hides the secrets, and lets the stream see how the copying from the command's pipe ended.
 func (s *Stream) ReadFrom(r io.Reader) (int64, error) {
-	n, err := io.Copy(struct{ io.Writer }{s}, r)
+	n, err := io.Copy(struct{ io.Writer }{s}, s.output.secrets.Reader(r))
 	s.drained = err == nil
 	return n, err
 }
