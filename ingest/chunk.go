@@ -108,7 +108,8 @@ func lastRecordStart(lines []byte) int {
 	start, line := lastLine(lines)
 	for start > 0 {
 		before, previous := lastLine(lines[:start])
-		if startsRecord(previous, line) {
+		// These may lie in a mapping, where they could change under the parser.
+		if startsRecord(bytes.Clone(previous), bytes.Clone(line)) {
 			return start
 		}
 		start, line = before, previous

@@ -67,7 +67,7 @@ func TestFileChangesDuringTheRead(t *testing.T) {
 		for _, size := range []int{0, 10_000, 2 * len(log)} {
 			dir := t.TempDir()
 			path := writeFile(t, filepath.Join(dir, "a"), log)
-			writeFile(t, filepath.Join(dir, "b"), log)
+			writeFile(t, filepath.Join(dir, "b"), "\n"+log)
 			var inA, inB atomic.Int64
 			s.opts.ChunkSize = 20_000
 			stats := Open([]string{dir}, OpenOptions{}).Read(t.Context(), s.opts, func() func(*Record) bool {
@@ -80,7 +80,7 @@ func TestFileChangesDuringTheRead(t *testing.T) {
 					return true
 				}
 			})
-			want := fmt.Sprint([]Problem{{path, errTruncated.Error()}})
+			want := fmt.Sprint([]Problem{{path, "the file was truncated while it was being read"}})
 			if size > len(log) {
 				want = "[]"
 			}

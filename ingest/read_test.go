@@ -185,14 +185,18 @@ func TestEveryStrategyReadsTheSame(t *testing.T) {
 		{name: "gzip without end", data: gzipped(gzipped(gzipped(gzipped(ab)))), problem: "too many times"},
 		{name: "gzip cut off", data: gzipped(ab) + gzipped(c)[:11], want: "1@1:a 2@2:b", lines: 2, problem: "gzip data is cut off"},
 		{name: "gzip cut in its header", data: gzipped(ab)[:5], problem: "gzip data is cut off"},
-		{name: "gzip and junk", data: gzipped(ab) + "and then some junk", want: "1@1:a 2@2:b", lines: 2, problem: "gzip data is damaged"},
+		{name: "gzip and junk", data: gzipped(ab) + "\x01\x02\x03", want: "1@1:a 2@2:b", lines: 2, problem: "gzip data is damaged"},
+		{name: "gzip padded with zeros", data: gzipped(ab) + hole, want: "1@1:a 2@2:b", lines: 2},
+		{name: "gzip between texts", data: ab + gzipped(textOf(untimed, c)) + textOf(untimed) + gzipped(a),
+			want: "1@1:a 2@2:b 3@2^:u 4@3:c 5@3^:u 6@1:a", lines: 6},
+		{name: "zstd after text", data: ab + zstded(c), want: "1@1:a 2@2:b 3@3:c", lines: 3},
 		{name: "zstd frames", data: zstded(ab) + zstded(c), want: "1@1:a 2@2:b 3@3:c", lines: 3},
 		{name: "zstd after a skippable frame", data: "\x50\x2a\x4d\x18\x01\x00\x00\x00x" + zstded(ab), want: "1@1:a 2@2:b", lines: 2},
 		{name: "zstd cut off", data: zstded(ab) + zstded(c)[:15], want: "1@1:a 2@2:b", lines: 2, problem: "zstd data is cut off"},
 		{name: "UTF-16", data: inUTF16(textOf(a, entry(2, "é😀")), false), want: "1@1:a 2@2:é😀", lines: 2},
 		{name: "UTF-16 in gzip", data: gzipped(inUTF16(ab, true)), want: "1@1:a 2@2:b", lines: 2},
 		{name: "binary", data: "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x10", problem: "binary file"},
-		{name: "xz", data: "\xfd7zXZ\x00abc", problem: "xz -dc"},
+		{name: "7z", data: "7z\xbc\xaf\x27\x1cabc", problem: "unpack it"},
 		{name: "snapshot", data: SnapshotMagic + "abc", problem: "raw records"},
 
 		{name: "array on one line", data: "[" + a + "," + a + "]", want: "1@1:a 1@1:a", lines: 1},
@@ -304,10 +308,11 @@ func TestVisitorStopsTheRead(t *testing.T) {
 func TestProgressReachesTheTotal(t *testing.T) {
 	dir, log := t.TempDir(), strings.Repeat(entry(1, "a")+"\n", 100)
 	writeFile(t, filepath.Join(dir, "a"), log)
-	writeFile(t, filepath.Join(dir, "b"), gzipped(log))
+	other := strings.ReplaceAll(log, `"a"`, `"b"`)
+	writeFile(t, filepath.Join(dir, "b"), gzipped(other))
 	var done, total int64
 	_, stats := collect(t.Context(), Open([]string{dir}, OpenOptions{}), Options{ChunkSize: 500, Progress: func(d, n int64) { done, total = d, n }})
-	if want := int64(len(log) + len(gzipped(log))); done != want || total != want || stats.Bytes != int64(2*len(log)) {
+	if want := int64(len(log) + len(gzipped(other))); done != want || total != want || stats.Bytes != int64(2*len(log)) {
 		t.Errorf("progress ended at %d of %d with %d bytes of text, want %d and %d", done, total, stats.Bytes, want, 2*len(log))
 	}
 }

@@ -83,11 +83,11 @@ func TestPathNamesWhatTheRecordDoesNot(t *testing.T) {
 func TestFirstPathPresentWins(t *testing.T) {
 	fields := map[string][]string{"instance": {"worker", "slot"}}
 	for line, want := range map[string]string{
-		`{"msg":"m","slot":"s","worker":"w","pod":"p"}`:              "w",
-		`{"msg":"m","slot":"s","worker":""}`:                         "s",
-		`{"msg":"m","pod":"p"}`:                                      "p",
-		`{"log":"{\"msg\":\"m\",\"worker\":\"w\"}","slot":"s"}`:      "w",
-		`{"log":"{\"msg\":\"m\",\"slot\":\"s\"}","worker":"w"}`:      "w",
+		`{"msg":"m","slot":"s","worker":"w","pod":"p"}`:             "w",
+		`{"msg":"m","slot":"s","worker":""}`:                        "s",
+		`{"msg":"m","pod":"p"}`:                                     "p",
+		`{"log":"{\"msg\":\"m\",\"worker\":\"w\"}","slot":"s"}`:     "w",
+		`{"log":"{\"msg\":\"m\",\"slot\":\"s\"}","worker":"w"}`:     "w",
 		`{"log":"{\"msg\":\"m\",\"slot\":\"s\"}","pod_name":"p-0"}`: "s",
 	} {
 		if got := parseAll(newParser(Options{Fields: fields}), line+"\n", func(r *Record) string { return string(r.Instance) }); got[0] != want {

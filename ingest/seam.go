@@ -6,6 +6,9 @@ type seam struct {
 	time relay // the last time before it, or NoTime
 }
 
+// abandoned is the line number of a chunk that will be read again another way, and of those after it.
+const abandoned = -1
+
 func newSeam() *seam {
 	return &seam{relay{ready: make(chan struct{})}, relay{ready: make(chan struct{})}}
 }

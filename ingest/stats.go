@@ -16,12 +16,16 @@ type Stats struct {
 	MalformedAt         []Place      // the first few malformed lines
 	Problems            []Problem    // the inputs not read in full, sorted
 	Sources             []SourceRead // the logs read, sorted
+	Copies              []Copy       // the logs left out, sorted
 	Interrupted         bool
 	Roles               []RoleUse // filled when Options.Explain is set
 }
 
 // A Problem says why an input was not read in full.
 type Problem struct{ File, Message string }
+
+// A Copy is a log that was left out, because another starts with all of its text.
+type Copy struct{ File, Of string }
 
 // A RoleUse says how many records took a role, such as time or level, from a key.
 type RoleUse struct {
@@ -38,6 +42,7 @@ func (s *Stats) add(t Stats) {
 	s.FastPath += t.FastPath
 	s.Problems = append(s.Problems, t.Problems...)
 	s.Sources = append(s.Sources, t.Sources...)
+	s.Copies = append(s.Copies, t.Copies...)
 	s.Roles = append(s.Roles, t.Roles...)
 	for _, at := range t.MalformedAt {
 		s.noteMalformed(at)
@@ -58,6 +63,7 @@ func (s *Stats) settle() {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Message, b.Message))
 	})
 	s.Problems = slices.Compact(s.Problems)
+	slices.SortFunc(s.Copies, func(a, b Copy) int { return cmp.Compare(a.File, b.File) })
 	slices.SortFunc(s.Sources, SourceRead.compare)
 
 	records := map[RoleUse]int64{}

@@ -3,21 +3,25 @@ package ingest
 import (
 	"fmt"
 	"runtime/debug"
+
+	"github.com/logtriage/logtriage/ingest/internal/decode"
+	"github.com/logtriage/logtriage/ingest/internal/window"
 )
 
 // A worker parses chunks and visits their records.
 type worker struct {
-	read  *read
-	visit func(*Record) bool
-	stats Stats
-	spare []byte
+	read    *read
+	visit   func(*Record) bool
+	stats   Stats
+	spare   []byte
+	stopped bool // by the visitor
 
 	parser *parser
 	// replay parses a chunk's first records a second time, without counting them again.
 	replay *parser
 }
 
-// run works until no file is left. It returns an error if the read was stopped.
+// run works until no log is left. It returns an error if the read was stopped.
 func (w *worker) run() error {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	for f := w.read.join(); f != nil; f = w.read.join() {
@@ -25,51 +29,65 @@ func (w *worker) run() error {
 		}
 		w.read.leave(f)
 	}
-	w.retireParsers()
+	for c := range w.read.arrivals {
+		w.work(c)
+		arrivalBuffers.put(c.text)
+	}
+	if w.parser != nil {
+		w.stats.Roles = w.parser.roles()
+	}
 	return w.read.ctx.Err()
 }
 
 // step reads one chunk of f, and reports whether there was one.
 func (w *worker) step(f *feed) (more bool) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			if _, fault := cause.(interface{ Addr() uintptr }); !fault || f.mapped == nil {
-				panic(cause)
-			}
-			f.fail(errTruncated)
-			w.retireParsers() // they were stopped halfway through a line
-		}
-	}()
 	c := f.next(&w.spare)
 	if c == nil {
 		return false
 	}
-	var lines int64
-	defer func() {
-		// Whatever happened here, the next chunk's worker must not wait for ever.
-		c.after.line.set(c.before.line.wait() + lines)
-		if !c.after.time.known() {
-			c.after.time.set(c.before.time.wait())
+	var err error
+	if len(c.text) > 0 {
+		c.text, err = c.from.Load(c.text, &w.spare)
+	}
+	if _, mapped := c.from.(*window.Mapped); mapped && (err != nil || decode.FindCompressed(c.text) >= 0) {
+		first := c.before.line.wait()
+		c.after.line.set(abandoned)
+		if f.release(c, 0); first != abandoned {
+			f.restart(c)
 		}
-		f.release(c, lines)
-	}()
+		return true
+	}
+	f.release(c, w.work(c))
+	return true
+}
+
+// work visits a chunk's records, and returns the number of its lines.
+func (w *worker) work(c *chunk) (lines int64) {
 	lines = c.count()
 	first := c.before.line.wait()
+	if first == abandoned {
+		c.after.line.set(abandoned)
+		return 0
+	}
 	c.after.line.set(first + lines)
 	switch {
 	case c.tooLong:
-		w.refuseLine(Place{File: f.file.Name, Line: c.lines.Original(first)})
-	case lines > 0 && !w.visitChunk(c, f.file.Name, first):
+		w.refuseLine(Place{File: c.name, Line: c.lines.Original(first)})
+	case lines > 0 && !w.stopped && !w.visitChunk(c, first):
+		w.stopped = true
 		w.read.stop()
 	}
-	return true
+	if !c.after.time.known() {
+		c.after.time.set(c.before.time.wait())
+	}
+	return lines
 }
 
 // visitChunk reports whether the visitor wants more.
 //
 // Untimed records at a chunk's start take their time from the chunk before. If that
 // is still being read they are put off to the end, when it is done or nearly so.
-func (w *worker) visitChunk(c *chunk, name string, first int64) bool {
+func (w *worker) visitChunk(c *chunk, first int64) bool {
 	if w.parser == nil {
 		w.parser = newParser(w.read.opts)
 	}
@@ -79,7 +97,7 @@ func (w *worker) visitChunk(c *chunk, name string, first int64) bool {
 		last = c.before.time.wait()
 	}
 	p.reset(c.text, first)
-	defer w.count(c, name)
+	defer w.count(c)
 	for r := p.next(); r != nil; r = p.next() {
 		if r.Time != NoTime {
 			last, settled = r.Time, true
@@ -87,7 +105,7 @@ func (w *worker) visitChunk(c *chunk, name string, first int64) bool {
 			putOff++
 			continue
 		}
-		if !w.visit(c.place(r, name, last)) {
+		if !w.visit(c.place(r, last)) {
 			return false
 		}
 	}
@@ -95,21 +113,17 @@ func (w *worker) visitChunk(c *chunk, name string, first int64) bool {
 		last = c.before.time.wait()
 	}
 	c.after.time.set(last)
-	return putOff == 0 || w.visitPutOff(c, name, first, putOff)
+	return putOff == 0 || w.visitPutOff(c, first, putOff)
 }
 
-func (w *worker) visitPutOff(c *chunk, name string, first int64, n int) bool {
+func (w *worker) visitPutOff(c *chunk, first int64, n int) bool {
 	if w.replay == nil {
 		w.replay = newParser(w.read.opts)
 	}
 	last := c.before.time.wait()
 	w.replay.reset(c.text, first)
 	for range n {
-		r := w.replay.next()
-		if r == nil { // the file changed under its mapping
-			break
-		}
-		if !w.visit(c.place(r, name, last)) {
+		if !w.visit(c.place(w.replay.next(), last)) {
 			return false
 		}
 	}
@@ -117,9 +131,12 @@ func (w *worker) visitPutOff(c *chunk, name string, first int64, n int) bool {
 }
 
 // place completes a record with what only the reader knows.
-func (c *chunk) place(r *Record, name string, last int64) *Record {
-	r.File = name
-	r.name(c.file.service, c.file.instance)
+func (c *chunk) place(r *Record, last int64) *Record {
+	r.File = c.name
+	r.name(c.writer.service, c.writer.instance)
+	if c.writer.labelled {
+		r.ServiceFromPath, r.InstanceFromPath = false, false
+	}
 	if r.Inherited = r.Time == NoTime && last != NoTime; r.Inherited {
 		r.Time = last
 	}
@@ -130,13 +147,13 @@ func (c *chunk) place(r *Record, name string, last int64) *Record {
 }
 
 // count adds what the parser saw in a chunk to the worker's totals.
-func (w *worker) count(c *chunk, name string) {
+func (w *worker) count(c *chunk) {
 	counts := &w.parser.lines.Counts
 	w.stats.Blank += counts.Blank
 	w.stats.Malformed += counts.Malformed
 	w.stats.FastPath += counts.Fast
 	for _, line := range counts.MalformedAt {
-		w.stats.noteMalformed(Place{File: name, Line: c.lines.Original(line)})
+		w.stats.noteMalformed(Place{File: c.name, Line: c.lines.Original(line)})
 	}
 }
 
@@ -145,11 +162,4 @@ func (w *worker) refuseLine(at Place) {
 	w.stats.noteMalformed(at)
 	message := fmt.Sprintf("line %d is longer than the limit of %d MiB, skipped", at.Line, w.read.lineLimit>>20)
 	w.stats.Problems = append(w.stats.Problems, Problem{at.File, message})
-}
-
-func (w *worker) retireParsers() {
-	if w.parser != nil {
-		w.stats.Roles = append(w.stats.Roles, w.parser.roles()...)
-	}
-	w.parser, w.replay = nil, nil
 }

@@ -15,9 +15,6 @@ var foreign = [...]struct {
 	magic        string
 	what, remedy string
 }{
-	{0, "PK\x03\x04", "a zip archive", "save it to a file, and name that"},
-	{257, "ustar\x00", "a tar archive", "save it to a file, and name that"},
-	{257, "ustar  \x00", "a tar archive", "save it to a file, and name that"},
 	{0, "7z\xbc\xaf\x27\x1c", "a 7z archive", "unpack it first"},
 	{0, "LPKSHHRH", "a systemd journal", "export it with journalctl --all -o json --file"},
 	{0, "ElfFile\x00", "a Windows event log", "export it as JSON"},

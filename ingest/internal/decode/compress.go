@@ -128,7 +128,7 @@ func (c *codec) explain(err error) error {
 		return fmt.Errorf("the xz dictionary is over %d MiB: decompress it into a pipe with xz -dc", maxWindow>>20)
 	}
 	switch {
-	case errors.Is(err, errEndless) || errors.Is(err, ErrCutOff):
+	case errors.Is(err, ErrEndless) || errors.Is(err, ErrCutOff):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
 		return fmt.Errorf("the %s data is %w", c.name, ErrCutOff)

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// headSize is how much of an input is looked at to tell what it is.
-	headSize = 32 << 10
+	// HeadSize is how much of an input is looked at to tell what it is.
+	HeadSize = 32 << 10
 	// maxLayers allows for an export that compresses what was compressed already, and for one more.
 	maxLayers = 3
 )
@@ -27,6 +27,7 @@ type Reader struct {
 	layers     []*parts
 	buffers    []*bufio.Reader
 	share      Share
+	growing    bool
 	compressed bool
 	transcoded bool
 }
@@ -36,33 +37,46 @@ type Reader struct {
 func Open(r io.Reader) *Reader { return Share{}.Open(r) }
 
 // Open is Open for the member of an archive that has this share.
-func (s Share) Open(r io.Reader) *Reader {
+func (s Share) Open(r io.Reader) *Reader { return open(r, s, false) }
+
+// OpenGrowing is Open for a stream that may pause for long. It goes by what has
+// come once there is a whole line, and then never waits for more than is asked.
+func OpenGrowing(r io.Reader) *Reader { return open(r, Share{}, true) }
+
+// OpenOnce removes one layer of compression, which r must have.
+func OpenOnce(r io.Reader) io.ReadCloser {
 	d := &Reader{raw: &meter{r: r}}
+	d.push(d.raw)
+	d.split().codec = gzipCodec // as after any member, the data says what comes next
+	return d
+}
+
+func open(r io.Reader, s Share, growing bool) *Reader {
+	d := &Reader{raw: &meter{r: r}, share: s, growing: growing}
 	d.push(d.raw)
 	for c := codecOf(d.Head()); c != nil; c = codecOf(d.Head()) {
 		if d.compressed = true; len(d.layers) == maxLayers {
 			d.push(&meter{err: errors.New("compressed too many times over")})
 			break
 		}
-		d.split(s).codec = c
+		d.split().codec = c
 	}
 	if s != (Share{}) && !d.compressed {
 		d.push(&meter{r: &guarded{guard{raw: d.raw, share: s}, d.Reader}})
 	}
-	d.share = s
 	return d
 }
 
 // split adds a layer that decompresses what is compressed.
-func (d *Reader) split(s Share) *parts {
-	p := &parts{in: d.Reader, guard: guard{raw: d.raw, share: s}}
+func (d *Reader) split() *parts {
+	p := &parts{in: d.Reader, guard: guard{raw: d.raw, share: d.share}}
 	d.layers = append(d.layers, p)
 	d.push(&meter{r: p})
 	return p
 }
 
 // buffers saves a directory of small files from allocating some for each.
-var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, headSize) }}
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, HeadSize) }}
 
 func (d *Reader) push(m *meter) {
 	d.plain = m
@@ -78,14 +92,21 @@ func (d *Reader) buffer(r io.Reader) {
 // Join also decompresses the members that follow plain text. It is for a log, not
 // for a format that holds compressed data of its own.
 func (d *Reader) Join() {
-	if !d.compressed && !d.transcoded {
-		d.split(d.share)
+	if d.Verbatim() && !d.growing {
+		d.split()
 	}
 }
 
 // Head returns the next bytes without consuming them.
 func (d *Reader) Head() []byte {
-	head, _ := d.Peek(headSize) // a meter repeats its error to the next read
+	for d.growing {
+		if head, _ := d.Peek(d.Buffered()); bytes.IndexByte(head, '\n') >= 0 {
+			return head
+		} else if _, err := d.Peek(len(head) + 1); err != nil {
+			break
+		}
+	}
+	head, _ := d.Peek(HeadSize) // a meter repeats its error to the next read
 	return head
 }
 

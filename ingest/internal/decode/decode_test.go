@@ -26,7 +26,7 @@ func (e *endless) Read(p []byte) (int, error) {
 func TestEndlessDecompressionIsRefused(t *testing.T) {
 	frame := zstd.EncodeTo(nil, bytes.Repeat([]byte{'\n'}, 1<<20))
 	n, err := io.Copy(io.Discard, Open(&endless{data: frame}))
-	if !errors.Is(err, errEndless) || n < freeLines || n%guardStep != 0 {
+	if !errors.Is(err, ErrEndless) || n < freeLines || n%guardStep != 0 {
 		t.Errorf("stopped after %d bytes with %v", n, err)
 	}
 }
@@ -37,7 +37,7 @@ func TestGuardNeedsBothSizeAndRatio(t *testing.T) {
 		want                 error
 	}{
 		{1, freeBytes, nil},
-		{1, 2 * freeBytes, errEndless},
+		{1, 2 * freeBytes, ErrEndless},
 		{2*freeBytes/maxRatio + 1, 2 * freeBytes, nil},
 	} {
 		g := guard{raw: &meter{n: tc.compressed}, bytes: tc.produced}
@@ -64,7 +64,6 @@ func TestCheckText(t *testing.T) {
 		{"random", string(random), false},
 		{"sparse", strings.Repeat("ab\x01"+strings.Repeat("\x00", 200), 9), false},
 		{"UTF-16 with no mark", "{\x00\"\x00a\x00\"\x00", false},
-		{"tar of logs", strings.Repeat("\x00", 257) + "ustar\x00\n{\"msg\":\"a\"}", false},
 	} {
 		if err := CheckText([]byte(tc.head)); (err == nil) != tc.text {
 			t.Errorf("%s: got %v", tc.name, err)

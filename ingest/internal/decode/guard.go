@@ -17,7 +17,8 @@ const (
 	guardStep = 128 << 10
 )
 
-var errEndless = fmt.Errorf("it expands more than %d times, past %d GiB or %d million lines: "+
+// ErrEndless ends a decompression that has passed the limits.
+var ErrEndless = fmt.Errorf("it expands more than %d times, past %d GiB or %d million lines: "+
 	"if it is a real log, decompress it into a pipe", maxRatio, freeBytes>>30, freeLines/1_000_000)
 
 // A Share is the part of an archive's allowance that one member may use, so that
@@ -47,7 +48,7 @@ func (g *guard) endless() bool {
 func (g *guard) read(r io.Reader, p []byte) (int, error) {
 	past := g.bytes % guardStep
 	if past == 0 && g.endless() {
-		return 0, errEndless
+		return 0, ErrEndless
 	}
 	n, err := r.Read(p[:min(int64(len(p)), guardStep-past)])
 	g.bytes += int64(n)

@@ -95,7 +95,7 @@ func (p *parts) afterMember() error {
 	if c := codecOf(head); c != nil {
 		return p.open(c)
 	}
-	head, err := p.in.Peek(headSize)
+	head, err := p.in.Peek(HeadSize)
 	switch n := NULs(head); {
 	case len(head) == 0:
 		return err
@@ -117,7 +117,7 @@ func (p *parts) afterMember() error {
 
 // searchText finds how far the plain text goes, or opens the member that ends it.
 func (p *parts) searchText() error {
-	head, err := p.in.Peek(headSize)
+	head, err := p.in.Peek(HeadSize)
 	if len(head) == 0 {
 		return err
 	}
@@ -143,6 +143,6 @@ func inflatesToText(head []byte) bool {
 		return false
 	}
 	// Damage shows by the end of a short member, or within the length of the head.
-	text, err := io.ReadAll(io.LimitReader(z, 8*headSize))
-	return (err == nil || len(head) == headSize && errors.Is(err, io.ErrUnexpectedEOF)) && len(text) > 0 && !isBinary(text)
+	text, err := io.ReadAll(io.LimitReader(z, 8*HeadSize))
+	return (err == nil || len(head) == HeadSize && errors.Is(err, io.ErrUnexpectedEOF)) && len(text) > 0 && !isBinary(text)
 }

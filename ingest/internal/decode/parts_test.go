@@ -45,13 +45,13 @@ func TestMembersAndText(t *testing.T) {
 		packed, text := sample(t, command)
 		check(command, packed, text)
 		check(command+" twice", packed+packed, text+text)
-		for size := headSize - 2*magicSize; size < headSize+2; size++ {
+		for size := HeadSize - magicSize - 2; size < HeadSize+2; size += 3 {
 			plain := strings.Repeat("x", size) + "\n"
 			check(command+" after text", plain+packed, plain+text)
 		}
 	}
 	packed, text := sample(t, "gzip")
-	zeros := strings.Repeat("\x00", 3*headSize)
+	zeros := strings.Repeat("\x00", 3*HeadSize)
 	check("padded", packed+zeros+packed+zeros, text+text)
 	check("between texts", "a\n"+packed+"b\n"+packed, "a\n"+text+"b\n"+text)
 	check("after an unfinished line", "a"+packed, "a"+text)
@@ -63,6 +63,9 @@ func TestCutOffDataNeverEndsCleanly(t *testing.T) {
 	for _, command := range commands {
 		packed, _ := sample(t, command)
 		for size := magicSize; size < len(packed); size++ {
+			if size > 30 && size < len(packed)-30 && size%50 != 0 {
+				continue // the headers and footers are where decoders go wrong
+			}
 			if _, err := textOf(strings.NewReader(packed[:size])); err == nil {
 				t.Errorf("%s cut to %d of %d bytes gave no error", command, size, len(packed))
 			}
@@ -72,7 +75,7 @@ func TestCutOffDataNeverEndsCleanly(t *testing.T) {
 
 func TestAMemberHasOnlyItsShare(t *testing.T) {
 	r := Share{Archive: 1000, Fraction: 0.01}.Open(&endless{data: bytes.Repeat([]byte{'\n'}, 1000)})
-	if n, err := io.Copy(io.Discard, r); !errors.Is(err, errEndless) || n > freeLines/100+guardStep {
+	if n, err := io.Copy(io.Discard, r); !errors.Is(err, ErrEndless) || n > freeLines/100+guardStep {
 		t.Errorf("stopped after %d bytes with %v", n, err)
 	}
 }

@@ -4,12 +4,15 @@ package pipe
 import (
 	"context"
 	"io"
+	"time"
 )
 
 const (
 	// Two blocks: one is filled while the other is used.
 	blocks    = 2
 	blockSize = 256 << 10
+	// Smaller, since thousands of streams may be followed at once.
+	followSize = 32 << 10
 )
 
 type block struct {
@@ -19,6 +22,8 @@ type block struct {
 
 type reader struct {
 	ctx     context.Context
+	cancel  context.CancelFunc
+	idle    func() time.Duration
 	full    chan block
 	empty   chan []byte
 	current block
@@ -26,14 +31,30 @@ type reader struct {
 }
 
 // Read returns a reader of what open returns, whose reads end with ctx even while
-// opening or reading is blocked. The caller must cancel ctx once it is done.
-func Read(ctx context.Context, open func() (io.ReadCloser, error)) io.Reader {
-	r := &reader{ctx: ctx, full: make(chan block, blocks), empty: make(chan []byte, blocks)}
+// opening or reading is blocked.
+func Read(ctx context.Context, open func() (io.ReadCloser, error)) io.ReadCloser {
+	return start(ctx, open, blockSize, nil)
+}
+
+// Follow is Read for a stream that may be quiet. A read that has to wait calls idle
+// first, and again after the time that idle returns, unless that is zero.
+func Follow(ctx context.Context, open func() (io.ReadCloser, error), idle func() time.Duration) io.ReadCloser {
+	return start(ctx, open, followSize, idle)
+}
+
+func start(ctx context.Context, open func() (io.ReadCloser, error), size int, idle func() time.Duration) *reader {
+	r := &reader{idle: idle, full: make(chan block, blocks), empty: make(chan []byte, blocks)}
+	r.ctx, r.cancel = context.WithCancel(ctx)
 	for range blocks {
-		r.empty <- make([]byte, blockSize)
+		r.empty <- make([]byte, size)
 	}
 	go r.pump(open)
 	return r
+}
+
+func (r *reader) Close() error {
+	r.cancel()
+	return nil
 }
 
 func (r *reader) pump(open func() (io.ReadCloser, error)) {
@@ -61,7 +82,7 @@ func (r *reader) Read(p []byte) (int, error) {
 			return 0, r.current.err
 		}
 		if r.current.data != nil {
-			r.empty <- r.current.data[:blockSize]
+			r.empty <- r.current.data[:cap(r.current.data)]
 		}
 		r.current, r.used = r.next(), 0
 	}
@@ -72,10 +93,19 @@ func (r *reader) Read(p []byte) (int, error) {
 
 // next waits for a block. Those that came before an interruption still count.
 func (r *reader) next() block {
-	select {
-	case b := <-r.full:
-		return b
-	case <-r.ctx.Done():
+	for r.ctx.Err() == nil && len(r.full) == 0 {
+		var again <-chan time.Time
+		if r.idle != nil {
+			if wait := r.idle(); wait > 0 {
+				again = time.After(wait)
+			}
+		}
+		select {
+		case b := <-r.full:
+			return b
+		case <-again:
+		case <-r.ctx.Done():
+		}
 	}
 	if len(r.full) > 0 {
 		return <-r.full

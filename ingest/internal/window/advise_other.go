@@ -4,6 +4,4 @@ package window
 
 // Windows trims a process's mapped pages by itself.
 
-func adviseSequential([]byte) {}
-
 func dropPages([]byte) {}

@@ -6,6 +6,4 @@ import "golang.org/x/sys/unix"
 
 // Advice that the kernel does not take costs speed or memory, never a result, so its errors are dropped.
 
-func adviseSequential(pages []byte) { _ = unix.Madvise(pages, unix.MADV_SEQUENTIAL) }
-
 func dropPages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_DONTNEED) }

@@ -3,6 +3,7 @@ package window
 import (
 	"io"
 	"os"
+	"slices"
 
 	"github.com/edsrzf/mmap-go"
 )
@@ -11,10 +12,13 @@ import (
 // released. After each sweepStep bytes those strays are released too.
 const sweepStep = 16 << 20
 
-// Mapped is a window on a mapped file. Reading it faults if the file has shrunk.
+// Mapped is a window on a mapped file, which finds where to cut without reading
+// what lies between. Reading what Peek returns faults if the file has shrunk.
 type Mapped struct {
 	data   mmap.MMap
+	file   *os.File
 	offset int
+	large  []byte // lent for one large piece at a time
 }
 
 // Map maps the first size bytes of f, and opens the window at offset.
@@ -23,8 +27,7 @@ func Map(f *os.File, offset, size int64) (*Mapped, error) {
 	if err != nil {
 		return nil, err
 	}
-	adviseSequential(data)
-	return &Mapped{data: data[:size:size], offset: int(offset)}, nil
+	return &Mapped{data: data[:size:size], file: f, offset: int(offset)}, nil
 }
 
 // Offset returns where in the file the window stands.
@@ -44,25 +47,25 @@ func (m *Mapped) Skip(n int) {
 	m.offset += n
 }
 
-// Take implements Window. Only the file's last piece is copied, for its padding.
-func (m *Mapped) Take(n int, spare *[]byte) []byte {
-	piece := m.data[m.offset : m.offset+n]
+// Take implements Window. The piece lies in the mapping, and is only for Load.
+func (m *Mapped) Take(n int, _ *[]byte) []byte {
 	m.offset += n
-	switch {
-	case len(m.data)-m.offset >= Padding:
-		return piece
-	case n > Large:
-		return padded(nil, piece)
-	}
-	*spare = padded(*spare, piece)
-	return *spare
+	return m.data[m.offset-n : m.offset]
 }
 
-// Release implements Window: the piece's pages stop counting as resident memory.
-func (m *Mapped) Release(piece []byte) {
-	if start := len(m.data) - cap(piece); start >= 0 && len(piece) > 0 && &m.data[start] == &piece[0] {
-		m.release(start, start+len(piece))
+// Load implements Window. It reads the piece from the file, as a mapping's bytes
+// could change under a parser that has checked them.
+func (m *Mapped) Load(piece []byte, spare *[]byte) ([]byte, error) {
+	start, n := len(m.data)-cap(piece), len(piece)
+	m.release(start, start+n)
+	if n > Large {
+		spare = &m.large
 	}
+	*spare = slices.Grow((*spare)[:0], n+1+Padding)[:n]
+	if _, err := m.file.ReadAt(*spare, int64(start)); err != nil {
+		return nil, err
+	}
+	return terminated(*spare), nil
 }
 
 func (m *Mapped) release(start, end int) {

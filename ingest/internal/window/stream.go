@@ -16,18 +16,18 @@ const (
 	Large = 4 << 20
 )
 
-// A Window is the unread rest of an input. Only Release may be called concurrently.
+// A Window is the unread rest of an input. Only Load may be called concurrently.
 type Window interface {
 	// Peek returns the next n bytes, or fewer and the reason: io.EOF at the end.
 	Peek(n int) ([]byte, error)
 	// Skip drops n bytes that Peek has shown.
 	Skip(n int)
-	// Take removes n bytes that Peek has shown, and returns them with a final
-	// newline and Padding. They may lie in the caller's spare buffer, which Take
-	// may replace. A piece of more than Large bytes lasts only until the next call.
+	// Take removes n bytes that Peek has shown, and returns them as a piece. Load
+	// returns a piece's text, with a final newline and Padding. Both may use and
+	// replace the caller's spare buffer. A piece of more than Large bytes lasts
+	// only until the next call.
 	Take(n int, spare *[]byte) []byte
-	// Release says that a piece is no longer in use.
-	Release(piece []byte)
+	Load(piece []byte, spare *[]byte) ([]byte, error)
 	Close() error
 }
 
@@ -86,7 +86,7 @@ func (s *stream) Take(n int, spare *[]byte) []byte {
 	switch {
 	case n > Large:
 	case cap(s.buf) > Large || len(rest) > n:
-		*spare = padded(*spare, piece)
+		*spare = Padded(*spare, piece)
 		return *spare
 	default:
 		// Trade buffers, so that only the short rest is copied.
@@ -100,7 +100,7 @@ func (s *stream) Take(n int, spare *[]byte) []byte {
 	return terminated(piece)
 }
 
-func (s *stream) Release([]byte) {}
+func (s *stream) Load(piece []byte, _ *[]byte) ([]byte, error) { return piece, nil }
 
 func (s *stream) Close() error {
 	if buf := s.buf; cap(buf) <= Large {
@@ -118,7 +118,7 @@ func terminated(piece []byte) []byte {
 	return append(piece, '\n')
 }
 
-// padded returns a terminated and padded copy of piece, in buf if it fits.
-func padded(buf, piece []byte) []byte {
+// Padded returns a terminated and padded copy of piece, in buf if it fits.
+func Padded(buf, piece []byte) []byte {
 	return terminated(append(slices.Grow(buf[:0], len(piece)+1+Padding), piece...))
 }

@@ -1,14 +1,14 @@
 //go:build !unix
 
-package ingest
+package files
 
 import (
 	"io/fs"
 	"path/filepath"
 )
 
-// identity returns a map key that is equal for two paths to one file.
-func identity(path string, _ fs.FileInfo) any {
+// Identity returns a map key that is equal for two paths to one file.
+func Identity(path string, _ fs.FileInfo) any {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}
