@@ -67,7 +67,7 @@ type Scale uint8
 // The scales.
 const (
 	Words     Scale = iota // a number is not a level
-	Usual                  // told apart by size: syslog, slog, pino, Monolog, Logback
+	Usual                  // told apart by size: slog, syslog, pino, Monolog, Logback
 	Logr                   // as Usual, but a small number is a verbosity
 	Verbosity              // 0 is info, and more is less
 	Syslog
@@ -76,6 +76,11 @@ const (
 	Severity // syslog, OpenTelemetry or Google Cloud, by size
 	DotNet
 	AppInsights
+	Nextcloud // counts up from 0 for debug
+	Consola   // counts down from 0 for error
+	Windows
+	Android
+	Coralogix
 )
 
 // A step gives the level of numbers from the step before up to below.
@@ -89,7 +94,8 @@ const top = math.MaxInt
 var scales = [...][]step{
 	Words: nil,
 	Usual: {
-		{0, Debug}, {1, Info}, {3, Fatal}, {4, Error}, {5, Warn}, {7, Info}, {8, Debug}, {10, Error},
+		// Loggers differ on 1 and 2, and few records are syslog's emergencies.
+		{0, Debug}, {2, Info}, {3, Warn}, {4, Error}, {5, Warn}, {7, Info}, {8, Debug}, {10, Error},
 		{30, Debug}, {40, Info}, {50, Warn}, {60, Error}, {100, Fatal},
 		{200, Debug}, {300, Info}, {400, Warn}, {500, Error}, {1000, Fatal},
 		{20000, Debug}, {30000, Info}, {40000, Warn}, {50000, Error}, {top, Fatal},
@@ -105,6 +111,11 @@ var scales = [...][]step{
 	},
 	DotNet:      {{2, Debug}, {3, Info}, {4, Warn}, {5, Error}, {6, Fatal}},
 	AppInsights: {{1, Debug}, {2, Info}, {3, Warn}, {4, Error}, {5, Fatal}},
+	Nextcloud:   {{1, Debug}, {2, Info}, {3, Warn}, {4, Error}, {5, Fatal}},
+	Consola:     {{1, Error}, {2, Warn}, {4, Info}, {top, Debug}},
+	Windows:     {{1, Info}, {2, Fatal}, {3, Error}, {4, Warn}, {5, Info}, {6, Debug}},
+	Android:     {{4, Debug}, {5, Info}, {6, Warn}, {7, Error}, {8, Fatal}},
+	Coralogix:   {{3, Debug}, {4, Info}, {5, Warn}, {6, Error}, {7, Fatal}},
 }
 
 // Number returns the level of n on the scale.
@@ -123,12 +134,22 @@ func (s Scale) Value(text []byte) Level {
 		return None
 	}
 	if n, ok := integer(text); ok {
-		return s.Number(n)
+		if level := s.Number(n); level != None || s == Words || n < leastOfTens {
+			return level
+		}
+		return Usual.Number(n) // the key that chose the scale was one of the program's own
 	}
-	const otelPrefix = "SEVERITY_NUMBER_"
-	if len(text) > len(otelPrefix) && string(text[:len(otelPrefix)]) == otelPrefix {
-		text = text[len(otelPrefix):]
+	if level := decorated(text); level != None || s == Words {
+		return level
 	}
+	return loosely(text)
+}
+
+// leastOfTens is the least number of the scales that count in tens or more.
+const leastOfTens = 10
+
+// decorated returns the level of a word with marks around it.
+func decorated(text []byte) Level {
 	// Sublevels and colours decorate the word: ERROR+2, WARN3, D1, \x1b[31merror\x1b[39m.
 	start := 0
 	if text[0] == 0x1b {

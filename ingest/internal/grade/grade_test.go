@@ -11,7 +11,9 @@ func TestValue(t *testing.T) {
 	}{
 		{Usual, "Warning", Warn}, {Usual, "INFO+2", Info}, {Usual, "D1", Debug}, {Usual, "gold", None}, {Usual, "error_rate", None},
 		{Usual, "3", Error}, {Usual, "-4", Debug}, {Usual, "8", Error}, {Usual, "30", Info}, {Usual, "400", Error}, {Usual, "30000", Warn},
-		{Python, "30", Warn}, {Logr, "3", Debug}, {Syslog, "0", Fatal}, {Syslog, "30", None}, {OTel, "17", Error}, {OTel, "0", None},
+		{Python, "30", Warn}, {Logr, "3", Debug}, {Syslog, "0", Fatal}, {Syslog, "30", Info}, {OTel, "17", Error}, {OTel, "0", None},
+		{Usual, "DEBG", Debug}, {Usual, "LOG_ERR", Error}, {Usual, "LogLevel.Warning", Warn}, {Usual, "SCHWERWIEGEND", Error}, {Words, "cal", None},
+		{Usual, "1", Info}, {Nextcloud, "4", Fatal}, {Consola, "3", Info}, {Windows, "2", Error},
 		{Severity, "400", Warn}, {DotNet, "4", Error}, {AppInsights, "4", Fatal}, {Words, "500", None}, {Words, "", None},
 	} {
 		text := append(make([]byte, 0, 16), c.text...)

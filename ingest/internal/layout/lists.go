@@ -10,13 +10,20 @@ const maxElements = 128
 
 // Expand opens the arrays in the given slots, and adds what they hold to doc.
 // An element that pairs a key with a value becomes that key; any other goes
-// under the array's own path. It reports whether there was an array to open.
+// under the array's own path, and a lone scalar takes the array's place. It reports whether there was an array to open.
 func (r *Reader) Expand(doc *Doc, slots []int) bool {
 	paths, opened := doc.Layout.Paths, false
 	for _, slot := range slots {
 		array, kind := doc.Raw(slot)
 		if kind != Array {
 			continue
+		}
+		if inside := bytes.TrimSpace(Inside(array)); len(inside) > 0 && inside[0] != '{' && inside[0] != '[' {
+			start := cap(doc.text) - cap(inside)
+			if lone, next := valueAt(doc.text, start); next == start+len(inside) {
+				doc.spans[slot] = lone
+				continue
+			}
 		}
 		if !opened {
 			r.resume(doc)
@@ -80,7 +87,7 @@ func keyAndValue(element []byte) (key, value []byte) {
 func untyped(value []byte) []byte {
 	if value[0] == '{' {
 		for k, v := range Members(value) {
-			if bytes.HasSuffix(k, []byte(`Value"`)) {
+			if bytes.HasSuffix(k, []byte(`Value"`)) && string(k) != `"kvlistValue"` {
 				return v
 			}
 		}

@@ -24,7 +24,8 @@ type batch struct {
 	yielded bool
 	depth   int
 	lines   []byte
-	shared  []byte // members, each after a comma
+	shared  []byte   // members, each after a comma
+	columns [][]byte // the quoted names of the values in each row, if the batch is a table
 	parser  *Parser
 }
 
@@ -53,12 +54,40 @@ func (p *Parser) openBatch(object []byte, doc *layout.Doc, plan *role.Plan) bool
 		}
 		// An object with a time or level of its own is a record, unless what it holds are surely records.
 		bare := p.Time == stamp.None && p.Level == grade.None
-		if inside := bytes.TrimSpace(layout.Inside(array)); holdsRecords(inside) && (bare || p.isRecord(inside)) {
+		inside := bytes.TrimSpace(layout.Inside(array))
+		if p.readColumns(doc, plan, inside) || holdsRecords(inside) && (bare || p.isRecord(inside)) {
 			p.share(object, doc, plan)
 			return p.startBatch(inside)
 		}
 	}
 	return false
+}
+
+// readColumns keeps the names of a table's columns, and reports whether values are its rows.
+func (p *Parser) readColumns(doc *layout.Doc, plan *role.Plan, values []byte) bool {
+	b := &p.batch
+	if b.columns = b.columns[:0]; !plan.Roles.Has(role.Columns) || len(values) == 0 || values[0] != '[' {
+		return false
+	}
+	columns, kind := doc.Raw(plan.First(role.Columns))
+	if kind != layout.Array {
+		return false
+	}
+	for name := range layout.Values(layout.Inside(columns)) {
+		if name[0] == '{' {
+			for key, value := range layout.Members(name) {
+				if string(key) == `"name"` || string(key) == `"ColumnName"` {
+					name = value
+				}
+			}
+		}
+		if name[0] != '"' {
+			b.columns = b.columns[:0]
+			return false
+		}
+		b.columns = append(b.columns, name)
+	}
+	return len(b.columns) > 0
 }
 
 // holdsRecords reports whether values are none, objects, or rows that start with a string or an object.
@@ -98,7 +127,7 @@ func (p *Parser) share(object []byte, doc *layout.Doc, plan *role.Plan) {
 			array, kind := doc.Raw(c.Slot)
 			return kind == layout.Array && bytes.Contains(value, array)
 		}
-		if !slices.ContainsFunc(plan.Of(role.Batch), holds) {
+		if !slices.ContainsFunc(plan.Of(role.Batch), holds) && !slices.ContainsFunc(plan.Of(role.Columns), holds) {
 			b.shared = append(append(append(append(b.shared, ','), key...), ':'), value...)
 		}
 	}
@@ -151,11 +180,11 @@ func (p *Parser) startBatch(values []byte) bool {
 	size := len(b.lines)
 	b.lines = append(b.lines, make([]byte, layout.Padding)...)
 	b.parser.Reset(b.lines[:size], 1)
-	b.open, b.yielded = true, false
+	b.open, b.yielded, b.columns = true, false, b.columns[:0]
 	return true
 }
 
-// write adds a line for an object, a row of Logs Insights' fields, or Loki's [time, line].
+// write adds a line for an object, a table's row, a row of Logs Insights' fields, or Loki's [time, line].
 func (b *batch) write(value []byte) {
 	inside := bytes.TrimSpace(layout.Inside(value))
 	b.lines = append(b.lines, '{')
@@ -163,6 +192,17 @@ func (b *batch) write(value []byte) {
 	switch {
 	case value[0] == '{':
 		if out = append(out, inside...); len(inside) == 0 && len(shared) > 0 {
+			shared = shared[1:]
+		}
+	case len(b.columns) > 0:
+		n := 0
+		for v := range layout.Values(inside) {
+			if n < len(b.columns) {
+				out = append(append(append(append(out, b.columns[n]...), ':'), v...), ',')
+			}
+			n++
+		}
+		if out = bytes.TrimSuffix(out, []byte(",")); n == 0 && len(shared) > 0 {
 			shared = shared[1:]
 		}
 	case inside[0] == '{':

@@ -14,7 +14,7 @@ const (
 	// A line that is further than this from its runtime's stamp was held back or replayed, and its own time stands.
 	maxClockError = time.Minute
 	// A collector that keeps up reads a line within this time.
-	maxCollectorDelay = 10 * time.Second
+	maxCollectorDelay = 30 * time.Second
 	// Zones are whole steps apart, and at most this far.
 	zoneStep, maxZoneOffset = 15 * time.Minute, 14 * time.Hour
 )

@@ -112,6 +112,34 @@ func (p *Parser) resolveMaybeClass(doc *layout.Doc, plan *role.Plan) {
 	}
 }
 
+// resolveOutcome reads a word that says the work failed, in a record that has no level to say so.
+func (p *Parser) resolveOutcome(doc *layout.Doc, plan *role.Plan) {
+	for _, c := range plan.Of(role.Outcome) {
+		if word := doc.Text(c.Slot, &p.arena); role.Failed(word, c.Form) && p.unsaid != grade.Info {
+			if p.faulty = true; len(p.errorText)+len(p.Class) == 0 && c.Form != role.Truth {
+				p.errorText = word
+			}
+			return
+		}
+	}
+}
+
+// readFlatTraces takes out of the message and the error's text any stack trace that has lost its line ends.
+func (p *Parser) readFlatTraces() {
+	if lines := stack.Unflatten(p.errorText, p.Alloc); lines != nil {
+		if t := stack.Read(lines); t.Found {
+			t.Text = p.arena.Join(t.Head, ": ", t.Text)
+			p.errorText = nil
+			p.applyTrace(t)
+		}
+	}
+	if lines := stack.Unflatten(p.Message, p.Alloc); lines != nil {
+		if message := p.Message; !p.splitTrace(lines) {
+			p.Message = message
+		}
+	}
+}
+
 func (p *Parser) applyClass(class []byte) {
 	if !p.pinned.Has(role.Class) {
 		p.Class = stack.Short(class)

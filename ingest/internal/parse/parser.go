@@ -8,10 +8,12 @@ package parse
 
 import (
 	"bytes"
+	"sort"
 	"time"
 
 	"github.com/logtriage/logtriage/ingest/internal/grade"
 	"github.com/logtriage/logtriage/ingest/internal/layout"
+	"github.com/logtriage/logtriage/ingest/internal/plain"
 	"github.com/logtriage/logtriage/ingest/internal/role"
 	"github.com/logtriage/logtriage/ingest/internal/stamp"
 )
@@ -51,6 +53,9 @@ const maxMalformedAt = 5
 
 // maxLayers is how many objects deep one record may be wrapped.
 const maxLayers = 4
+
+// maxListDepth is room for a Kubernetes event's parts in OpenTelemetry's lists of keys and values.
+const maxListDepth = 4
 
 // A Parser reads one chunk at a time. It serves one goroutine.
 type Parser struct {
@@ -194,8 +199,13 @@ func (p *Parser) plan(doc *layout.Doc) *role.Plan {
 	if ok && len(plan.Lists) == 0 {
 		return plan
 	}
-	if plan = p.planOf(doc.Layout); p.reader.Expand(doc, plan.Lists) {
-		return p.planOf(doc.Layout)
+	plan = p.planOf(doc.Layout)
+	for depth, opened := 0, 0; depth < maxListDepth; depth++ {
+		fresh := sort.SearchInts(plan.Lists, opened)
+		if opened = len(doc.Layout.Paths); !p.reader.Expand(doc, plan.Lists[fresh:]) {
+			break
+		}
+		plan = p.planOf(doc.Layout)
 	}
 	return plan
 }
@@ -225,6 +235,9 @@ func (p *Parser) finish() {
 	if p.wrapperTime != stamp.None && p.wrapperTime != p.Time {
 		p.settleTime()
 	}
+	if p.Level >= grade.Warn || p.Level == grade.None {
+		p.readFlatTraces()
+	}
 	if len(p.errorText) > 0 && !bytes.Contains(p.Message, p.errorText) {
 		p.Message = p.arena.Join(bytes.TrimRight(p.Message, ": "), ": ", p.errorText)
 	}
@@ -235,7 +248,7 @@ func (p *Parser) finish() {
 }
 
 func (p *Parser) impliedLevel() grade.Level {
-	if p.unsaid != grade.Info && (p.faulty || len(p.Class) > 0) {
+	if p.unsaid != grade.Info && (p.faulty || len(p.Class) > 0 || plain.LambdaFailed(p.Message)) {
 		return grade.Error
 	}
 	return max(p.unsaid, grade.Info)

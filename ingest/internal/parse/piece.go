@@ -64,7 +64,7 @@ func opensObject(text []byte) bool {
 	if text = plain.TrimIndent(text); len(text) == 0 || text[0] != '{' {
 		return false
 	}
-	if text = plain.TrimIndent(text[1:]); len(text) == 0 || text[0] == '"' {
+	if text = bytes.TrimSpace(text[1:]); len(text) == 0 || text[0] == '"' {
 		return true
 	}
 	inside, after, closed := bytes.Cut(text, []byte("}"))

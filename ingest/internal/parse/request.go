@@ -31,6 +31,11 @@ func (p *Parser) resolveRequest(doc *layout.Doc, plan *role.Plan) {
 			r.Method, r.Target, method, path = line.Method, line.Target, c.Slot, c.Slot
 		}
 	}
+	if method < 0 && path >= 0 && len(p.Message) == 0 && plan.Roles.Has(role.Method) { // another verb, such as Kubernetes' watch
+		if verb := p.upper(p.firstText(doc, plan, role.Method)); len(verb) > len("-") && bytes.IndexByte(verb, ' ') < 0 {
+			r.Method, method = verb, plan.First(role.Method)
+		}
+	}
 	for _, c := range plan.Of(role.Status) {
 		text, _ := doc.Raw(c.Slot)
 		if method >= 0 && path >= 0 && plain.IsStatus(text) || plain.IsKnownStatus(text) && (path >= 0 || c.Form != role.BesidePath) {

@@ -70,6 +70,9 @@ func (p *Parser) resolveRoles(plan *role.Plan, roles role.Set) {
 	if roles&errorRoles != 0 {
 		p.resolveError(doc, plan, roles)
 	}
+	if roles.Has(role.Outcome) && p.Level == grade.None {
+		p.resolveOutcome(doc, plan)
+	}
 	if roles&(requestRoles|1<<role.Status) != 0 {
 		p.resolveRequest(doc, plan)
 	}
@@ -160,6 +163,9 @@ func (p *Parser) resolveTrace(doc *layout.Doc, plan *role.Plan) {
 	}
 }
 
+// withheld is the message of a record whose text journalctl left out, as it does past 4 KiB.
+var withheld = []byte("(text withheld by journalctl: export with --all)")
+
 func (p *Parser) resolveMessage(doc *layout.Doc, plan *role.Plan) {
 	if p.layers == 1 && plan.Carrier >= 0 && p.first.doc == doc && p.first.shape == envelope && !plan.Pinned.Has(role.Message) {
 		p.note(role.Message, plan.Carrier) // the caller has it, decoded
@@ -169,6 +175,9 @@ func (p *Parser) resolveMessage(doc *layout.Doc, plan *role.Plan) {
 		text, kind := doc.Raw(c.Slot)
 		if kind == layout.Array {
 			text, kind = firstString(text), layout.Escaped
+		}
+		if kind == layout.Null && plan.Journal {
+			text = withheld
 		}
 		if len(text) == 0 {
 			continue
@@ -243,7 +252,9 @@ func (p *Parser) readInner(text []byte, wary bool) bool {
 	}
 	outer, pinned := p.Message, p.pinned.Has(role.Message) && !wary
 	p.pinned &^= 1 << role.Message
-	p.Message, p.Text = nil, false
+	if p.Message, p.Text = nil, false; p.wrapperTime == stamp.None && p.layers > 0 {
+		p.wrapperTime = p.Time
+	}
 	p.resolve(plan)
 	switch {
 	case pinned:

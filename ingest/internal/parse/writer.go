@@ -28,9 +28,7 @@ func (p *Parser) applyPrefix() {
 	if role.IsName(prefix.Host, role.AsIs) {
 		p.Node = prefix.Host
 	}
-	if len(prefix.Host) == 0 { // syslog's own stamp may lack a year, a zone or a fraction
-		p.wrapperTime, p.byRuntime = prefix.Time, true
-	}
+	p.wrapperTime, p.byRuntime = prefix.Time, len(prefix.Host) == 0 // syslog's stamp may lack a year, a zone or a fraction
 	p.noteText(role.Time, p.Time != stamp.None)
 	p.noteText(role.Level, p.Level != grade.None)
 	p.noteText(role.Origin, len(p.Service) > 0)

@@ -18,7 +18,11 @@ func splitPort(word []byte) (host, port []byte) {
 func LacksPort(value []byte) bool { return isIP(value) || isName(value) }
 
 func isPort(word []byte) bool {
-	return len(word) >= len("80") && len(word) <= len("65535") && word[0] != '0' && len(bytes.Trim(word, "0123456789")) == 0
+	switch string(word) {
+	case "21", "22", "25", "53", "80", "81": // any other small number is a count or a code
+		return true
+	}
+	return len(word) >= len("443") && len(word) <= len("65535") && word[0] != '0' && len(bytes.Trim(word, "0123456789")) == 0
 }
 
 // isEphemeral reports whether an address has a port of the kind that a kernel gives to outgoing connections.
@@ -59,7 +63,7 @@ func isName(word []byte) bool {
 // isFiller reports whether a word that stands where a bare name might is part of the sentence.
 func isFiller(word []byte) bool {
 	switch string(word) {
-	case "the", "an", "is", "was", "not", "for", "or", "to", "in", "port", "socket", "host", "hostname", "name", "address", "failed", "all", "any", "this":
+	case "the", "an", "at", "on", "is", "was", "not", "for", "or", "to", "in", "port", "socket", "host", "hostname", "name", "address", "failed", "all", "any", "this":
 		return true
 	}
 	return false

@@ -32,7 +32,7 @@ var (
 		response from, reply from, read from, endpoint, calling`)
 	// disowning phrases come before the client's address, or the program's own.
 	disowning = phrases(`client, from, by, remote, remote_addr, remoteaddr, client_addr, client_ip, referer, referrer, origin, serving, listen, listening on,
-		listening at, listen on, listen tcp, listen tcp4, listen tcp6, bind, bind to, binding to, in use, l, local, laddr, request, see, visit`)
+		listening at, listen on, listen tcp, listen tcp4, listen tcp6, bind, bind to, binding to, in use, l, local, laddr, request`)
 )
 
 // failures are the stems of words that tell of trouble in reaching another party.
@@ -195,16 +195,17 @@ func (s *scanner) peer(buf []byte) (found []byte, done bool) {
 			return name, true
 		}
 	}
+	word = bytes.TrimPrefix(bytes.TrimPrefix(word, []byte("ipv4:")), []byte("ipv6:")) // as gRPC writes an address
 	host, port := splitPort(word)
 	switch {
-	case isURL(word), isSocket(word):
+	case isSocket(word), isURL(word) && !s.isHelpLink():
 		found = Of(word)
 	case port != nil && (isIP(host) || isName(host) && (bytes.IndexByte(host, '.') > 0 || s.after(leading) || s.after(naming))):
 		found = word
-	case port == nil && (isIP(host) || isName(host)):
+	case port == nil && (isIP(host) || isName(host) && !isFiller(host)):
 		if port = s.portAhead(); port != nil && (isIP(host) || s.after(leading) || s.after(naming)) {
 			found = Join(buf, host, port)
-		} else if s.after(naming) && !isFiller(host) || isIP(host) && s.after(leading) || s.unresolved() {
+		} else if s.after(naming) || isIP(host) && s.after(leading) || s.unresolved() {
 			found = host
 		}
 	}
@@ -220,6 +221,24 @@ func (s *scanner) disowned() bool {
 		return false
 	}
 	return s.after(disowning)
+}
+
+// Words before a URL, and parts of one, that make it a page for people to read.
+var (
+	helpWords = strings.Fields(`see refer look visit read check more details docs documentation information help article report`)
+	helpParts = strings.Fields(`/doc docs. help /issues /wiki /faq support. .github.io aka.ms # /rfc sqlalche.me`)
+)
+
+func (s *scanner) isHelpLink() bool {
+	if _, port := splitPort(Of(s.word)); port != nil || !bytes.HasPrefix(s.word, []byte("http")) {
+		return false
+	}
+	for _, word := range &s.before {
+		if slices.ContainsFunc(helpWords, func(help string) bool { return strings.EqualFold(help, string(word)) }) && !strings.EqualFold(string(s.before[0]), "get") {
+			return true
+		}
+	}
+	return slices.ContainsFunc(helpParts, func(part string) bool { return bytes.Contains(s.word, []byte(part)) })
 }
 
 // unresolved reports whether the words after the one in hand say that it is a name with no address.

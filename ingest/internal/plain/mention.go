@@ -140,9 +140,9 @@ func durationAt(text []byte, i int, ofRequest bool) float64 {
 	}
 	before, cue := lastWord(text[:i])
 	if size == 0 {
-		n, end := role.Decimal(text[i:])
+		_, end := role.Decimal(text[i:])
 		if string(cue) == "time" && bytes.IndexByte(text[i:i+end], '.') > 0 { // eventlet's seconds
-			return n * 1e3
+			return role.Milliseconds(text[i:i+end], role.Seconds)
 		}
 		return -1
 	}
@@ -159,7 +159,7 @@ func durationAt(text []byte, i int, ofRequest bool) float64 {
 	case "took", "duration", "elapsed", "latency", "taken", "cost", "spent", "dur", "rt", "elapsed_time", "response_time", "execution_time":
 		return ms
 	case "in", "time":
-		if !speaksOfLater(before) {
+		if !speaksOfLater(before) && !isWindow(before, text[i:i+size]) {
 			return ms
 		}
 	case "timeout", "of", "every", "for", "limit":
@@ -182,6 +182,13 @@ func lastWord(text []byte) (before, last []byte) {
 		start--
 	}
 	return text[:start], text[start:end]
+}
+
+// isWindow reports whether a time is a round span that something was counted over, as in "5 changes in 30 seconds".
+func isWindow(before, span []byte) bool {
+	_, counted := lastWord(before)
+	_, unit := lastWord(span)
+	return (string(unit) == "seconds" || string(unit) == "minutes") && bytes.IndexByte(span, '.') < 0 && bytes.HasSuffix(counted, []byte("s"))
 }
 
 // laterWords start the words that make "in 5s" a wait and not a duration.

@@ -17,11 +17,13 @@ type Plan struct {
 
 	// Carrier is the slot that holds another program's line, or -1. Overrides never change it.
 	Carrier int
-	Lists   []int // the slots of List
+	Lists   []int // the slots of arrays to open, in order
 	// InfoByDefault says that the logger leaves out the level when it is info.
 	InfoByDefault bool
 	// Docker says that the line ends in a newline unless it was split.
 	Docker bool
+	// Journal says that the record is journalctl's, which writes null for a long message.
+	Journal bool
 	// Runtime says that the time was taken as the line was written, and not when a collector got to it.
 	Runtime bool
 
@@ -84,6 +86,15 @@ func NewPlan(paths []string, overrides map[string][]string) *Plan {
 	for _, c := range p.Of(List) {
 		p.Lists = append(p.Lists, c.Slot)
 	}
+	if slices.Contains(b.keys, "index") && slices.Contains(b.keys, "id") { // a hit of Elasticsearch's, whose fields are all arrays
+		for slot, key := range b.keys {
+			if strings.HasPrefix(key, "fields.") {
+				p.Lists = append(p.Lists, slot)
+			}
+		}
+	}
+	slices.Sort(p.Lists)
+	p.Journal = b.hasAny(b.journal)
 	if len(overrides) > 0 {
 		b.override(p, paths, overrides)
 		b.fill(p)
@@ -107,7 +118,17 @@ func (b *planner) match(slot int, key string) {
 }
 
 func (b *planner) hasAny(keys []string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(b.bare, key) })
+	return slices.ContainsFunc(keys, b.hasAll)
+}
+
+// hasAll reports whether the layout has each of some keys that are joined by +.
+func (b *planner) hasAll(keys string) bool {
+	for key := range strings.SplitSeq(keys, "+") {
+		if !slices.Contains(b.bare, key) {
+			return false
+		}
+	}
+	return true
 }
 
 // dropUnfit drops the matches that lack the company they need, and keeps one match for a slot and role.
@@ -161,7 +182,7 @@ func (b *planner) fill(p *Plan) {
 // a message about which a collector knows little but the time.
 func (b *planner) carrier(p *Plan) int {
 	const (
-		judgements = 1<<Level | 1<<Class | 1<<Error | 1<<Stack | 1<<Method
+		judgements = 1<<Class | 1<<Error | 1<<Stack | 1<<Method
 		fewKeys    = 3 // a time, an id and the line
 	)
 	if !p.Roles.Has(Message) {
@@ -170,8 +191,10 @@ func (b *planner) carrier(p *Plan) int {
 		}
 		return -1
 	}
-	unjudged := p.Roles&judgements == 0 && p.Roles.Has(Time) && !p.InfoByDefault
-	if b.hasAny(b.journal) || unjudged && (len(b.keys) <= fewKeys && !p.Roles.Has(Service) || b.hasAny(b.exporters)) {
+	// A level under a lesser key, such as Datadog's status, is the collector's guess.
+	levelled := slices.ContainsFunc(b.matches, func(m match) bool { return m.role == Level && m.tier <= 0 })
+	unjudged := p.Roles&judgements == 0 && !levelled && p.Roles.Has(Time) && !p.InfoByDefault
+	if b.hasAny(b.journal) || unjudged && (len(b.keys) <= fewKeys && !p.Roles.Has(Service) && !p.Roles.Has(Level) || b.hasAny(b.exporters)) {
 		return p.Of(Message)[0].Slot
 	}
 	return -1

@@ -37,6 +37,7 @@ const (
 	Error
 	Stack
 	ErrorPart // anything in an error object
+	Outcome   // a word that says whether the work succeeded
 	Trace
 	Method
 	Path
@@ -49,6 +50,7 @@ const (
 	LastPart // marks the end of such a line
 	Source   // tells apart the streams that share a file
 	List     // an array that may hold roles
+	Columns  // the names of the values in a Batch's rows
 	Batch    // an array of records
 	numRoles
 )
@@ -89,6 +91,7 @@ const (
 	Worded        // must not be a number
 	OrError       // a stack trace, or else the error's text
 	Located       // a trace id inside a longer name
+	Truth         // an Outcome that is true or false
 	AtStart       // the time at which a request began
 	Undotted      // a machine's name, unless it looks like a site's
 	BesidePath    // a status only in a record that has a path

@@ -2,6 +2,8 @@ package role
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 )
 
 // Absent reports whether a value is one of the ways to write that there is no error or class.
@@ -12,6 +14,18 @@ func Absent(value []byte) bool {
 	}
 	return false
 }
+
+// Failed reports whether an Outcome's value says that the work failed.
+func Failed(value []byte, form Form) bool {
+	if form == Truth {
+		return bytes.EqualFold(value, []byte("false"))
+	}
+	return len(value) > 0 && value[0]-'0' >= 10 && slices.ContainsFunc(failures, func(word string) bool { return strings.EqualFold(word, string(value)) })
+}
+
+// failures are the outcomes of jobs and cloud operations that failed, and gRPC's codes for a server's fault.
+var failures = strings.Fields(`error errored fail failed failure fault timeout timedout timed_out crashed oomkilled
+	internal unavailable deadlineexceeded deadline_exceeded dataloss data_loss`)
 
 // OriginName returns the service that a pod, container, unit or log group is named after, if any.
 func OriginName(name []byte, form Form) []byte {

@@ -13,7 +13,7 @@ type row struct {
 	keys   string
 	under  string // the keys also count in these objects
 	tier   int
-	needs  string // the record must also have one of these keys
+	needs  string // the record must also have one of these keys, or of these sets of keys joined by +
 	unless string // and none of these
 	top    bool   // too common a word to trust under a container
 	scale  grade.Scale
@@ -24,7 +24,7 @@ type row struct {
 const containers = `fields @fields jsonpayload protopayload payload attributes attribute attr attrs resource resources
 	context contextmap ctx extra properties props mdc data meta metadata labels tags source record result content
 	event message msg log logprocessed logmessage body state customdimensions kubernetes.labels stream span params details json
-	logentry kvlistvalue.values`
+	logentry kvlistvalue.values @message line raw object structured parsed userdata map`
 
 // errorObjects are the keys that hold an error's parts. A star in a row stands for each of them.
 const errorObjects = `error err exception exc ex thrown throwable excinfo errors exceptions exception.values exceptiondetail`
@@ -33,23 +33,35 @@ const errorObjects = `error err exception exc ex thrown throwable excinfo errors
 const exchanges = `http req request res resp response http.req http.request http.res http.resp http.response httprequest httpresponse`
 
 // callsServices are keys of Traefik's and Kong's, whose "service" is the one that they call.
-const callsServices = `downstreamstatus routername entrypointname providername latencies.kong`
+const callsServices = `downstreamstatus routername entrypointname providername targeturl latencies.kong`
 
 // requestKeys show a record to be about a request, in which "host" may be the site that was asked for.
 const requestKeys = `method requestmethod request uri requesturi path url`
 
 // exporters are keys that show a record to be a collector's wrapping of some other program's line.
 const exporters = `logstreamname logstream @logstream loggroup loggroupname ingestiontime eventid stream containername containerid
-	kubernetes.podname kubernetes.pod.name sourcetype log.file.path log.offset @version ddsource timeunixnano observedtimeunixnano streamid`
+	kubernetes.podname kubernetes.pod.name sourcetype log.file.path log.offset @version ddsource timeunixnano observedtimeunixnano streamid
+	@ptr @log @message ddtags attributes.status+attributes.tags`
 
 const python = `levelname asctime levelno`
+
+// pino are keys that pino and bunyan always write, whatever the program adds beside them.
+const pino = `time+pid+hostname`
+
+// In Serilog's compact format, every key without an @ is the program's own.
+const clef = `@t+@mt @t+@m`
+
+// wrappedLines are keys that only ever hold another program's line.
+const wrappedLines = `log textpayload raw logentry logmessage event.line resultdescription syslogmessage`
 
 const journal = `cursor realtimetimestamp syslogidentifier systemdunit syslogfacility`
 
 var table = [...]row{
+	{role: Time, keys: `@t`, needs: clef, tier: -1, top: true},
+	{role: Time, keys: `created`, needs: `asctime`, tier: -1}, // which has no zone
 	{role: Time, keys: `@timestamp timestamp time ts @t t.$date asctime datetime timeunixnano timemillis instant.epochsecond
 		timestamp.seconds timestampseconds time.timestamp time.repr datetime.date timelocal timeiso8601 timegenerated eventtime logtime timestampms
-		timeutc timestamputc utctime @time sourcerealtimetimestamp`},
+		timeutc timestamputc utctime @time sourcerealtimetimestamp timegenerated[utc] messagetime timecreated`},
 	{role: Time, keys: `t dt date`, tier: 1},
 	{role: Time, keys: `starttime startutc startedat requestreceivedtimestamp edgestarttimestamp requesttimeepoch`, tier: 1, form: AtStart},
 	{role: Time, keys: `realtimetimestamp observedtimeunixnano observedtimestamp
@@ -57,23 +69,34 @@ var table = [...]row{
 	{role: Time, keys: `created createdat requesttime receivetimestamp receivedat ingestiontime`, tier: 2},
 	{role: Nanos, keys: `instant.nanoofsecond timestamp.nanos timestampnanos`},
 
-	{role: Level, keys: `levelname severitytext level.name level.levelstr loglevelname`, scale: grade.Usual},
-	{role: Level, keys: `type`, needs: `args`, top: true},
-	{role: Level, keys: `level`, needs: `shortmessage facility`, scale: grade.Syslog},
-	{role: Level, keys: `level`, needs: `asctime funcname pathname lineno`, scale: grade.Python},
-	{role: Level, keys: `level`, needs: `logger`, scale: grade.Logr},
-	{role: Level, keys: `loglevel`, needs: `category`, scale: grade.DotNet},
-	{role: Level, keys: `level log.level loglevel lvl @l @level levelvalue`, scale: grade.Usual},
+	{role: Level, keys: `@l @level`, tier: -1, scale: grade.Usual},
+	{role: Level, keys: `levelname severitytext level.name level.levelstr loglevelname leveldisplayname eventlevelname`, unless: clef, scale: grade.Usual},
+	{role: Level, keys: `type`, needs: `args+tag args+date`, top: true},
+	{role: Level, keys: `level`, needs: `args+tag args+date`, scale: grade.Consola},
+	{role: Level, keys: `level`, needs: pino, scale: grade.Usual},
+	{role: Level, keys: `level`, needs: `shortmessage facility`, unless: clef, scale: grade.Syslog},
+	{role: Level, keys: `level`, needs: `asctime funcname pathname+lineno lineno+module lineno+name`, scale: grade.Python},
+	{role: Level, keys: `level`, needs: `reqid+remoteaddr+app`, scale: grade.Nextcloud},
+	{role: Level, keys: `level eventlevel`, needs: `providername provider.name eventlog eventid+channel`, unless: clef, scale: grade.Windows},
+	{role: Level, keys: `level`, needs: `logger`, unless: clef, scale: grade.Logr},
+	{role: Level, keys: `loglevel`, needs: `category`, unless: clef, scale: grade.DotNet},
+	{role: Level, keys: `level log.level loglevel lvl levelvalue`, unless: clef, scale: grade.Usual},
+	{role: Level, keys: `severity`, needs: `logname insertid`, tier: 1, scale: grade.Severity}, // Google Cloud may have it from the stream alone
 	{role: Level, keys: `severity`, needs: `severitytext body observedtimestamp`, scale: grade.OTel},
-	{role: Level, keys: `severity sev errorseverity syslog.severity syslogseverity log.syslog.severity.name`, scale: grade.Severity},
+	{role: Level, keys: `severity`, needs: `subsystemname`, scale: grade.Coralogix},
+	{role: Level, keys: `severity sev errorseverity syslog.severity syslogseverity log.syslog.severity.name`, unless: clef, scale: grade.Severity},
+	{role: Level, keys: `jsonpayload.severity`, scale: grade.Severity},
 	{role: Level, keys: `severitynumber`, scale: grade.OTel},
 	{role: Level, keys: `severitylevel`, scale: grade.AppInsights},
 	{role: Level, keys: `levelno level.no`, scale: grade.Python},
 	{role: Level, keys: `priority`, needs: journal + ` facility`, scale: grade.Syslog},
+	{role: Level, keys: `priority`, needs: `tag+tid`, scale: grade.Android},
+	{role: Level, keys: `messagetype`, needs: `eventmessage`, scale: grade.Usual},
+	{role: Level, keys: `type`, needs: `involvedobject.kind regarding.kind reason+apiversion`},
 	{role: Level, keys: `s`, needs: `t.$date`},
-	{role: Level, keys: `l at detectedlevel`, tier: 1},
-	{role: Level, keys: `status`, needs: `ddsource ddtags hostname host service date`, tier: 1},
-	{role: Level, keys: `type logtype`, tier: 2, top: true},
+	{role: Level, keys: `l at detectedlevel`, unless: clef, tier: 1},
+	{role: Level, keys: `status`, needs: `ddsource ddtags hostname host service date`, unless: clef, tier: 1},
+	{role: Level, keys: `type logtype`, unless: clef, tier: 2, top: true},
 	{role: Level, keys: `v`, needs: `caller`, tier: 1, scale: grade.Verbosity},
 
 	{role: Service, keys: `service service.name servicename svc dd.service servicecontext.service`, unless: `dyno ` + callsServices},
@@ -92,6 +115,7 @@ var table = [...]row{
 	{role: Origin, keys: `container`, tier: 1, form: Container},
 	{role: Origin, keys: `pod.name pod`, unless: `caller`, tier: 2, form: Pod}, // a controller names the pod that it works on
 	{role: Origin, keys: `syslogidentifier ident syslog.appname`, tier: 3},
+	{role: Origin, keys: `processname`, needs: `syslogmessage`, tier: 3},
 	{role: Origin, keys: `systemdunit systemduserunit`, tier: 3, form: Unit},
 	{role: Origin, keys: `labels.unit stream.unit`, tier: 3, form: Unit},
 	{role: Origin, keys: `comm labels.job stream.job event.dataset eventsource`, tier: 4},
@@ -121,27 +145,34 @@ var table = [...]row{
 		exctype excclass outertype *.class *.classname *.exctype *.exceptionclass *.exceptiontype *.type *.kind *.name`},
 	{role: MaybeClass, keys: `class`, needs: `method file line thread threadname jid`, top: true, form: Suffixed},
 	{role: MaybeClass, keys: `class`, top: true},
-	{role: MaybeClass, keys: `type kind`, top: true, form: Capitalised},
+	{role: MaybeClass, keys: `type kind`, unless: `apiversion timegenerated timegenerated[utc] sourcesystem`, top: true, form: Capitalised}, // those name a resource or a table
 	{role: MaybeClass, keys: `name`, top: true, form: Suffixed},
 
+	{role: Message, keys: `@m @mt`, needs: clef, tier: -1},
+	{role: Message, keys: `shortmessage`, tier: -1, top: true},
+	{role: Message, keys: `@message`, needs: `@level`, tier: -1},
 	{role: Message, keys: `msg formattedmessage`},
-	{role: Message, keys: `message @m renderedmessage shortmessage`},
+	{role: Message, keys: `message @m renderedmessage shortmessage eventmessage rendereddescription`},
+	{role: Message, keys: `note`, needs: `reason+apiversion regarding.kind`},
 	{role: Message, keys: `@message @mt messagetemplate body body.stringvalue body.value`},
 	{role: Message, keys: `event`},
-	{role: Message, keys: `text m logmsg description resultdescription summary eventname event.action event.original
-		operationname operationname.value methodname desc`, tier: 1},
+	{role: Message, keys: `text m logmsg description summary event.original desc`, tier: 1},
+	{role: Message, keys: `eventname event.action operationname operationname.value methodname`, unless: wrappedLines + ` logs+category`, tier: 1},
 	{role: Message, keys: `data args`, needs: `categoryname tag`, tier: 1, top: true},
 	{role: Message, keys: `type`, needs: `record.requestid record.initializationtype`, tier: 1, top: true},
 	{role: Message, keys: `0`, needs: `loglevelname`, tier: 1},
 	{role: Message, keys: `title reason action operation`, unless: `log textpayload raw line method`, tier: 2, top: true},
-	{role: Line, keys: `log textpayload raw logentry logmessage`},
-	{role: Line, keys: `logs`, needs: `containerappnames`},
+	{role: Line, keys: wrappedLines},
+	{role: Line, keys: `logs`, needs: `containerappnames category`},
+	{role: Line, keys: `operationname`, needs: wrappedLines, tier: 1},
 	{role: Line, keys: `line`, top: true},
 
 	{role: Error, keys: `*.message *.msg *.errmsg *.excvalue *.value *.exceptionmessage errormessage errmessage errormsg errmsg
 		exceptionmessage excmessage excvalue outermessage status.message`},
 	{role: Error, keys: `error err *.error *.reason *.description *.detail`},
 	{role: Error, keys: `errors errorcode errcode *.code`, tier: 1, form: Worded},
+	{role: Outcome, keys: `status outcome result resulttype resultsignature status.value grpc.code grpccode grpc.status`},
+	{role: Outcome, keys: `success succeeded ok`, top: true, form: Truth},
 	{role: Stack, keys: `*.stack *.stacktrace *.backtrace *.traceback stack stacktrace traceback backtrace errorstack errorverbose fullmessage`},
 	{role: Stack, keys: `exception exc ex excinfo exctext @x throwable thrown`, form: OrError},
 
@@ -155,6 +186,7 @@ var table = [...]row{
 	{role: Path, keys: `requestpath requesturi requesturl httppath httpurl http.target url.path url.original url.full http.urldetails.path
 		httprequest.requesturl clientrequesturi csuristem`},
 	{role: Path, keys: `route http.route endpoint resourcepath request`, tier: 1},
+	{role: RequestLine, keys: `name`, needs: `resultcode`},
 	{role: RequestLine, keys: `request requestline httprequest routekey route`},
 	{role: Status, keys: `status statuscode`, under: exchanges},
 	{role: Status, keys: `httpstatus httpstatuscode responsestatus responsecode downstreamstatus responsestatus.code edgeresponsestatus scstatus`},
@@ -190,6 +222,7 @@ var table = [...]row{
 	{role: Source, keys: `stream logstreamname logstream @logstream containerid containername kubernetes.podname kubernetes.containername
 		pod podname syslogidentifier hostname host log.file.path filename`},
 	{role: List, keys: `attributes resource fields exception exceptions exception.values errors error err kvlistvalue.values`},
+	{role: Columns, keys: `columns schema`, top: true},
 	{role: Batch, keys: `resourcelogs scopelogs instrumentationlibrarylogs logrecords events logevents records hits.hits entries
-		streams values data data.result results logs items`, top: true},
+		streams values data data.result results logs items messages lines tables value rows datarows`, top: true},
 }

@@ -27,6 +27,7 @@ func Join(templates []string, failures bool) []string {
 	}
 	s := newSet(templates)
 	s.replace(unspacedNames(s.forms))
+	s.replace(dumps(s.forms))
 	var finder slotFinder
 	for range maxRounds {
 		changed := finder.generalise(s.forms, failures)
