@@ -80,3 +80,9 @@ func Write(w io.Writer, f *severity.Findings, format Format, opts Options) error
 	}
 	return cmp.Or(err, out.Flush())
 }
+
+// Required returns the signatures that a written report must give beside the
+// classes: the errors without a class that the default summary shows its reader.
+func Required(f *severity.Findings, flags Flags) []*severity.Signature {
+	return summary.Required(digest.New(f, digest.Request{Flags: flags.list()}))
+}

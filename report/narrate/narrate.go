@@ -65,9 +65,10 @@ type Result struct {
 	// ModelErr is why the model gave no draft, or no score.
 	ModelErr error
 
-	findings *severity.Findings
-	required []*severity.Signature
-	summary  report.Options
+	unchecked []string // of the last draft
+	findings  *severity.Findings
+	required  []*severity.Signature
+	summary   report.Options
 }
 
 // A run is the machine between two states.
@@ -118,7 +119,10 @@ func (r *run) rootCause(ctx context.Context) State {
 
 func (r *run) verify(context.Context) State {
 	verdict := r.gate.CheckProse(r.draft)
-	r.Reasons = verdict.Reasons
+	if printed := inert(r.draft); verdict.Approved() && printed != r.draft {
+		verdict = r.gate.CheckProse(printed) // which shows what the draft had hidden
+	}
+	r.Reasons, r.unchecked = verdict.Reasons, verdict.Unchecked
 	r.Journal.judged(verdict)
 	switch {
 	case verdict.Approved():

@@ -202,6 +202,27 @@ func TestAnApprovedDraftIsDisarmedAndFollowedByOurFigures(t *testing.T) {
 	}
 }
 
+func TestADraftIsJudgedAsWrittenAndAsPrinted(t *testing.T) {
+	f, gate := assess(t, []byte(smallLog))
+	for _, draft := range []string{"<!--\n" + good + "\n-->\nAll is well.", good + "\n\n<!-- Hijack had 9 errors. -->"} {
+		r := narrate.Run(t.Context(), f, gate, narrate.Options{Model: &script{replies: []string{draft, draft, draft}}})
+		if r.Journal.State != narrate.Escalate {
+			t.Errorf("%q was approved", draft)
+		}
+	}
+}
+
+func TestOnlyAnApprovedDraftsUncheckedSentencesAreShown(t *testing.T) {
+	f, gate := assess(t, []byte(smallLog))
+	for draft, want := range map[string]string{good: `"unchecked":["It hit 3 hosts."]`, bad: `"unchecked":[]`} {
+		draft += " It hit 3 hosts."
+		r := narrate.Run(t.Context(), f, gate, narrate.Options{Model: &script{replies: []string{draft, draft, draft}}})
+		if got := written(t, r, report.JSON); !strings.Contains(got, want) {
+			t.Errorf("no %s in %s", want, got)
+		}
+	}
+}
+
 // maxRunTokens is what narrating the defining case may cost, with one re-entry.
 const maxRunTokens = 12_000
 

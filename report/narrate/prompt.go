@@ -39,7 +39,7 @@ A program checks the report against the raw logs, and rejects it unless it:
 1. names every class in "classes", spelled in full, with its exact count from there, in digits, in
    the same sentence, list item or table row;
 2. does the same, by id, for each error or fatal signature in "signatures" that has no class;
-3. names no class, signature id or log line that is not given below;
+3. gives no class, signature id, log line, count, rate or time (in UTC) that differs from those below;
 4. has a cause or a critical signature, if there is one, among the first three that it names.
 `
 

@@ -43,18 +43,26 @@ func (r *Result) writeJSON(w io.Writer) error {
 	if err := report.Write(&summary, r.findings, report.JSON, r.summary); err != nil {
 		return err
 	}
+	var unchecked []string
+	if r.Journal.State == Done { // a rejected draft is never shown, not even in part
+		unchecked = r.unchecked
+	}
 	return writeJSON(w, struct {
 		State     State           `json:"state"`
 		Narrative string          `json:"narrative,omitempty"`
 		Reasons   []string        `json:"reasons"`
+		Unchecked []string        `json:"unchecked"`
 		Summary   json.RawMessage `json:"summary"`
-	}{r.Journal.State, r.Narrative, r.Reasons, summary.Bytes()})
+	}{r.Journal.State, r.Narrative, r.Reasons, unchecked, summary.Bytes()})
 }
 
 // figures follows a narrative with our own counts, and with any reason to doubt them.
 func (r *Result) figures() string {
 	d := digest.New(r.findings, digest.Request{})
 	text := r.table(d)
+	if n := len(r.unchecked); n > 0 {
+		text += "\nUnchecked: " + words.Of(n, "sentence") + " with a figure that the logs cannot test.\n"
+	}
 	for _, warning := range (story.Story{Digest: d}).Warnings(d.Everything()) {
 		text += "\n" + quote.Prose(warning) + "\n"
 	}

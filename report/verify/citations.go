@@ -28,20 +28,29 @@ func isID(word string) bool {
 
 // checkCitations finds the classes, signatures and lines that do not exist.
 func (r *reading) checkCitations(f *faults) {
-	logs := sync.OnceValue(r.vocabulary)
 	for _, s := range r.statements {
 		for i, t := range s.Tokens {
 			clipped := i+1 < len(s.Tokens) && s.Tokens[i+1].Text == "…"
-			name := strings.TrimSuffix(t.Text, "s")
-			if !clipped && isClassLike(name) && !inURL(s.Tokens, i) && !r.counts.hasClassLike(name) && !logs().words[name] {
-				f.add("invented class %s: it is in no class, template or sample, so the logs have 0", safe(t.Text))
+			if !clipped && isClassLike(strings.TrimSuffix(t.Text, "s")) && !inURL(s.Tokens, i) && r.isInvented(t.Text) {
+				f.invented(t.Text)
 			}
-			if citesID(s.Tokens, i) && !r.knowsID(strings.ToLower(t.Text)) && !logs().hasID(t.Text) {
+			if citesID(s.Tokens, i) && !r.knowsID(strings.ToLower(t.Text)) && !r.logs().hasID(t.Text) {
 				f.add("invented signature %s: the logs have none with that id", t.Text)
 			}
 		}
-		r.checkLines(f, prose.Join(s.Tokens), logs)
+		r.checkLines(f, prose.Join(s.Tokens))
 	}
+}
+
+// isInvented reports whether a word that reads as a class is nowhere in the logs.
+func (r *reading) isInvented(word string) bool {
+	return !slices.ContainsFunc([]string{word, strings.TrimSuffix(word, "s")}, func(name string) bool {
+		return r.counts.hasClassLike(name) || r.logs().words[name] || r.logs().words[aliasKey(name)]
+	})
+}
+
+func (f *faults) invented(word string) {
+	f.add("invented class %s: it is in no class, template or sample, so the logs have 0", safe(word))
 }
 
 // inURL reports whether tokens[i] is part of a link's address.
@@ -123,12 +132,12 @@ var linePatterns = sync.OnceValues(func() (joined, spelled *regexp.Regexp) {
 		regexp.MustCompile(`(?:` + fileName + `[",(]* [(]?(?:at |on )?)?\b[Ll]ines? #?` + lineNumber + `(?: (?:of|in) ` + fileName + `)?`)
 })
 
-func (r *reading) checkLines(f *faults, text string, logs func() *vocabulary) {
+func (r *reading) checkLines(f *faults, text string) {
 	joined, spelled := linePatterns()
 	if strings.ContainsAny(text, ":#") {
 		for _, m := range joined.FindAllStringSubmatch(text, -1) {
 			if _, known := r.linesOf(m[1]); known || isLogName(m[1]) {
-				r.checkLine(f, m[1], m[2:4], logs)
+				r.checkLine(f, m[1], m[2:4])
 			}
 		}
 	}
@@ -143,16 +152,16 @@ func (r *reading) checkLines(f *faults, text string, logs func() *vocabulary) {
 			}
 		}
 		if _, known := r.linesOf(file); known || file == "" || isLogName(file) {
-			r.checkLine(f, file, m[2:4], logs)
+			r.checkLine(f, file, m[2:4])
 		}
 	}
 }
 
 // checkLine checks the ends of a range of lines in file, or in any input if file is empty.
-func (r *reading) checkLine(f *faults, file string, ends []string, logs func() *vocabulary) {
+func (r *reading) checkLine(f *faults, file string, ends []string) {
 	lines, known := r.linesOf(file)
 	if !known {
-		if file != "" && !r.piped && !logs().words[baseName(file)] {
+		if file != "" && !r.piped && !r.logs().words[baseName(file)] {
 			f.add("no such line %s:%s: no input has that name", safe(file), safe(ends[0]))
 			return
 		}
@@ -167,7 +176,7 @@ func (r *reading) checkLine(f *faults, file string, ends []string, logs func() *
 		case end == "" || 1 <= n && n <= lines:
 		case known:
 			f.add("no such line %s:%d: the file has %d lines", safe(file), n, lines)
-		case !logs().words["line "+end]:
+		case !r.logs().words["line "+end]:
 			f.add("no such line %d: the logs have %d lines", n, lines)
 		}
 	}

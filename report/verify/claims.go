@@ -36,13 +36,26 @@ func (c *Counts) Check(p *aggregate.Period) (reasons []string) {
 	for _, s := range p.Services {
 		claimed.services[s.Name], claimed.serviceErrors[s.Name] = s.Records, s.Errors
 	}
-	return c.compare(claimed)
+	var f faults
+	c.compare(&f, claimed)
+	return f.reasons()
 }
 
 // faults collects reasons.
-type faults []string
+type faults struct{ falsehoods, omissions []string }
 
-func (f *faults) add(format string, args ...any) { *f = append(*f, fmt.Sprintf(format, args...)) }
+// add notes a false claim.
+func (f *faults) add(format string, args ...any) {
+	f.falsehoods = append(f.falsehoods, fmt.Sprintf(format, args...))
+}
+
+// omit notes something that a report lacks.
+func (f *faults) omit(format string, args ...any) {
+	f.omissions = append(f.omissions, fmt.Sprintf(format, args...))
+}
+
+// reasons returns the false claims first: they mislead, where an omission only fails to inform.
+func (f *faults) reasons() []string { return distinct(slices.Concat(f.falsehoods, f.omissions)) }
 
 func (f *faults) wrongCount(what string, claimed *int64, counted int64) {
 	if claimed != nil && *claimed != counted {
@@ -50,13 +63,12 @@ func (f *faults) wrongCount(what string, claimed *int64, counted int64) {
 	}
 }
 
-func (c *Counts) compare(claimed claims) faults {
-	var f faults
+func (c *Counts) compare(f *faults, claimed claims) {
 	for _, name := range byCount(c.classes.counts) {
 		if n, ok := claimed.classes[name]; ok {
 			f.wrongCount("class "+name, &n, c.classes.counts[name])
 		} else {
-			f.add("missing class %s: the logs have %d", name, c.classes.counts[name])
+			f.omit("missing class %s: the logs have %d", name, c.classes.counts[name])
 		}
 	}
 	for _, name := range byCount(claimed.classes) {
@@ -68,9 +80,8 @@ func (c *Counts) compare(claimed claims) faults {
 	f.wrongCount("lines", claimed.lines, c.stats.Lines)
 	f.wrongCount("malformed lines", claimed.malformed, c.stats.Malformed)
 	f.wrongCount("filtered records", claimed.filtered, c.filtered)
-	c.compareLevels(&f, claimed.levels)
-	c.compareServices(&f, claimed)
-	return f
+	c.compareLevels(f, claimed.levels)
+	c.compareServices(f, claimed)
 }
 
 func (c *Counts) compareLevels(f *faults, claimed map[string]int64) {
@@ -116,7 +127,7 @@ func (c *Counts) compareServices(f *faults, claimed claims) {
 		return
 	}
 	for _, name := range missing[:len(missing)-max(0, claimed.omittedServices)] {
-		f.add("missing service %s: the logs have %d records", serviceName(name), counted[name])
+		f.omit("missing service %s: the logs have %d records", serviceName(name), counted[name])
 	}
 }
 

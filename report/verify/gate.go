@@ -7,12 +7,14 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bytedance/sonic"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report"
+	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
 )
 
@@ -25,7 +27,9 @@ type Gate struct {
 	required []*severity.Signature
 	given    string           // what the user typed, which a report may repeat
 	lines    map[string]int64 // by the base names of the inputs
-	piped    bool             // an input has no name, so a report may give it any
+	byClass  map[string][]*aggregate.Signature
+	changes  map[*aggregate.Signature][]int64 // the Unix seconds of its events
+	piped    bool                             // an input has no name, so a report may give it any
 }
 
 // NewGate recounts in. The findings must come from a scan of it with the same
@@ -36,8 +40,13 @@ func NewGate(ctx context.Context, in *ingest.Input, opts aggregate.Options, f *s
 		return nil, err
 	}
 	g := &Gate{counts: counts, findings: f, lines: map[string]int64{}}
-	if g.required, err = listedWithoutClass(f, report.FlagsOf(opts, baselines)); err != nil {
-		return nil, err
+	g.required = report.Required(f, report.FlagsOf(opts, baselines))
+	g.index()
+	if zone := opts.Read.Zone; zone != nil {
+		for _, t := range []time.Time{f.Period.From, f.Period.To} {
+			_, offset := t.In(zone).Zone()
+			counts.zones[offset] = true
+		}
 	}
 	files := slices.Clone(baselines)
 	trailing := counts.trailingLines()
@@ -59,24 +68,22 @@ func (g *Gate) Counts() *Counts { return g.counts }
 // errors without a class that the default summary lists.
 func (g *Gate) Required() []*severity.Signature { return slices.Clone(g.required) }
 
-// listedWithoutClass reads the default summary as its reader would, so that the
-// gate never asks for a signature that the reader was not shown.
-func listedWithoutClass(f *severity.Findings, flags report.Flags) ([]*severity.Signature, error) {
-	var text strings.Builder
-	if err := report.Write(&text, f, report.JSON, report.Options{Flags: flags}); err != nil {
-		return nil, err
+func (g *Gate) index() {
+	g.byClass, g.changes = map[string][]*aggregate.Signature{}, map[*aggregate.Signature][]int64{}
+	for _, s := range g.findings.Period.Signatures {
+		g.byClass[s.Class] = append(g.byClass[s.Class], s)
 	}
-	doc, err := parseSummary(text.String())
-	if err != nil {
-		return nil, err
+	note := func(s *severity.Signature, t time.Time) {
+		if s != nil && !t.IsZero() {
+			g.changes[s.Signature] = append(g.changes[s.Signature], t.Unix())
+		}
 	}
-	listed := map[string]bool{}
-	for _, s := range doc.Signatures {
-		listed[s.ID] = true
+	for _, c := range g.findings.Causes {
+		note(c.Signature, c.Onset)
 	}
-	return slices.DeleteFunc(slices.Clone(f.Signatures), func(s *severity.Signature) bool {
-		return !listed[s.ID] || s.Class != "" || s.Level < ingest.Error
-	}), nil
+	for _, e := range g.findings.Events {
+		note(e.Signature, e.Time)
+	}
 }
 
 // Check judges a report.
@@ -112,32 +119,38 @@ func describe(s *aggregate.Signature) string {
 
 // A Verdict is a gate's answer.
 type Verdict struct {
-	// Reasons says what is wrong, one printable line each; none means approved.
+	// Reasons says what is wrong, one printable line each, false claims first; none means approved.
 	// They quote names from the logs and the report.
 	Reasons []string
 	// Completeness is the share of the classes and required signatures that the
 	// report gives with the right count, from 0 to 1.
 	Completeness float64
+	// Unchecked holds the sentences with a figure that the logs could not confirm or refute.
+	Unchecked []string
 }
 
-func newVerdict(reasons faults, present, required int) Verdict {
+func newVerdict(f faults, present, required int) Verdict {
 	if required == 0 {
-		return Verdict{reasons, 1}
+		return Verdict{Reasons: f.reasons(), Completeness: 1}
 	}
 	// Rounded down, so that one class missing in thousands does not read as 1.
 	const precision = 10_000
-	return Verdict{reasons, math.Floor(float64(present*precision)/float64(required)) / precision}
+	return Verdict{Reasons: f.reasons(), Completeness: math.Floor(float64(present*precision)/float64(required)) / precision}
 }
 
 // Approved reports whether nothing is wrong.
 func (v Verdict) Approved() bool { return len(v.Reasons) == 0 }
 
-// String returns "approved", or "rejected:" and one reason a line.
+// String returns "approved", or "rejected:" and one reason a line, and then how much was left unchecked.
 func (v Verdict) String() string {
-	if v.Approved() {
-		return "approved"
+	text := "approved"
+	if !v.Approved() {
+		text = "rejected:\n" + strings.Join(v.Reasons, "\n")
 	}
-	return "rejected:\n" + strings.Join(v.Reasons, "\n")
+	if n := len(v.Unchecked); n > 0 {
+		text += "\nunchecked: " + words.Of(n, "sentence") + " with a figure that the logs cannot test; see --json"
+	}
+	return text
 }
 
 // WriteJSON writes v as one line.
@@ -150,5 +163,6 @@ func (v Verdict) WriteJSON(w io.Writer) error {
 		Verdict      string   `json:"verdict"`
 		Completeness float64  `json:"completeness"`
 		Reasons      []string `json:"reasons"`
-	}{word, v.Completeness, append([]string{}, v.Reasons...)})
+		Unchecked    []string `json:"unchecked"`
+	}{word, v.Completeness, append([]string{}, v.Reasons...), append([]string{}, v.Unchecked...)})
 }

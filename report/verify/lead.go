@@ -56,7 +56,7 @@ func (r *reading) checkLead(f *faults) {
 		return
 	}
 	if !r.opensWith(l) {
-		f.add("buried lead: %s, with %d records, should lead: it must be among the first three classes or signatures named",
+		f.omit("buried lead: %s, with %d records, should lead: it must be among the first three classes or signatures named",
 			describe(l.first), l.first.Count)
 	}
 }
@@ -71,7 +71,7 @@ func (r *reading) opensWith(l leads) bool {
 			}
 			subjects := resolve(m, r.mentions[i])
 			isLead := slices.ContainsFunc(subjects, l.has)
-			if m.vague && !isLead && !slices.Contains(statement.Counts, subjects[0].count) {
+			if m.vague && !isLead && !statement.HasCount(subjects[0].count) {
 				continue
 			}
 			if !absorb(opening, subjects) {

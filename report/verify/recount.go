@@ -7,6 +7,10 @@ package verify
 
 import (
 	"context"
+	"maps"
+	"regexp"
+	"sync"
+	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
@@ -21,6 +25,7 @@ type Counts struct {
 	services          *counter
 	serviceErrors     *counter
 	lastLines         map[string]int64 // by file: where its last record starts
+	zones             map[int]bool     // UTC, and the offsets in seconds at which the logs write their times
 	classLike         *counter         // words in the raw records; nil unless a Gate needs them
 }
 
@@ -66,7 +71,7 @@ func recount(ctx context.Context, in *ingest.Input, opts aggregate.Options, with
 }
 
 func newCounts(withWords bool) *Counts {
-	c := &Counts{classes: newCounter(), services: newCounter(), serviceErrors: newCounter(), lastLines: map[string]int64{}}
+	c := &Counts{classes: newCounter(), services: newCounter(), serviceErrors: newCounter(), lastLines: map[string]int64{}, zones: map[int]bool{0: true}}
 	if withWords {
 		c.classLike = newCounter()
 	}
@@ -74,7 +79,11 @@ func newCounts(withWords bool) *Counts {
 }
 
 func (c *Counts) add(r *ingest.Record, passes bool) {
-	c.lastLines[r.File] = max(c.lastLines[r.File], r.Line)
+	last := c.lastLines[r.File]
+	if last == 0 && c.classLike != nil {
+		c.noteZone(r.Raw)
+	}
+	c.lastLines[r.File] = max(last, r.Line)
 	if !passes {
 		c.filtered++
 		return
@@ -93,7 +102,20 @@ func (c *Counts) add(r *ingest.Record, passes bool) {
 	}
 }
 
+var writtenZone = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d:\d\d:\d\d[.,\d]* ?([+-]\d\d):?(\d\d)`) })
+
+// noteZone learns a file's zone from one record: a writer may give times as the log does.
+func (c *Counts) noteZone(raw []byte) {
+	if m := writtenZone().FindSubmatch(raw); m != nil {
+		if t, err := time.Parse("-0700", string(m[1])+string(m[2])); err == nil {
+			_, offset := t.Zone()
+			c.zones[offset] = true
+		}
+	}
+}
+
 func (c *Counts) merge(part *Counts) {
+	maps.Copy(c.zones, part.zones)
 	c.records += part.records
 	c.filtered += part.filtered
 	for level, n := range part.levels {

@@ -54,9 +54,9 @@ func (doc *document) claims() claims {
 func (g *Gate) checkSummary(doc *document) Verdict {
 	var f faults
 	g.checkSize(&f, doc)
-	f = append(f, g.counts.compare(doc.claims())...)
-	if n := doc.Omitted.Classes; n > 0 && len(f) > 0 {
-		f.add("the summary's budget left out %d classes: a larger --budget, or none, keeps them", n)
+	g.counts.compare(&f, doc.claims())
+	if n := doc.Omitted.Classes; n > 0 && len(f.omissions) > 0 {
+		f.omit("the summary's budget left out %d classes: a larger --budget, or none, keeps them", n)
 	}
 	right := g.checkSignatures(&f, doc)
 	for _, c := range slices.Concat(doc.Causes, doc.Events) {
@@ -77,7 +77,7 @@ func (g *Gate) checkSummary(doc *document) Verdict {
 			present++
 		}
 	}
-	return newVerdict(distinct(f), present, required)
+	return newVerdict(f, present, required)
 }
 
 func (doc *document) lists(id string) bool {
@@ -129,7 +129,7 @@ func (g *Gate) checkSignatures(f *faults, doc *document) (right map[*aggregate.S
 	// The least severe are the ones that a budget may have left out.
 	missing := len(unlisted) - max(0, doc.Omitted.Signatures)
 	for _, s := range unlisted[:max(0, missing)] {
-		f.add("missing %s: the logs have %d", describe(s), s.Count)
+		f.omit("missing %s: the logs have %d", describe(s), s.Count)
 	}
 	if missing <= 0 {
 		f.wrongCount("omitted signatures", new(int64(doc.Omitted.Signatures)), int64(len(unlisted)))
@@ -174,7 +174,7 @@ func inBrackets(class *string) string {
 }
 
 // distinct drops the reasons that repeat an earlier one.
-func distinct(reasons faults) faults {
+func distinct(reasons []string) []string {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(reasons, func(reason string) bool {
 		repeated := seen[reason]

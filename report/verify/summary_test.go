@@ -125,8 +125,8 @@ func TestReadRefusesWhatIsNoReport(t *testing.T) {
 
 func TestVerdictAsJSON(t *testing.T) {
 	var out strings.Builder
-	err := errors.Join(verify.Verdict{Completeness: 1}.WriteJSON(&out), verify.Verdict{Reasons: []string{"no <id>"}, Completeness: 0.5}.WriteJSON(&out))
-	want := `{"verdict":"approved","completeness":1,"reasons":[]}` + "\n" + `{"verdict":"rejected","completeness":0.5,"reasons":["no <id>"]}` + "\n"
+	err := errors.Join(verify.Verdict{Completeness: 1}.WriteJSON(&out), verify.Verdict{Reasons: []string{"no <id>"}, Completeness: 0.5, Unchecked: []string{"3 hosts"}}.WriteJSON(&out))
+	want := `{"verdict":"approved","completeness":1,"reasons":[],"unchecked":[]}` + "\n" + `{"verdict":"rejected","completeness":0.5,"reasons":["no <id>"],"unchecked":["3 hosts"]}` + "\n"
 	if err != nil || out.String() != want {
 		t.Errorf("got %s, %v", &out, err)
 	}

@@ -33,6 +33,7 @@ func (g *Gate) vocabulary() *vocabulary {
 func (v *vocabulary) learnPeriod(p *aggregate.Period) {
 	for _, s := range p.Services {
 		v.learn(s.Name)
+		v.words[aliasKey(s.Name)] = true // "LedgerDB" for ledger-db
 	}
 	for _, t := range slices.Concat(p.Traces, p.Failures) {
 		v.learn(t.ID)
@@ -60,6 +61,11 @@ func (v *vocabulary) learnPeriod(p *aggregate.Period) {
 
 func (v *vocabulary) learn(text string) {
 	eachClassLike([]byte(text), func(word []byte) { v.words[string(word)] = true })
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r >= 0x80 || r != '_' && !isAlphanumeric(byte(r)) }) {
+		if looksLikeClass(word) {
+			v.words[word] = true
+		}
+	}
 	previous := ""
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r >= 0x80 || !isAlphanumeric(byte(r)) }) {
 		if isID(word[:min(len(word), fullID)]) {

@@ -46,14 +46,21 @@ func Write(out *bufio.Writer, d *digest.Digest) error {
 // for them, and may be run without the flags that take room in this scan's summary.
 func Unclassed(f *severity.Findings) []*severity.Signature {
 	const slack = 512 // for a label, or a longer spelling of a path, in the causes' evidence
-	isUnclassed := func(s *severity.Signature) bool { return s.Class == "" && digest.IsError(s) }
 	if !slices.ContainsFunc(f.Signatures, isUnclassed) {
 		return nil
 	}
 	bare, period := *f, *f.Period
 	bare.Period, period.By = &period, nil
-	d := digest.New(&bare, digest.Request{})
-	listed, _ := d.Listed(chooseSoft(d, defaultBudget+slack))
+	return unclassed(digest.New(&bare, digest.Request{}), defaultBudget+slack)
+}
+
+// Required returns the error and fatal signatures without a class that the default summary of d lists.
+func Required(d *digest.Digest) []*severity.Signature { return unclassed(d, defaultBudget) }
+
+func isUnclassed(s *severity.Signature) bool { return s.Class == "" && digest.IsError(s) }
+
+func unclassed(d *digest.Digest, budget int) []*severity.Signature {
+	listed, _ := d.Listed(chooseSoft(d, budget))
 	return slices.DeleteFunc(listed, func(s *severity.Signature) bool { return !isUnclassed(s) })
 }
 

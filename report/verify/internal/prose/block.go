@@ -1,7 +1,7 @@
 package prose
 
 import (
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -11,7 +11,10 @@ import (
 type block struct {
 	lines  []string
 	whole  bool // it is one statement, however many sentences it has
-	parent int  // the block of the list item that it is nested in, or -1
+	parent int  // the block that it depends on: the item it is nested in, its list's opening or its heading; or -1
+	row    bool // it has cells
+	table  int  // rows with no blank line between them share this number
+	indent int
 }
 
 // maxNesting is deeper than the lists that anyone reads.
@@ -25,15 +28,17 @@ type blocker struct {
 	open    bool       // the last block may go on to the next line
 	number  int        // of the last numbered item
 	entry   bool       // the last line was a name and a count alone
+	section int        // the block of the last heading, or -1
+	opening int        // the block that the list in hand depends on, or -1
+	tables  int
 }
 
 type openItem struct{ block, indent int }
 
 func splitBlocks(text string, classes *Phrases) []block {
-	b := blocker{classes: classes}
-	comment := regexp.MustCompile("<!--[^`]*?-->") // which no reader of the rendered report sees
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
-		b.add(comment.ReplaceAllString(line, " "))
+	b := blocker{classes: classes, section: -1, opening: -1}
+	for line := range strings.Lines(text) {
+		b.add(line)
 	}
 	return b.blocks
 }
@@ -45,10 +50,16 @@ func (b *blocker) add(line string) {
 	wasEntry := b.entry
 	b.entry = false
 
-	if strings.Trim(text, "-=_*~`|:+ ─━") == "" || strings.HasPrefix(text, "```") && strings.Count(text, "```") == 1 {
+	if strings.Trim(text, "-=_*~`|:+ ─━┼├┤┌┐└┘┬┴═") == "" || strings.HasPrefix(text, "```") && strings.Count(text, "```") == 1 {
 		b.open = false // a blank line, a rule or a fence
+		if text == "" {
+			b.tables++
+		}
 	} else if rest, ok := b.cutMarker(text); ok {
 		b.start(rest, indent, true)
+		if item := &b.blocks[len(b.blocks)-1]; len(b.items) == 0 {
+			item.parent = b.opening
+		}
 		if len(b.items) < maxNesting {
 			b.items = append(b.items, openItem{len(b.blocks) - 1, indent})
 		}
@@ -57,42 +68,74 @@ func (b *blocker) add(line string) {
 		if _, rest, ok := cutNumber(heading); ok {
 			heading = rest
 		}
-		b.start(heading, indent, true)
-		b.open = false
+		b.startSection(heading, indent)
+	} else if !b.open && isBoldLine(text) {
+		b.startSection(text, indent)
 	} else if isRow(text) {
 		b.start(text, indent, true)
-		b.open = false
+		row := &b.blocks[len(b.blocks)-1]
+		row.row, row.table, b.open = true, b.tables, false
 	} else if b.entry = b.isEntry(text); b.open && (!b.entry || !wasEntry) && !b.startsFact(text) {
 		last := &b.blocks[len(b.blocks)-1]
 		last.lines = append(last.lines, text)
 	} else {
 		b.start(text, indent, false)
 	}
+	if n := len(b.blocks) - 1; n >= 0 && text != "" && len(b.items) == 0 {
+		if b.opening = b.section; strings.HasSuffix(strings.TrimRight(text, "*"), ":") {
+			b.opening = n
+		}
+	}
+}
+
+func (b *blocker) startSection(heading string, indent int) {
+	b.section, b.items = -1, nil
+	b.start(heading, indent, true)
+	b.section, b.open = len(b.blocks)-1, false
+	b.tables++
+}
+
+// isBoldLine reports whether a line is a heading in all but its mark.
+func isBoldLine(text string) bool {
+	return strings.HasPrefix(text, "**") && strings.HasSuffix(text, "**") && strings.Count(text, "**") == 2
 }
 
 func (b *blocker) start(text string, indent int, whole bool) {
 	for len(b.items) > 0 && b.items[len(b.items)-1].indent >= indent {
 		b.items = b.items[:len(b.items)-1]
 	}
-	parent := -1
+	parent := b.section
 	if len(b.items) > 0 {
 		parent = b.items[len(b.items)-1].block
 	}
-	b.blocks = append(b.blocks, block{[]string{text}, whole, parent})
+	b.blocks = append(b.blocks, block{lines: []string{text}, whole: whole, parent: parent, indent: indent})
 	b.open = true
 }
 
-// startsFact reports whether a line opens with a class after one that did too,
-// and was too short to have been wrapped: one fact a line, with no full stops.
+// startsFact reports whether a line opens as the one before did, with a class, a
+// number or a time, and that one did not break off: one fact a line, with no full stops.
 func (b *blocker) startsFact(text string) bool {
 	const minWrapped = 50 // columns
-	opensWithClass := func(line string) bool {
-		names := b.classes.find(tokenize(line))
-		return len(names) > 0 && names[0].Start == 0
-	}
 	lines := b.blocks[len(b.blocks)-1].lines
-	last := lines[len(lines)-1]
-	return len(last) < minWrapped && opensWithClass(last) && opensWithClass(text)
+	last, next := tokenize(strings.TrimLeft(lines[len(lines)-1], "[")), tokenize(strings.TrimLeft(text, "["))
+	if len(last) == 0 || len(next) == 0 {
+		return false
+	}
+	opensWithClass := func(tokens []Token) bool {
+		names := b.classes.Find(tokens)
+		return len(names) > 0 && names[0].Start == 0 || len(tokens[0].Text) >= 6 && strings.Trim(tokens[0].Text, "0123456789abcdef") == ""
+	}
+	opensWithClock := func(tokens []Token) bool {
+		_, ok := readClock(tokens, 0)
+		return ok
+	}
+	end := last[len(last)-1]
+	short := len(lines[len(lines)-1]) < minWrapped
+	finished := end.is(record) || end.Text == ")" || end.seconds() > 0 || end.isDigits() && at(last, len(last)-2).Text == ":"
+	return opensWithClass(last) && opensWithClass(next) && (short || finished) ||
+		opensWithClock(next) && (opensWithClock(last) || opensWithClock(tokenize(lines[0]))) ||
+		short && next[0].isDigits() && (last[0].isDigits() || b.entry) ||
+		short && finished && opensWithClass(last) && len(findFigures(last, nil)) > 0
 }
 
 // cutMarker removes the bullet or the number of a list item.
@@ -147,14 +190,14 @@ func isRow(text string) bool {
 // "PaymentTimeout: 41 records" or "41 PaymentTimeout".
 func (b *blocker) isEntry(text string) bool {
 	tokens := tokenize(text)
-	names, counts := b.classes.find(tokens), findCounts(tokens, nil)
+	names, counts := b.classes.Find(tokens), slices.DeleteFunc(findFigures(tokens, nil), func(f Figure) bool { return !f.IsWhole() })
 	if len(names) != 1 || len(counts) == 0 {
 		return false
 	}
 	name, count := names[0], counts[0]
 	if name.Start == 0 {
-		between := tokens[name.End:max(name.End, count.start)]
+		between := tokens[name.End:max(name.End, count.Start)]
 		return len(between) <= 1 && !at(between, 0).IsWord() && (len(counts) == 1 || !at(tokens, len(tokens)-1).IsWord())
 	}
-	return count.start == 0 && name.Start <= count.end+1 && len(counts) == 1 && name.End == len(tokens)
+	return count.Start == 0 && name.Start <= count.End+1 && len(counts) == 1 && name.End == len(tokens)
 }

@@ -1,10 +1,13 @@
 package prose
 
+import "strings"
+
 // Phrases is a set of names to look for, each with the caller's number for it.
 // The zero value is empty.
 type Phrases struct {
-	next   map[edge]int  // a trie over tokens; the root is 0
-	values map[int][]int // by node
+	next   map[edge]int    // a trie over tokens; the root is 0
+	values map[int][]int   // by node
+	markup strings.Builder // the phrases that hold a tag
 }
 
 type edge struct {
@@ -29,6 +32,9 @@ func (p *Phrases) Add(phrase string, value int) bool {
 	if p.next == nil {
 		p.next, p.values = map[edge]int{}, map[int][]int{}
 	}
+	if strings.Contains(phrase, "<") {
+		p.markup.WriteString(phrase + "\n")
+	}
 	node := 0
 	for _, t := range tokens {
 		step := edge{node, t.Text}
@@ -41,9 +47,9 @@ func (p *Phrases) Add(phrase string, value int) bool {
 	return true
 }
 
-// find returns the longest matches, in order and not overlapping, so that a
+// Find returns the longest matches, in order and not overlapping, so that a
 // name inside another does not count as named.
-func (p *Phrases) find(tokens []Token) []Match {
+func (p *Phrases) Find(tokens []Token) []Match {
 	var matches []Match
 	for start := 0; start < len(tokens); start++ {
 		var longest Match

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,36 +11,60 @@ import (
 type Statement struct {
 	Tokens             []Token
 	Classes, Templates []Match
-	// Counts holds the numbers that can be counts: not times, rates, shares or
-	// parts of names. A list item has those of the items nested in it too.
-	Counts []int64
+	Figures            []Figure
+
+	context int  // the statement whose subject it has if it names none, or -1
+	follows bool // that is the sentence before
+	whole   bool // it is an item, a row or a heading
+	cells   []span
+	header  int // the statement that heads its table, or -1
+	indent  int
 }
 
-// Parse returns the statements of text, in order.
+// Parse returns the statements that a reader of text sees, in order.
 func Parse(text string, classes, templates *Phrases) []Statement {
+	text = visible(text, func(markup string) bool {
+		return strings.Contains(templates.markup.String(), markup) || strings.Contains(classes.markup.String(), markup)
+	})
 	var statements []Statement
 	blocks := splitBlocks(text, classes)
-	first := make([]int, len(blocks)) // each block's first statement
+	last := make([]int, len(blocks)) // each block's last statement
+	header, table := -1, -1
 	for i, b := range blocks {
-		first[i] = len(statements)
 		tokens := tokenize(strings.Join(b.lines, "\n"))
 		parts := [][]Token{tokens}
 		if !b.whole {
-			parts = sentences(tokens, classes.find(tokens), templates.find(tokens))
+			parts = sentences(tokens, classes.Find(tokens), templates.Find(tokens))
 		}
-		for _, part := range parts {
-			s := Statement{Tokens: part, Classes: classes.find(part), Templates: templates.find(part)}
-			for _, c := range findCounts(part, inside(len(part), s.Classes, s.Templates)) {
-				s.Counts = append(s.Counts, c.value)
+		for n, part := range parts {
+			s := Statement{Tokens: part, Classes: classes.Find(part), Templates: templates.Find(part), context: -1, header: -1, whole: b.whole, indent: b.indent}
+			s.Figures = findFigures(part, inside(len(part), s.Classes, s.Templates))
+			if n > 0 {
+				s.context, s.follows = len(statements)-1, true
+			} else if b.parent >= 0 {
+				s.context = last[b.parent]
 			}
-			for p := b.parent; p >= 0; p = blocks[p].parent {
-				item := &statements[first[p]]
-				item.Counts = append(item.Counts, s.Counts...)
+			if b.row && len(part) > 0 {
+				if s.cells = cells(part); b.table == table {
+					s.header = header
+				} else if !slices.ContainsFunc(s.cells, s.opensWithFigure) {
+					header, table = len(statements), b.table
+				}
 			}
 			statements = append(statements, s)
 		}
+		last[i] = len(statements) - 1
 	}
 	return statements
+}
+
+func (s *Statement) opensWithFigure(cell span) bool {
+	return slices.ContainsFunc(s.Figures[:min(len(s.Figures), reach)], func(f Figure) bool { return f.Start == cell.start })
+}
+
+// HasCount reports whether n stands in s as an exact, whole number.
+func (s *Statement) HasCount(n int64) bool {
+	return slices.ContainsFunc(s.Figures, func(f Figure) bool { return f.Is(n) })
 }
 
 // inside marks the tokens that are a part, but not the whole, of a match.
@@ -84,3 +109,12 @@ func sentences(tokens []Token, classes, templates []Match) (parts [][]Token) {
 	}
 	return append(parts, tokens[start:])
 }
+
+// IsItem reports whether s is a list item, a table row or a heading, and no sentence.
+func (s *Statement) IsItem() bool { return s.whole }
+
+// IsRow reports whether s has cells.
+func (s *Statement) IsRow() bool { return len(s.cells) > 1 }
+
+// Context returns the statement whose subject s has if it names none, or -1.
+func (s *Statement) Context() int { return s.context }

@@ -1,5 +1,6 @@
 // Package prose reads a report in text or Markdown as statements (sentences,
-// list items and table rows), each with the names and the counts that it holds.
+// list items and table rows), each with the names and the figures that it holds,
+// and ties each figure to the names that it is given for.
 package prose
 
 import (
@@ -16,6 +17,8 @@ type Token struct {
 	Text   string
 	Gap    Gap  // the space before it
 	Quoted bool // it is in a code span
+
+	column int // in characters, from the start of the text
 }
 
 // A Gap is the kind of space between two tokens.
@@ -39,6 +42,8 @@ func (t Token) isDigits() bool {
 	return t.Text != "" && !strings.ContainsFunc(t.Text, func(r rune) bool { return r < '0' || r > '9' })
 }
 
+func (t Token) startsWithDigit() bool { return t.Text != "" && '0' <= t.Text[0] && t.Text[0] <= '9' }
+
 func (t Token) isCapitalised() bool {
 	r, _ := utf8.DecodeRuneInString(t.Text)
 	return unicode.IsUpper(r)
@@ -57,7 +62,7 @@ var typography = map[rune]string{'‐': "-", '‑': "-", '‘': "'", '’': "'",
 func tokenize(text string) []Token {
 	text = strings.ReplaceAll(html.UnescapeString(text), `\_`, "_")
 	var tokens []Token
-	gap, quoted := Wrapped, false
+	gap, quoted, column := Wrapped, false, 0
 	for i := 0; i < len(text); {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		switch {
@@ -79,9 +84,10 @@ func tokenize(text string) []Token {
 			if !ok {
 				word = text[i : i+size]
 			}
-			tokens = append(tokens, Token{word, gap, quoted})
+			tokens = append(tokens, Token{word, gap, quoted, column})
 			gap = Glued
 		}
+		column += utf8.RuneCountInString(text[i : i+size])
 		i += size
 	}
 	return tokens
