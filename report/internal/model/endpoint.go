@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	openai "github.com/sashabaranov/go-openai"
+	"github.com/bytedance/sonic"
 )
 
 const (
@@ -24,68 +25,76 @@ const (
 )
 
 func (m *Model) askEndpoint(ctx context.Context, prompt string) (Reply, error) {
-	transport := &retryingClient{}
-	config := openai.DefaultConfig(m.Key)
-	config.BaseURL, config.HTTPClient = baseURL(m.URL), transport
-	response, err := openai.NewClientWithConfig(config).CreateChatCompletion(ctx, openai.ChatCompletionRequest{
-		Model:    m.Name,
-		Messages: []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleUser, Content: prompt}},
-	})
+	request, err := m.request(ctx, prompt)
 	if err != nil {
-		return Reply{}, m.explain(err, transport.attempts)
+		return Reply{}, err
 	}
-	reply := Reply{Tokens: max(response.Usage.TotalTokens, response.Usage.PromptTokens+response.Usage.CompletionTokens)}
-	if len(response.Choices) == 0 {
-		return reply, errors.New("the model's reply was empty: it has no choices")
-	}
-	switch choice := response.Choices[0]; {
-	case choice.Message.Refusal != "":
-		return reply, fmt.Errorf("the model refused: %s", m.quote(choice.Message.Refusal))
-	case choice.FinishReason == openai.FinishReasonContentFilter:
-		return reply, errors.New("the model refused: the endpoint's content filter withheld the reply")
-	case choice.FinishReason == openai.FinishReasonLength:
-		return reply, errors.New("the model's reply was cut off at its length limit")
-	default:
-		reply.Text = choice.Message.Content
-		for _, part := range choice.Message.MultiContent {
-			reply.Text += part.Text
-		}
-		return reply, nil
-	}
-}
-
-// baseURL accepts the three ways that people write an endpoint: the API's base,
-// the bare server, and the whole path of the call.
-func baseURL(given string) string {
-	given = strings.TrimRight(given, "/")
-	if u, err := url.Parse(given); err == nil && u.Path == "" {
-		return given + "/v1"
-	}
-	return strings.TrimSuffix(given, "/chat/completions")
-}
-
-// explain words a failed call for the person who has to mend it.
-func (m *Model) explain(err error, attempts int) error {
+	response, attempts, err := doWithRetries(request)
 	tries := ""
 	if attempts > 1 {
 		tries = fmt.Sprintf(" after %d attempts", attempts)
 	}
-	status, detail := 0, ""
-	if failure, ok := errors.AsType[*openai.RequestError](err); ok {
-		status, detail = failure.HTTPStatusCode, string(failure.Body)
-	} else if failure, ok := errors.AsType[*openai.APIError](err); ok {
-		status, detail = failure.HTTPStatusCode, failure.Message
-	} else if failure, ok := errors.AsType[*url.Error](err); ok {
-		return fmt.Errorf("cannot reach the model endpoint %s%s: %s", m.quote(m.URL), tries, m.quote(failure.Err.Error()))
-	} else if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return errTooLong
-	} else {
-		return fmt.Errorf("the model endpoint gave no chat completion: %s", m.quote(err.Error()))
+	if err != nil {
+		if failure, ok := errors.AsType[*url.Error](err); ok {
+			err = failure.Err // without the URL, whose query may hold a key
+		}
+		address, _, _ := strings.Cut(m.URL, "?")
+		return Reply{}, fmt.Errorf("cannot reach the model endpoint %s%s: %s", m.quote(address), tries, m.quote(err.Error()))
 	}
-	if detail = m.quote(detail); detail != "" {
-		detail = ": " + detail
+	defer func() { _ = response.Body.Close() }() // it was only read
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+	switch status := response.StatusCode; {
+	case len(body) > maxReply:
+		return Reply{}, errTooLong
+	case status/100 != 2:
+		detail := m.quote(errorText(body))
+		if detail != "" {
+			detail = ": " + detail
+		}
+		return Reply{}, fmt.Errorf("the model endpoint answered %d %s%s%s%s", status, http.StatusText(status), statusMeanings[status], tries, detail)
+	case err != nil:
+		return Reply{}, fmt.Errorf("the model's reply was cut off: %s", m.quote(err.Error()))
 	}
-	return fmt.Errorf("the model endpoint answered %d %s%s%s%s", status, http.StatusText(status), statusMeanings[status], tries, detail)
+	return m.readCompletion(body)
+}
+
+// request accepts the three ways that people write an endpoint: the API's base,
+// the bare server, and the whole path of the call. Each may have a query.
+func (m *Model) request(ctx context.Context, prompt string) (*http.Request, error) {
+	type message struct {
+		Role    string `json:"role"`
+		Content string `json:"content"`
+	}
+	body, err := sonic.ConfigStd.Marshal(struct {
+		Model    string    `json:"model"`
+		Messages []message `json:"messages"`
+		Stream   bool      `json:"stream"`
+	}{Model: m.Name, Messages: []message{{"user", prompt}}})
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, m.URL, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	switch path := strings.TrimRight(request.URL.Path, "/"); {
+	case path == "":
+		request.URL.Path = "/v1/chat/completions"
+	case strings.HasSuffix(path, "/chat/completions"):
+		request.URL.Path = path
+	default:
+		request.URL.Path = path + "/chat/completions"
+	}
+	request.Header.Set("Content-Type", "application/json")
+	switch {
+	case m.Key == "":
+	case request.URL.Query().Has("api-version") && strings.Count(m.Key, ".") != 2:
+		// Azure's versioned API takes a key here, and a bearer only if it is an Entra token, which is a JWT.
+		request.Header.Set("Api-Key", m.Key)
+	default:
+		request.Header.Set("Authorization", "Bearer "+m.Key)
+	}
+	return request, nil
 }
 
 var statusMeanings = map[int]string{
@@ -94,33 +103,36 @@ var statusMeanings = map[int]string{
 	http.StatusTooManyRequests: " (a rate limit or a spent quota)",
 }
 
-// A retryingClient repeats a request that failed in a way that may pass.
-type retryingClient struct{ attempts int }
-
-func (c *retryingClient) Do(request *http.Request) (*http.Response, error) {
+// doWithRetries repeats a request that failed in a way that may pass.
+func doWithRetries(request *http.Request) (response *http.Response, attempts int, err error) {
+	// A redirect to another server is reported: following it would send the logs, and an Api-Key, to an address that nobody named.
+	client := http.Client{CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if next.URL.Host != request.URL.Host || next.URL.Scheme != request.URL.Scheme || len(via) == maxAttempts {
+			return http.ErrUseLastResponse
+		}
+		return nil
+	}}
 	for backoff := firstBackoff; ; backoff *= 2 {
-		c.attempts++
-		response, err := http.DefaultClient.Do(request)
+		attempts++
+		response, err = client.Do(request)
 		wait, passing := backoff, true
 		if err == nil {
-			response.Body = http.MaxBytesReader(nil, response.Body, maxReply)
 			wait, passing = retryAfter(response, backoff)
 		}
 		deadline, _ := request.Context().Deadline()
-		if !passing || c.attempts == maxAttempts || wait > min(maxRetryAfter, time.Until(deadline)) {
-			return response, err
+		if !passing || attempts == maxAttempts || wait > min(maxRetryAfter, time.Until(deadline)) {
+			return response, attempts, err
 		}
 		if err == nil {
-			_, _ = io.Copy(io.Discard, response.Body) // so that the connection is reused
-			_ = response.Body.Close()
+			_ = response.Body.Close() // its status was all that we needed
 		}
 		select {
 		case <-request.Context().Done():
-			return nil, request.Context().Err()
+			return nil, attempts, request.Context().Err()
 		case <-time.After(wait):
 		}
 		if request.Body, err = request.GetBody(); err != nil {
-			return nil, err
+			return nil, attempts, err
 		}
 	}
 }

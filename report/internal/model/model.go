@@ -30,7 +30,7 @@ type Model struct {
 	Command string        // run by the shell, with the prompt on its standard input
 	URL     string        // the API's base, such as http://localhost:11434/v1
 	Name    string        // the model to ask for at URL
-	Key     string        // sent to URL as a bearer token, if not empty
+	Key     string        // sent to URL, if not empty
 	Timeout time.Duration // for one reply, retries included; 0 is five minutes
 }
 
@@ -88,31 +88,10 @@ func (m *Model) Complete(ctx context.Context, prompt string) (Reply, error) {
 	if reply.Tokens <= 0 {
 		reply.Tokens, reply.Estimated = EstimateTokens(prompt)+EstimateTokens(reply.Text), true
 	}
-	if reply.Text = unfenced(withoutReasoning(reply.Text)); reply.Text == "" {
+	if reply.Text = Answer(reply.Text); reply.Text == "" {
 		return reply, errors.New("the model's reply was empty")
 	}
 	return reply, nil
-}
-
-// withoutReasoning drops the <think> block with which local reasoning models
-// open. Some servers keep its opening tag to themselves.
-func withoutReasoning(text string) string {
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
-	if strings.HasPrefix(text, "<think>") {
-		_, text, _ = strings.Cut(text, "</think>")
-	} else if _, answer, found := strings.Cut(text, "\n</think>\n"); found {
-		text = answer
-	}
-	return strings.TrimSpace(text)
-}
-
-// unfenced takes a reply out of the fence in which models like to hand over Markdown.
-func unfenced(text string) string {
-	first, rest, _ := strings.Cut(text, "\n")
-	if first = strings.TrimSpace(first); (first == "```markdown" || first == "```md") && strings.HasSuffix(rest, "\n```") {
-		return strings.TrimSpace(strings.TrimSuffix(rest, "```"))
-	}
-	return text
 }
 
 // quote makes text from the model's side fit for an error message.

@@ -30,14 +30,16 @@ func TestCommand(t *testing.T) {
 		t.Skip("the scripts are for a POSIX shell")
 	}
 	for command, want := range map[string]string{
-		"head -c 5 | tr a-z A-Z":                             "HELLO",
-		"echo it never reads its input":                      "it never reads its input",
-		`printf '<think>hm\n</think>\n\nan answer'`:          "an answer",
-		`printf 'hm\n</think>\nan answer'`:                   "an answer",
-		"printf '```markdown\\n# Report\\n```\\n'":           "# Report",
-		"echo '<think>and it never stops'":                   "error: the model's reply was empty",
-		"true":                                               "error: the model's reply was empty",
-		"echo half; exit 3":                                  "error: the model command failed (exit status 3)",
+		"head -c 5 | tr a-z A-Z":                                     "HELLO",
+		"echo it never reads its input":                              "it never reads its input",
+		`printf '<think>hm\n</think>\n\nan answer'`:                  "an answer",
+		`printf 'hm\n</think>\nan answer'`:                           "an answer",
+		"printf '```markdown\\n# Report\\n```\\n'":                   "# Report",
+		"echo '<think>and it never stops'":                           "error: the model's reply was empty",
+		`printf 'Thinking...\nhm\n...done thinking.\n\nan answer\n'`: "an answer",
+		`printf 'Thinking...\nand it never stops'`:                   "error: the model's reply was empty",
+		"true":              "error: the model's reply was empty",
+		"echo half; exit 3": "error: the model command failed (exit status 3)",
 		`printf 'loading\nbad api_key=abc123\n' >&2; exit 1`: "error: the model command failed (exit status 1): bad api_key=[REDACTED]",
 		"yes": "error: the model's reply passed 1 MiB",
 	} {
@@ -114,12 +116,23 @@ func TestEndpoint(t *testing.T) {
 		{[]answer{completion(`"content":"half a rep"`, "length", "")}, "cut off", 1},
 		{[]answer{completion(`"content":null,"refusal":"I cannot."`, "stop", "")}, "refused: I cannot.", 1},
 		{[]answer{completion(`"content":null`, "content_filter", "")}, "content filter", 1},
+		{[]answer{completion(`"content":"half"`, "model_length", "")}, "cut off", 1},
+		{[]answer{completion(`"content":"half"`, "abort", "")}, `cut off: it ended with "abort"`, 1},
+		{[]answer{completion(`"content":"half"`, "error", "")}, "cut off", 1},
+		{[]answer{completion(`"content":"half"`, "tool_calls", "")}, "cut off", 1},
+		{[]answer{completion(`"content":"whole"`, "eos", "")}, "whole", 1},
+		{[]answer{{body: `{"choices":[{"message":{"content":"whole"},"finish_reason":null}],"error":null}`}}, "whole", 1},
+		{[]answer{{body: `{"error":{"code":502,"message":"provider is down"}}`}}, "reported an error: provider is down", 1},
+		{[]answer{{body: `{"error":"out of memory"}`}}, "reported an error: out of memory", 1},
+		{[]answer{{body: `{"object":"error","message":"too long"}`}}, "reported an error: too long", 1},
+		{[]answer{{body: `{"choices":[{"message":{"content":"half"},"finish_reason":"stop","error":{"message":"lost"}}]}`}}, "reported an error: lost", 1},
+		{[]answer{completion(`"content":[{"type":"thinking","text":"hm"},{"type":"text","text":"so"}]`, "stop", "")}, "so", 1},
 		{[]answer{{body: "<html>a login page"}}, "gave no chat completion", 1},
 		{[]answer{completion(`"content":"`+strings.Repeat("a", 1<<20)+`"`, "stop", "")}, "passed 1 MiB", 1},
 	} {
 		url, calls := serve(t, key, c.answers...)
 		m := model.Model{URL: url + "/v1", Name: "m", Key: key}
-		if got := outcome(m.Complete(t.Context(), "hello")); !strings.Contains(got, c.want) || calls.Load() != c.calls {
+		if got := outcome(m.Complete(t.Context(), "hello")); got != c.want && !(strings.HasPrefix(got, "error: ") && strings.Contains(got, c.want)) || calls.Load() != c.calls {
 			t.Errorf("got %.200q after %d calls, want %q after %d", got, calls.Load(), c.want, c.calls)
 		}
 	}
@@ -133,6 +146,63 @@ func TestEndpointHoweverItsURLIsWritten(t *testing.T) {
 			t.Errorf("%q: %+v, %v", path, reply, err)
 		}
 	}
+}
+
+func TestAzure(t *testing.T) {
+	const deployment, query = "/openai/deployments/gpt", "?api-version=2024-10-21"
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.String() != deployment+"/chat/completions"+query || r.Header.Get("Api-Key")+r.Header.Get("Authorization") != "key" && r.Header.Get("Authorization") != "Bearer a.j.wt" {
+			http.Error(w, r.URL.String(), http.StatusNotFound)
+			return
+		}
+		_, _ = io.WriteString(w, fine.body)
+	}))
+	defer server.Close()
+	for _, path := range []string{"", "/", "/chat/completions"} {
+		for _, key := range []string{"key", "a.j.wt"} {
+			m := model.Model{URL: server.URL + deployment + path + query, Name: "m", Key: key}
+			if got := outcome(m.Complete(t.Context(), "hello")); got != "a report" {
+				t.Errorf("%q with %s: %s", path, key, got)
+			}
+		}
+	}
+}
+
+func TestThePromptGoesToNoOtherServer(t *testing.T) {
+	other, calls := serve(t, "", fine)
+	server := httptest.NewServer(http.RedirectHandler(other+"/v1/chat/completions", http.StatusTemporaryRedirect))
+	defer server.Close()
+	if got := outcome((&model.Model{URL: server.URL, Name: "m"}).Complete(t.Context(), "hello")); !strings.Contains(got, "307") || calls.Load() != 0 {
+		t.Errorf("%s, after %d calls", got, calls.Load())
+	}
+}
+
+func TestAnswer(t *testing.T) {
+	for text, want := range map[string]string{
+		"Thinking...\r\nhm\r\n...done thinking.\r\n\r\nso":                                   "so",
+		"\x1b[38;5;245m\x1b[1mThinking...\n\x1b[0mhm\n\x1b[1m...done thinking.\n\n\x1b[0mso": "so",
+		"pulling\nThinking...\nhm\n...done thinking.\nso":                                    "so",
+		"Thinking...\nI end with ...done thinking. and go on\n...done thinking.\nso":         "so",
+		"<think>a</think>\n<thinking>b</thinking>so":                                         "so",
+		"[THINK]a[/THINK]so":        "so",
+		"hm</think>so":              "so",
+		"It logs `</think>` twice.": "It logs `</think>` twice.",
+		"Thinking... is hard.":      "Thinking... is hard.",
+		"| 1,2\x1b[3D\x1b[K\n1,234 | Disk\x1b[4D\x1b[K\nDiskFull \x1b[K\n|": "| 1,234 | DiskFull |",
+	} {
+		if got := model.Answer(text); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func FuzzAnswer(f *testing.F) {
+	f.Add("Thinking...\na\x1b[9D\x1b[K\n...done thinking.\n<think></think>```md\nb\n```")
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := model.Answer(text); len(got) > len(text) || strings.HasPrefix(got, "<think>") {
+			t.Errorf("%q gave %q", text, got)
+		}
+	})
 }
 
 func TestEndpointThatHangsOrHangsUp(t *testing.T) {
