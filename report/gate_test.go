@@ -11,7 +11,7 @@ import (
 	"github.com/logtriage/logtriage/bench/gen"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report"
-	"github.com/logtriage/logtriage/report/verify"
+	"github.com/logtriage/logtriage/report/internal/verify"
 	"github.com/logtriage/logtriage/severity"
 )
 

@@ -8,12 +8,13 @@ import (
 
 	"github.com/logtriage/logtriage/ingest/outfile"
 	"github.com/logtriage/logtriage/report"
+	"github.com/logtriage/logtriage/report/internal/model"
+	"github.com/logtriage/logtriage/report/internal/narrate"
 	"github.com/logtriage/logtriage/report/internal/words"
-	"github.com/logtriage/logtriage/report/narrate"
 )
 
 // A Model is a language model behind a command or an endpoint.
-type Model = narrate.Model
+type Model = model.Model
 
 // A Narration is how a model's attempt at the report ended.
 type Narration struct {

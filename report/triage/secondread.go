@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/logtriage/logtriage/ingest"
-	"github.com/logtriage/logtriage/report/verify"
+	"github.com/logtriage/logtriage/report/internal/verify"
 )
 
 // secondReadUpTo is the most text that is read twice unasked: at this size the second read takes about a second.

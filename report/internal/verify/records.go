@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/logtriage/logtriage/aggregate"
-	"github.com/logtriage/logtriage/report/verify/internal/prose"
+	"github.com/logtriage/logtriage/report/internal/verify/internal/prose"
 )
 
 // records are those of a class or a signature, in all services or in one.

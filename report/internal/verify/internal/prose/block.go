@@ -75,7 +75,7 @@ func (b *blocker) add(line string) {
 		b.start(text, indent, true)
 		row := &b.blocks[len(b.blocks)-1]
 		row.row, row.table, b.open = true, b.tables, false
-	} else if b.entry = b.isEntry(text); b.open && (!b.entry || !wasEntry) && !b.startsFact(text) {
+	} else if b.entry = b.isEntry(text); b.open && (!b.entry || !wasEntry) && !b.startsFact(text) && !b.leavesItem(text, indent) {
 		last := &b.blocks[len(b.blocks)-1]
 		last.lines = append(last.lines, text)
 	} else {
@@ -136,6 +136,15 @@ func (b *blocker) startsFact(text string) bool {
 		opensWithClock(next) && (opensWithClock(last) || opensWithClock(tokenize(lines[0]))) ||
 		short && next[0].isDigits() && (last[0].isDigits() || b.entry) ||
 		short && finished && opensWithClass(last) && len(findFigures(last, nil)) > 0
+}
+
+// leavesItem reports whether a line is a new sentence after a list item, and not the rest of that item.
+func (b *blocker) leavesItem(text string, indent int) bool {
+	if len(b.items) == 0 || indent > b.items[len(b.items)-1].indent {
+		return false
+	}
+	first, _, _ := strings.Cut(text, " ")
+	return Token{Text: first}.isCapitalised() && first[1:] == strings.ToLower(first[1:])
 }
 
 // cutMarker removes the bullet or the number of a list item.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/logtriage/logtriage/report/verify/internal/prose"
+	"github.com/logtriage/logtriage/report/internal/verify/internal/prose"
 )
 
 // A referent is what one stretch of a report stands for, however many names it

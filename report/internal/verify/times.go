@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/logtriage/logtriage/report/internal/verify/internal/prose"
 	"github.com/logtriage/logtriage/report/internal/words"
-	"github.com/logtriage/logtriage/report/verify/internal/prose"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report"
 	"github.com/logtriage/logtriage/report/internal/model"
-	"github.com/logtriage/logtriage/report/narrate"
-	"github.com/logtriage/logtriage/report/verify"
+	"github.com/logtriage/logtriage/report/internal/narrate"
+	"github.com/logtriage/logtriage/report/internal/verify"
 	"github.com/logtriage/logtriage/severity"
 )
 

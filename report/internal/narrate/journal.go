@@ -5,7 +5,7 @@ import (
 
 	"github.com/bytedance/sonic"
 
-	"github.com/logtriage/logtriage/report/verify"
+	"github.com/logtriage/logtriage/report/internal/verify"
 )
 
 // A Journal is the record of a run.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/logtriage/logtriage/aggregate"
-	"github.com/logtriage/logtriage/report/verify/internal/prose"
+	"github.com/logtriage/logtriage/report/internal/verify/internal/prose"
 	"github.com/logtriage/logtriage/severity"
 )
 

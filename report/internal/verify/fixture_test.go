@@ -13,7 +13,7 @@ import (
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report"
-	"github.com/logtriage/logtriage/report/verify"
+	"github.com/logtriage/logtriage/report/internal/verify"
 	"github.com/logtriage/logtriage/severity"
 )
 

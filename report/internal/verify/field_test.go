@@ -12,7 +12,7 @@ import (
 )
 
 // The reports in this folder are about the incident.jsonl two folders above it.
-const reports = "../../testdata/field/reports/"
+const reports = "../../../testdata/field/reports/"
 
 func readFile(t testing.TB, path string) string {
 	t.Helper()

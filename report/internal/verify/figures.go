@@ -10,7 +10,7 @@ import (
 
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
-	"github.com/logtriage/logtriage/report/verify/internal/prose"
+	"github.com/logtriage/logtriage/report/internal/verify/internal/prose"
 )
 
 // An outcome is what testing one figure came to. A figure has the best of those of its possible subjects.

@@ -11,12 +11,12 @@ type span struct{ start, end int }
 // cells splits a row at its bars or, if it has none, at its wide gaps.
 func cells(tokens []Token) (found []span) {
 	isBar := func(t Token) bool { return !t.Quoted && In("| │ ┃", t.Text) }
-	barred, start := slices.ContainsFunc(tokens, isBar), 0
+	barred, start := slices.ContainsFunc(tokens, func(t Token) bool { return isBar(t) && t.Gap != Glued }), 0
 	for i, t := range tokens {
 		switch {
 		case isBar(t) && i == 0:
 			start = 1
-		case isBar(t):
+		case barred && isBar(t):
 			found, start = append(found, span{start, i}), i+1
 		case !barred && t.Gap == Wide && i > 0:
 			found, start = append(found, span{start, i}), i

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/logtriage/logtriage/report/verify/internal/prose"
+	"github.com/logtriage/logtriage/report/internal/verify/internal/prose"
 )
 
 // A signature is cited by its id, or by at least the first half of it.

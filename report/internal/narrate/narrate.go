@@ -17,7 +17,7 @@ import (
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report"
 	"github.com/logtriage/logtriage/report/internal/model"
-	"github.com/logtriage/logtriage/report/verify"
+	"github.com/logtriage/logtriage/report/internal/verify"
 	"github.com/logtriage/logtriage/severity"
 )
 
@@ -38,10 +38,7 @@ const (
 	Escalate  State = "escalate" // there is no approved draft: a person must look
 )
 
-// A Model is a language model behind a command or an endpoint.
-type Model = model.Model
-
-// A Completer answers a prompt. *Model is one.
+// A Completer answers a prompt. *model.Model is one.
 type Completer interface {
 	Complete(ctx context.Context, prompt string) (model.Reply, error)
 }
