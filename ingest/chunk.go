@@ -103,20 +103,6 @@ func wholeLines(text []byte) []byte {
 	return text[:bytes.LastIndexByte(text, '\n')+1]
 }
 
-// lastRecordStart returns the offset of the last of lines that surely starts a record, or 0.
-func lastRecordStart(lines []byte) int {
-	start, line := lastLine(lines)
-	for start > 0 {
-		before, previous := lastLine(lines[:start])
-		// These may lie in a mapping, where they could change under the parser.
-		if startsRecord(bytes.Clone(previous), bytes.Clone(line)) {
-			return start
-		}
-		start, line = before, previous
-	}
-	return 0
-}
-
 // lastLine returns the last of lines, without its newline, and its offset.
 func lastLine(lines []byte) (start int, line []byte) {
 	lines = bytes.TrimSuffix(lines, []byte{'\n'})

@@ -73,9 +73,9 @@ func (p *parser) roles() []RoleUse {
 // cutters look for places to cut chunks. Those do not depend on any option.
 var cutters = sync.Pool{New: func() any { return parse.New(Options{GeneralOnly: true}.parseConfig()) }}
 
-// startsRecord reports whether a record begins at line, whatever came before previous.
-func startsRecord(previous, line []byte) bool {
+// lastRecordStart returns the offset of the last of lines that surely starts a record, or 0. The first of them starts one.
+func lastRecordStart(lines []byte) int {
 	p := cutters.Get().(*parse.Parser)
 	defer cutters.Put(p)
-	return p.StartsRecord(previous, line)
+	return p.LastStart(lines)
 }

@@ -51,7 +51,7 @@ func checkPathsAgree(t *testing.T, taught, log string) {
 	}
 }
 
-// FuzzCuts cuts a log wherever startsRecord allows, which must change nothing.
+// FuzzCuts cuts a log wherever lastRecordStart allows, which must change nothing.
 func FuzzCuts(f *testing.F) {
 	for _, log := range seedLogs(f) {
 		f.Add(log)
@@ -66,9 +66,13 @@ func checkCuts(t *testing.T, log string) {
 
 	lines := strings.Split(log, "\n")
 	var got []string
-	for start, end := 0, 1; end <= len(lines); end++ {
-		if end < len(lines) && !startsRecord([]byte(lines[end-1]), []byte(lines[end])) {
-			continue
+	for start, seen := 0, 1; start < len(lines); seen++ {
+		end := len(lines)
+		if seen <= len(lines) {
+			text := strings.Join(lines[start:seen], "\n") + "\n"
+			if end = start + strings.Count(text[:lastRecordStart([]byte(text))], "\n"); end == start {
+				continue
+			}
 		}
 		p.reset(padded([]byte(strings.Join(lines[start:end], "\n")+"\n")), int64(start+1))
 		for r := p.next(); r != nil; r = p.next() {
@@ -138,7 +142,7 @@ func TestOrdinaryLinesStartRecords(t *testing.T) {
 		`{"msg":"a"}`, `{"log":"ready\n","stream":"stdout"}`, "2026-03-01 12:00:00 ERROR failed", "ready", "a.example.com",
 		"ValueError: bad", "2026-03-01T12:00:00Z stdout F ready", "  2026-03-01 12:00:00 padded", "",
 	} {
-		if !startsRecord([]byte(line), []byte(line)) {
+		if lastRecordStart([]byte(line+"\n"+line+"\n")) == 0 {
 			t.Errorf("a log that repeats %q cannot be cut", line)
 		}
 	}

@@ -71,12 +71,11 @@ type Parser struct {
 	line int64  // the number of the last line taken from it
 
 	draft
-	docs   [maxLayers]layout.Doc // the record's objects, outermost first
-	first  piece                 // the record's first line
-	ahead  [2]lookahead
-	joined []byte
-	uses   []Use
-	marks  []bool
+	docs  [maxLayers]layout.Doc // the record's objects, outermost first
+	first piece                 // the record's first line
+	joining
+	uses  []Use
+	marks []bool
 
 	batch     batch
 	elsewhere *stamp.Parser // reads times in a zone that no log is in
@@ -109,6 +108,7 @@ func New(config Config) *Parser {
 // layout.Padding readable bytes after it. The chunk is never written to.
 func (p *Parser) Reset(chunk []byte, firstLine int64) {
 	p.rest, p.line, p.Counts, p.batch.open = chunk, firstLine-1, Counts{}, false
+	p.taken, p.kept = p.taken[:0], nil
 }
 
 // Next returns the next entry, and the parser to ask about it. Both are nil at the chunk's end.
@@ -155,7 +155,7 @@ func (p *Parser) read() bool {
 		p.Raw, p.rest = rest[:n], rest[n+2:]
 	default:
 		p.Raw, p.rest = cutLine(rest)
-		p.peel(p.Raw, &p.first, doc)
+		p.peelFirst(doc)
 		return p.readPiece(rest)
 	}
 	plan := p.plan(doc)

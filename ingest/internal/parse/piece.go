@@ -32,10 +32,18 @@ type piece struct {
 	prefix  plain.Prefix
 	doc     *layout.Doc // of an object or an envelope
 	plan    *role.Plan
+	copied  bool // text is in the arena
+
+	// These are read from text when first asked for.
+	headerRead, lineRead bool
+	header               plain.Header
+	message              []byte
+	line                 stack.Line
 }
 
 func (c *piece) reset() {
 	c.shape, c.partial, c.general, c.doc = textual, false, false, nil
+	c.copied, c.headerRead, c.lineRead = false, false, false
 	c.prefix.Reset()
 }
 
@@ -43,7 +51,13 @@ func (c *piece) reset() {
 func (p *Parser) peel(line []byte, c *piece, doc *layout.Doc) {
 	c.reset()
 	if len(line) > 0 && line[0] != '{' {
-		line = c.prefix.Cut(p.uncolour(line), p.times)
+		c.copied = bytes.IndexByte(line, escape) >= 0
+		if c.copied {
+			line = p.uncolour(line)
+		}
+		if line = c.prefix.Cut(line, p.times); len(c.prefix.Host) > 0 && plain.HasEscapes(line) {
+			line, c.copied = p.arena.Line(p.uncolour(plain.Unescape(p.arena.Alloc(len(line)), line))), true
+		}
 	}
 	c.text, c.partial = line, c.prefix.Partial
 	if c.partial || !opensObject(line) {
@@ -71,9 +85,11 @@ func opensObject(text []byte) bool {
 	return !closed || len(bytes.TrimSpace(after)) == 0 && !bytes.ContainsAny(inside, ":=,")
 }
 
+const escape = 0x1b
+
 // uncolour returns text without a terminal's escape sequences.
 func (p *Parser) uncolour(text []byte) []byte {
-	if bytes.IndexByte(text, 0x1b) < 0 {
+	if bytes.IndexByte(text, escape) < 0 {
 		return text
 	}
 	return p.arena.Line([]byte(ansi.Strip(string(text))))
@@ -131,12 +147,34 @@ func (p *Parser) firstText(doc *layout.Doc, plan *role.Plan, r role.Role) []byte
 	return nil
 }
 
-// follows reports whether c could be part of the same record as the piece before it.
-func (c *piece) follows(before *piece) bool {
-	if before.partial {
-		return c.sameSource(before)
+// headerOf reads the header of a piece of text, once.
+func (p *Parser) headerOf(c *piece) *plain.Header {
+	if !c.headerRead {
+		c.message, c.headerRead = c.header.Cut(c.text, p.times), true
 	}
-	return before.isText() && c.isText() && stack.MayContinue(before.text, c.text) && c.sameSource(before)
+	return &c.header
+}
+
+// lineOf splits a piece of text at its margin, once.
+func (p *Parser) lineOf(c *piece) *stack.Line {
+	if !c.lineRead {
+		h := p.headerOf(c)
+		c.line, c.lineRead = h.Split(c.text, c.message), true
+	}
+	return &c.line
+}
+
+// stampOf returns the time that a runtime or a collector gave a piece.
+func (p *Parser) stampOf(c *piece) int64 {
+	if c.shape == envelope {
+		return p.times.Value(p.firstText(c.doc, c.plan, role.Time))
+	}
+	return c.prefix.Time
+}
+
+// hasSource reports whether the line says who wrote it, so that other writers' lines can be told from its own.
+func (c *piece) hasSource() bool {
+	return c.prefix.HasSource() || c.shape == envelope && c.plan.Roles.Has(role.Source)
 }
 
 func (c *piece) isText() bool {
@@ -161,15 +199,4 @@ func (c *piece) sameSource(d *piece) bool {
 		}
 	}
 	return true
-}
-
-// StartsRecord reports whether a record begins at line whatever came before
-// previous. Neither needs a line ending or padding. It ends the chunk in hand.
-func (p *Parser) StartsRecord(previous, line []byte) bool {
-	p.arena.Reset()
-	for i, text := range [...][]byte{previous, line} {
-		text, _ = cutLine(text)
-		p.peel(p.arena.Line(text), &p.ahead[i].piece, &p.ahead[i].doc)
-	}
-	return !p.ahead[1].follows(&p.ahead[0].piece)
 }

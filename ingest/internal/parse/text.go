@@ -13,17 +13,19 @@ import (
 
 // readText reads a program's line of text, and the lines that go on from it.
 func (p *Parser) readText(line []byte, w *walk) {
-	var h plain.Header
-	message := h.Cut(line, p.times)
-	p.applyHeader(&h)
-	outer := p.Level
-	whole := p.continuation(message, h.Found(), h.Level >= grade.Warn, w)
+	h, message := *p.headerOf(&p.first), p.first.message
+	if p.first.partial {
+		message = h.Cut(line, p.times)
+	}
+	whole := p.continuation(message, &h, w)
 	if whole == nil {
 		whole = message
 	}
+	p.applyHeader(&h)
+	outer := p.Level
 	pinned := p.Message
 	if t := stack.Read(whole); t.Found {
-		p.readMessage(line, t.Head, &h)
+		p.readMessage(line, p.lead(t.Head), &h)
 		p.applyTrace(t)
 		// What a runtime says of a whole stream does not make a trace on it harmless.
 		if t.Crash {
@@ -33,16 +35,27 @@ func (p *Parser) readText(line []byte, w *walk) {
 		}
 	} else {
 		p.readMessage(line, p.lead(whole), &h)
+		p.judgeWords(&h)
 	}
 	if p.pinned.Has(role.Message) && len(pinned) > 0 {
 		p.Message = pinned
 	}
 }
 
+// judgeWords raises a record whose words tell of a failure, if its logger had no way to say so.
+func (p *Parser) judgeWords(h *plain.Header) {
+	switch {
+	case h.Capped:
+		p.floor = max(p.floor, plain.Trouble(p.Message))
+	case p.Level == grade.None && p.Status == 0 && !h.Detail:
+		p.unsaid = max(p.unsaid, plain.Trouble(p.Message))
+	}
+}
+
 // lead returns the first line of text, and the second too if the first only introduces it.
 func (p *Parser) lead(text []byte) []byte {
 	first, rest, found := bytes.Cut(text, []byte("\n"))
-	if n := len(first); found && (n == 0 || first[n-1] == ']' || first[n-1] == ':') {
+	if n := len(first); found && (n == 0 || first[n-1] == ']' && bytes.IndexByte(first, ' ') < 0 || first[n-1] == ':') {
 		second, _, _ := bytes.Cut(bytes.TrimSpace(rest), []byte("\n"))
 		return p.arena.Join(first, " ", second)
 	}
@@ -58,15 +71,24 @@ func (p *Parser) applyHeader(h *plain.Header) {
 		p.Level = h.Level
 		p.noteText(role.Level, true)
 	}
+	if len(h.Trace) > 0 && len(p.Trace) == 0 {
+		p.Trace = h.Trace
+		p.noteText(role.Trace, true)
+	}
 	if len(p.Service) == 0 && role.NamesService(h.Logger) {
 		p.Service, p.serviceRole = h.Logger, role.Logger
 		p.noteText(role.Logger, true)
 	}
 }
 
+// badRequest stands for a request line that is none. Its bytes are a stranger's, and differ each time.
+var badRequest = []byte("unreadable request, status")
+
 // readMessage reads what follows a line's header: a request, an object, pairs or just words.
 func (p *Parser) readMessage(line, message []byte, h *plain.Header) {
-	message = bytes.TrimSpace(message)
+	if message = bytes.TrimSpace(message); h.Level >= grade.Warn {
+		message = plain.TrimContext(message)
+	}
 	p.Message = message
 	p.noteText(role.Message, len(message) > 0)
 	if len(message) == 0 || p.readTrailingObject(message, h) {
@@ -74,6 +96,14 @@ func (p *Parser) readMessage(line, message []byte, h *plain.Header) {
 		return
 	}
 	if p.readAccess(line, message) {
+		return
+	}
+	if status := plain.OddRequest(message); status != nil {
+		if p.Time == stamp.None {
+			p.Time = plain.AccessTime(line, p.times)
+		}
+		p.Message, p.worded = p.arena.Join(badRequest, " ", status), true
+		p.setStatus(status, true)
 		return
 	}
 	if class, _ := stack.Headline(message); stack.IsClass(class) {

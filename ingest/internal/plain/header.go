@@ -14,10 +14,13 @@ type Header struct {
 	Guessed bool // the time's year was not given
 	Level   grade.Level
 	Logger  []byte
+	Trace   []byte
+	Capped  bool // the logger has no graver level than this one
+	Detail  bool // the line adds to the record before it, as PostgreSQL's DETAIL does
 }
 
 // Found reports whether there was a header.
-func (h *Header) Found() bool { return h.Time != stamp.None || h.Level != grade.None }
+func (h *Header) Found() bool { return h.Time != stamp.None || h.Level != grade.None || h.Detail }
 
 // maxHeaderTokens is more than any logger's default pattern has on either side of the level.
 const maxHeaderTokens = 10
@@ -30,6 +33,74 @@ func (h *Header) Cut(line []byte, times *stamp.Parser) []byte {
 	if message, ok := h.klog(line, times); ok {
 		return message
 	}
+	message := h.cutFields(line, times)
+	if h.Time == stamp.None {
+		if rest, ok := h.cutLate(line, times); ok {
+			return rest
+		}
+	}
+	switch {
+	case string(message) == "===": // ends Erlang's heading
+		return nil
+	case h.Level == grade.None:
+		if rest, ok := h.cutFenced(message); ok {
+			return trimSeparator(TrimIndent(rest), true)
+		}
+		return cutUptime(message)
+	case hasPrefix(message, "[pool "):
+		return h.cutRelayed(message, times)
+	}
+	return message
+}
+
+// maxWordsBeforeTime is as many names as a tool puts before a program's line: a namespace, a pod and a container.
+const maxWordsBeforeTime = 3
+
+// cutLate reads a whole header that follows a few names, or grep's "file:".
+func (h *Header) cutLate(line []byte, times *stamp.Parser) (message []byte, ok bool) {
+	for range maxWordsBeforeTime {
+		n := nameEnd(line)
+		if n == 0 || n == len(line) || line[n] != ' ' && line[n] != ':' && line[n] != '\t' {
+			break
+		}
+		if line = TrimIndent(line[n+1:]); len(line) > 1 && (isDigit(line[0]) || line[0] == '[') && isDigit(line[1]) {
+			late := Header{Time: stamp.None, Level: grade.None}
+			if message = late.cutFields(line, times); late.Time != stamp.None && late.Level != grade.None {
+				*h = late
+				return message, true
+			}
+		}
+	}
+	return nil, false
+}
+
+// cutUptime passes over the kernel's "[ 5102.310442] ".
+func cutUptime(message []byte) []byte {
+	if !hasPrefix(message, "[") {
+		return message
+	}
+	tok, rest := token(message)
+	if bytes.IndexByte(tok, '.') == len(tok)-len(".000000]") && string(bytes.Trim(tok[1:], " 0123456789.")) == "]" {
+		return TrimIndent(rest)
+	}
+	return message
+}
+
+// cutRelayed reads what a worker of PHP-FPM wrote. The master passes it all on as warnings.
+func (h *Header) cutRelayed(message []byte, times *stamp.Parser) []byte {
+	_, said, found := bytes.Cut(message, []byte(" said into std"))
+	if _, said, quoted := bytes.Cut(said, []byte(`: "`)); found && quoted {
+		inner := Header{Time: stamp.None, Level: grade.None}
+		message = inner.cutFields(bytes.TrimPrefix(bytes.TrimSuffix(said, []byte(`"`)), []byte("NOTICE: PHP message: ")), times)
+		if inner.Level != grade.None {
+			h.Level = inner.Level
+		}
+	}
+	return message
+}
+
+// cutFields reads a header whose fields are set apart by spaces or bars.
+func (h *Header) cutFields(line []byte, times *stamp.Parser) []byte {
 	message, rest := line, TrimIndent(line)
 	var name []byte
 	for n := 0; n < maxHeaderTokens && len(rest) > 0 && (h.Time == stamp.None || h.Level == grade.None); n++ {
@@ -87,9 +158,14 @@ func (h *Header) cutTime(text []byte, times *stamp.Parser) (rest []byte, ok bool
 	if h.Time != stamp.None {
 		return nil, false
 	}
-	bracketed := text[0] == '['
+	bracketed, level := text[0] == '[', h.Level
 	if bracketed {
 		text = text[1:]
+		if name, rest := word(text[:min(len(text), len("CRITICAL 2"))]); len(rest) > 0 && isDigit(rest[0]) && isUpper(name) { // Tornado's [E 260301 12:00:00]
+			if first := bracketedLevel(name); first != grade.None {
+				level, text = first, text[len(name)+1:]
+			}
+		}
 	}
 	t, n, guessed := times.Prefix(text)
 	if n == 0 {
@@ -97,8 +173,12 @@ func (h *Header) cutTime(text []byte, times *stamp.Parser) (rest []byte, ok bool
 			return nil, false
 		}
 	}
-	h.Time, h.Guessed, rest = t, guessed, text[n:]
-	if inside, after, closed := bytes.Cut(rest, []byte("]")); bracketed && closed {
+	h.Time, h.Guessed, h.Level, rest = t, guessed, level, text[n:]
+	if bracketed {
+		inside, after, closed := bytes.Cut(rest, []byte("]"))
+		if !closed {
+			return rest, true
+		}
 		rest = after
 		for field := range bytes.FieldsSeq(inside) {
 			// Celery writes ERROR/MainProcess.
@@ -108,29 +188,19 @@ func (h *Header) cutTime(text []byte, times *stamp.Parser) (rest []byte, ok bool
 		}
 	} else if len(rest) > 2 && rest[0] == ' ' && rest[2] == ' ' && h.Level == grade.None && isLetter(text[3]) && isDigit(text[0]) {
 		if h.Level = redisLevel(rest[1]); h.Level != grade.None {
-			rest = rest[2:]
+			rest, h.Capped = rest[2:], h.Level == grade.Warn
 		}
+	} else if len(rest) > 1 && (rest[0] == ':' || rest[0] == ';' || rest[0] == ',') {
+		rest = rest[1:]
 	}
 	return rest, true
-}
-
-func redisLevel(mark byte) grade.Level {
-	switch mark {
-	case '.':
-		return grade.Debug
-	case '-', '*':
-		return grade.Info
-	case '#':
-		return grade.Warn
-	}
-	return grade.None
 }
 
 // cutLevel reads a level from tok, which text starts with. It leaves in the
 // rest a word that may be the first of a sentence.
 func (h *Header) cutLevel(text, tok []byte, afterName bool) (rest []byte, ok bool) {
 	if tok[0] == '[' || tok[0] == '(' || tok[0] == '<' {
-		h.Level = bracketedLevel(bytes.Trim(tok, "[]()<> :"))
+		h.Level = bracketedLevel(unbracketed(tok))
 		return text[len(tok):], h.Level != grade.None
 	}
 	// Monolog writes channel.LEVEL:
@@ -140,8 +210,18 @@ func (h *Header) cutLevel(text, tok []byte, afterName bool) (rest []byte, ok boo
 		}
 		return text[len(tok):], h.Level != grade.None
 	}
+	if level, rest := letterLevel(text, h.Time != stamp.None && !afterName); level != grade.None {
+		h.Level = level
+		return rest, true
+	}
+	if tok[0] == '=' && bytes.HasPrefix(text[len(tok):], []byte(" REPORT====")) { // Erlang
+		if h.Level = levelWord(tok[1:]); string(tok) == "=CRASH" {
+			h.Level = grade.Error
+		}
+		return text[len(tok)+len(" REPORT===="):], h.Level != grade.None
+	}
 	n := 0
-	for n < len(tok) && isLetter(tok[n]) {
+	for n < len(tok) && (isLetter(tok[n]) || tok[n] >= 0x80) {
 		n++
 	}
 	name, mark := tok[:n], byte(' ')
@@ -149,10 +229,6 @@ func (h *Header) cutLevel(text, tok []byte, afterName bool) (rest []byte, ok boo
 		mark = text[n]
 	}
 	marked := mark == ':' || mark == '\t' || mark == '|' || mark == '!' || mark == '[' || isSeparator(firstToken(text[n:]))
-	if len(tok) == 1 && h.Guessed && mark == ' ' && isColonTag(firstToken(text[n:])) { // Android's logcat
-		h.Level = grade.Letter(tok[0])
-		return text[n:], h.Level != grade.None
-	}
 	if mark == ':' && n > len("Warning") && bytes.HasSuffix(name, []byte("Warning")) { // a warning's class
 		h.Level = grade.Warn
 		return text, true
@@ -168,6 +244,16 @@ func (h *Header) cutLevel(text, tok []byte, afterName bool) (rest []byte, ok boo
 	return h.afterLevel(text[n:]), true
 }
 
+func unbracketed(tok []byte) []byte {
+	for len(tok) > 0 && (tok[0] == '[' || tok[0] == '(' || tok[0] == '<' || tok[0] == ' ') {
+		tok = tok[1:]
+	}
+	for n := len(tok); n > 0 && (tok[n-1] == ']' || tok[n-1] == ')' || tok[n-1] == '>' || tok[n-1] == ' ' || tok[n-1] == ':'); n-- {
+		tok = tok[:n-1]
+	}
+	return tok
+}
+
 // afterLevel passes over what touches a level's word: a mark, logrus's [0012], or Python's :logger:.
 func (h *Header) afterLevel(text []byte) []byte {
 	if len(text) == 0 || text[0] == ' ' || text[0] == '\t' || text[0] == '[' {
@@ -181,43 +267,6 @@ func (h *Header) afterLevel(text []byte) []byte {
 	return text
 }
 
-// wordLevel is grade.Word without the words that are as likely to be prose.
-func wordLevel(name []byte, marked bool) grade.Level {
-	switch string(name) {
-	case "fail":
-		if marked {
-			return grade.Error
-		}
-	case "error", "Error", "fatal", "Fatal", "warn", "Warn", "warning", "Warning", "info", "debug":
-		return grade.Word(name)
-	case "HTTP", "http", "Exception", "exception", "Success", "success", "config", "Config", "log":
-		return grade.None
-	case "LOG", "CONFIG", "NOTE", "SUCCESS":
-		if !marked {
-			return grade.None
-		}
-	}
-	if marked || isUpper(name) {
-		return grade.Word(name)
-	}
-	return grade.None
-}
-
-// bracketedLevel reads "error", Apache's "core:error", Envoy's "critical", Serilog's "12:00:00 ERR" or a lone capital.
-func bracketedLevel(inside []byte) grade.Level {
-	if len(inside) == 1 {
-		return grade.Letter(inside[0])
-	}
-	if len(inside) > 0 && !isDigit(inside[0]) && bytes.IndexByte(inside, ' ') >= 0 {
-		return grade.None
-	}
-	name := inside[bytes.LastIndexAny(inside, ": ")+1:]
-	if string(name) == "http" || string(name) == "config" {
-		return grade.None
-	}
-	return grade.Word(name)
-}
-
 // cutOrigin passes over the threads, process ids and logger names between a level and its message.
 func (h *Header) cutOrigin(message []byte) []byte {
 	var previous []byte
@@ -227,6 +276,16 @@ func (h *Header) cutOrigin(message []byte) []byte {
 		next := TrimIndent(after)
 		if len(next) == 0 || stack.IsClass(bytes.TrimSuffix(tok, []byte(":"))) {
 			break
+		}
+		if n == 0 && isLetter(tok[0]) && (hasPrefix(next, "[req-") || hasPrefix(next, "[None req-") || hasPrefix(next, "[-] ")) { // OpenStack
+			tok, after = token(next)
+			if at := bytes.Index(tok, []byte("req-")); at > 0 {
+				h.Trace = tok[at : at+nameEnd(tok[at:])]
+			}
+			if message = TrimIndent(after); hasPrefix(message, "[instance: ") {
+				_, after = token(message)
+			}
+			return TrimIndent(after)
 		}
 		if string(previous) == "---" && tok[0] == '[' && next[0] == '[' { // Spring Boot's application, then its thread
 			h.Logger = bytes.Trim(tok, "[]")

@@ -19,6 +19,7 @@ type Prefix struct {
 
 	Service                      []byte
 	Stream, Pod, Container, Host []byte
+	Writer                       []byte // what else tells one stream from another: a process id, or Loki's labels
 }
 
 // Reset empties the prefix.
@@ -27,7 +28,12 @@ func (p *Prefix) Reset() { *p = Prefix{Time: stamp.None, Level: grade.None} }
 // SameSource reports whether two lines could have come from one stream.
 func (p *Prefix) SameSource(q *Prefix) bool {
 	return bytes.Equal(p.Stream, q.Stream) && bytes.Equal(p.Service, q.Service) &&
-		bytes.Equal(p.Pod, q.Pod) && bytes.Equal(p.Container, q.Container) && bytes.Equal(p.Host, q.Host)
+		bytes.Equal(p.Pod, q.Pod) && bytes.Equal(p.Container, q.Container) && bytes.Equal(p.Host, q.Host) && bytes.Equal(p.Writer, q.Writer)
+}
+
+// HasSource reports whether the prefix says who wrote the line.
+func (p *Prefix) HasSource() bool {
+	return p.Found && len(p.Stream)+len(p.Service)+len(p.Pod)+len(p.Container)+len(p.Host)+len(p.Writer) > 0
 }
 
 // Cut fills p, which must be reset, from the start of line, and returns the rest.
@@ -36,18 +42,34 @@ func (p *Prefix) Cut(line []byte, times *stamp.Parser) []byte {
 		return line
 	}
 	whole := len(line)
-	switch line[0] {
+	switch line = cutFrameLength(line); line[0] {
 	case '<':
 		line = p.priority(line, times)
 	case '[':
 		line = p.kubectl(line)
 	default:
-		line = p.compose(line)
+		if line = p.compose(line); len(line) == whole && line[0]-'a' < 26 {
+			line = p.stern(line)
+		}
 	}
 	if p.Time == stamp.None {
 		line = p.dated(line, times)
 	}
-	p.Found = len(line) < whole
+	if p.Found = len(line) < whole; len(p.Host) > 0 {
+		return repeated(line)
+	}
+	return line
+}
+
+// cutFrameLength passes over the count of bytes that syslog over TCP, and so Heroku's drains, put before a message.
+func cutFrameLength(line []byte) []byte {
+	n := 0
+	for n < len(line) && isDigit(line[n]) {
+		n++
+	}
+	if n > 0 && hasPrefix(line[n:], " <") && bytes.Contains(line[n:min(len(line), n+len(" <191>1 "))], []byte(">1 ")) {
+		return line[n+1:]
+	}
 	return line
 }
 
@@ -75,20 +97,102 @@ func nameEnd(text []byte) int {
 	return i
 }
 
-// kubectl reads "[pod/name/container] ".
+// kubectl reads "[pod/name/container] ", and kubetail's "[pod container] ".
 func (p *Prefix) kubectl(line []byte) []byte {
-	if !hasPrefix(line, "[pod/") {
+	if len(line) < 2 || line[1]-'a' >= 26 {
 		return line
 	}
-	tag, rest := word(line)
-	p.Pod, p.Container, _ = bytes.Cut(bytes.TrimSuffix(tag[len("[pod/"):], []byte("]")), []byte("/"))
-	if p.Service = role.OriginName(p.Container, role.Container); len(p.Service) == 0 {
-		p.Service = role.OriginName(p.Pod, role.Pod)
+	tag, rest := token(line)
+	inside := unbracketed(tag)
+	pod, container := word(inside)
+	if path, ok := bytes.CutPrefix(inside, []byte("pod/")); ok {
+		pod, container, _ = bytes.Cut(path, []byte("/"))
+	} else if !isPod(pod) || nameEnd(container) < len(container) {
+		return line
 	}
-	return rest
+	p.setPod(pod, container)
+	return bytes.TrimPrefix(rest, []byte(" "))
 }
 
-// compose reads Docker Compose's "name-1  | " and PM2's "0|name  | ".
+func (p *Prefix) setPod(pod, container []byte) {
+	p.Pod, p.Container = pod, container
+	if p.Service = role.OriginName(container, role.Container); len(p.Service) == 0 {
+		p.Service = role.OriginName(pod, role.Pod)
+	}
+}
+
+// isPod reports whether name ends in the random letters that Kubernetes gives a pod.
+func isPod(name []byte) bool {
+	n := len(name) - len("-x2k4q")
+	return n > 0 && name[n] == '-' && nameEnd(name) == len(name) && len(role.OriginName(name, role.Pod)) < len(name) &&
+		len(bytes.Trim(name[n+1:], "0123456789")) > 0 && bytes.ContainsAny(name[len(role.OriginName(name, role.Pod)):], "0123456789")
+}
+
+// stern reads "pod container ", which a namespace may precede.
+func (p *Prefix) stern(line []byte) []byte {
+	pod, rest := word(line)
+	for range 2 {
+		container, text := word(rest)
+		if len(container) == 0 || container[0]-'a' >= 26 || nameEnd(pod) < len(pod) {
+			break
+		}
+		if bytes.IndexByte(pod, '-') > 0 && nameEnd(container) == len(container) {
+			// A StatefulSet's pod has only a number, so its container must bear it out.
+			owner := role.OriginName(pod, role.Pod)
+			if bytes.Contains(owner, container) && len(owner) < len(pod) && (len(container) > len("is") || len(container) == len(owner)) || isPod(pod) && !isVerb(container) {
+				p.setPod(pod, container)
+				return text
+			}
+		}
+		pod, rest = container, text
+	}
+	return line
+}
+
+// isVerb reports whether a word after a pod's name goes on with a sentence about the pod.
+func isVerb(w []byte) bool {
+	switch string(w) {
+	case "is", "was", "has", "had", "in", "on", "to", "from", "with", "and", "not", "will", "did":
+		return true
+	}
+	return bytes.HasSuffix(w, []byte("ed"))
+}
+
+// labels reads the {name="value"} that logcli puts after a time.
+func (p *Prefix) labels(text []byte) (rest []byte, ok bool) {
+	end := bytes.Index(text, []byte(`"} `)) + len(`"}`)
+	if hasPrefix(text, "{} ") {
+		end = len("{}")
+	} else if n := 1 + nameEnd(text[1:]); end < len(`"}`) || !hasPrefix(text[n:], `="`) {
+		return nil, false
+	}
+	p.Writer = text[:end]
+	for pair := range bytes.SplitSeq(text[1:end-1], []byte(", ")) {
+		name, value, _ := bytes.Cut(pair, []byte("="))
+		switch value = bytes.Trim(value, `"`); string(name) {
+		case "app", "service", "service_name", "compose_service":
+			p.Service = value
+		case "job", "unit":
+			if p.Service == nil {
+				p.Service = role.OriginName(role.OriginName(value, role.Group), role.Unit)
+			}
+		case "level", "detected_level", "severity":
+			p.Level = grade.Word(value)
+		case "pod":
+			p.Pod = value
+		case "container", "container_name":
+			p.Container = value
+		case "stream":
+			p.Stream = value
+		}
+	}
+	if p.Service == nil {
+		p.setPod(p.Pod, p.Container)
+	}
+	return bytes.TrimLeft(text[end:], " "), true
+}
+
+// compose reads Docker Compose's "name-1  | ", Swarm's "name.1.id@node | " and PM2's "0|name  | ".
 func (p *Prefix) compose(line []byte) []byte {
 	text := line
 	if i := bytes.IndexByte(text[:min(len(text), len("99|"))], '|'); i > 0 && isDigit(text[0]) {
@@ -98,11 +202,20 @@ func (p *Prefix) compose(line []byte) []byte {
 		return line
 	}
 	name := text[:nameEnd(text)]
-	rest := bytes.TrimLeft(text[len(name):], " ")
-	if len(rest)+len(name) == len(text) || !hasPrefix(rest, "| ") && string(rest) != "|" || grade.Word(name) != grade.None {
+	rest := text[len(name):]
+	node, swarm := rest[:0], hasPrefix(rest, "@")
+	if swarm {
+		node = rest[1 : 1+nameEnd(rest[1:])]
+		rest = rest[1+len(node):]
+	}
+	padded := hasPrefix(rest, " ")
+	if rest = bytes.TrimLeft(rest, " "); !padded || !hasPrefix(rest, "| ") && string(rest) != "|" || grade.Word(name) != grade.None {
 		return line
 	}
-	if p.Container, p.Service = name, role.OriginName(name, role.Replica); len(rest) == 1 {
+	if p.Container, p.Service, p.Writer = name, role.OriginName(name, role.Replica), node; swarm {
+		p.Service, _, _ = bytes.Cut(name, []byte("."))
+	}
+	if len(rest) == 1 {
 		return nil
 	}
 	return rest[len("| "):]
@@ -122,13 +235,22 @@ func (p *Prefix) dated(line []byte, times *stamp.Parser) []byte {
 		}
 	}
 	iso := date[4] == '-' && date[10] == 'T'
+	if iso && hasPrefix(rest, "{") {
+		if text, ok := p.labels(rest); ok {
+			p.Time = t
+			return text
+		}
+	}
+	if !iso && !isLetter(date[0]) {
+		return line
+	}
 	if tag, text := word(rest); iso && (hasPrefix(tag, "app[") || hasPrefix(tag, "heroku[")) && bytes.HasSuffix(tag, []byte("]:")) {
 		_, dyno, _ := bytes.Cut(tag[:len(tag)-len("]:")], []byte("["))
 		p.Time, p.Container = t, dyno
 		p.Service, _, _ = bytes.Cut(dyno, []byte("."))
 		return text
 	}
-	if guessed && isLetter(date[0]) || iso {
+	if isLetter(date[0]) || iso {
 		// After an ISO time, "some words: text" is a program's own line unless the form is rsyslog's or journalctl's.
 		sure := guessed || p.Level != grade.None || date[n-1] != 'Z' && (n == len("2006-01-02T15:04:05.000000+07:00") || n <= len("2006-01-02T15:04:05+07:00"))
 		if text, ok := p.hostAndTag(rest, sure); ok {
@@ -147,15 +269,49 @@ func (p *Prefix) dated(line []byte, times *stamp.Parser) []byte {
 func (p *Prefix) hostAndTag(text []byte, sure bool) (rest []byte, ok bool) {
 	host, rest := word(text)
 	tag, rest := word(rest)
+	// BusyBox writes a priority such as daemon.err after the host, and OpenWrt in its place.
+	level := facilityLevel(host)
+	if next := facilityLevel(tag); next != grade.None {
+		level = next
+		tag, rest = word(rest)
+	}
 	if len(host) == 0 || len(tag) < 2 || tag[len(tag)-1] != ':' || nameEnd(host) < len(host) || grade.Word(host) != grade.None {
 		return nil, false
 	}
-	program := tag[:nameEnd(tag)]
+	program := bytes.TrimPrefix(tag, []byte("(")) // systemd's children, before they run
+	program = program[:nameEnd(program)]
 	if len(program) == 0 || grade.Word(program) != grade.None || !sure && tag[len(tag)-2] != ']' {
 		return nil, false
 	}
-	p.Host, p.Service = host, program
+	if p.Host, p.Service, p.Writer = host, program, tag; level != grade.None {
+		p.Level = level
+	}
 	return rest, true
+}
+
+func facilityLevel(priority []byte) grade.Level {
+	facility, name, _ := bytes.Cut(priority, []byte("."))
+	switch string(bytes.TrimRight(facility, "01234567")) {
+	case "kern", "user", "daemon", "auth", "authpriv", "syslog", "cron", "mail", "local":
+		return grade.Word(name)
+	}
+	return grade.None
+}
+
+// structuredEnd returns the length of RFC 5424's elements in brackets, in whose values a bracket or a quote may be escaped.
+func structuredEnd(text []byte) int {
+	quoted := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case c == ']' && !quoted && !hasPrefix(text[i+1:], "["):
+			return i + 1
+		}
+	}
+	return 0
 }
 
 // priority reads syslog's <N>, and the rest of an RFC 5424 header.
@@ -177,12 +333,16 @@ func (p *Prefix) priority(line []byte, times *stamp.Parser) []byte {
 	if p.Service, rest = word(rest); string(p.Service) == "-" {
 		p.Service = nil
 	}
-	_, rest = word(rest) // process id
-	_, rest = word(rest) // message id
+	p.Writer, rest = word(rest)
+	about := rest // the message's id and its structured data
+	_, rest = word(rest)
 	if hasPrefix(rest, "[") {
-		_, rest, _ = bytes.Cut(rest, []byte("] "))
-	} else if hasPrefix(rest, "- ") {
-		rest = rest[len("- "):]
+		rest = rest[structuredEnd(rest):]
+	} else if hasPrefix(rest, "- ") || string(rest) == "-" {
+		rest = rest[len("-"):]
 	}
-	return bytes.TrimPrefix(rest, []byte("\ufeff"))
+	if rest = bytes.TrimPrefix(bytes.TrimPrefix(rest, []byte(" ")), []byte("\ufeff")); len(rest) == 0 && !hasPrefix(about, "- -") {
+		return bytes.TrimPrefix(about, []byte("- "))
+	}
+	return rest
 }

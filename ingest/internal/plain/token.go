@@ -2,8 +2,8 @@ package plain
 
 import "bytes"
 
-// maxBracketBytes is longer than any thread's name.
-const maxBracketBytes = 128
+// maxBracketBytes is room for OpenStack's request, user and project.
+const maxBracketBytes = 256
 
 // TrimIndent returns text without its leading spaces and tabs.
 func TrimIndent(text []byte) []byte {
@@ -66,10 +66,19 @@ func isProse(tok []byte) bool {
 	case "PHP", "npm", "D,", "I,", "W,", "E,", "F,":
 		return false
 	}
-	if c := tok[0]; c == '"' || c == '{' || c >= 0x80 || bytes.IndexByte(tok, '=') > 0 {
+	if c := tok[0]; c == '"' || c == '{' || c >= 0x80 {
 		return true
 	}
-	return isLetter(tok[0]) && !bytes.ContainsAny(tok[:len(tok)-1], ".:@[")
+	prose := isLetter(tok[0])
+	for i := 1; i < len(tok); i++ {
+		switch tok[i] {
+		case '=':
+			return true
+		case '.', ':', '@', '[':
+			prose = prose && i == len(tok)-1
+		}
+	}
+	return prose
 }
 
 func isColonTag(tok []byte) bool { return len(tok) > 1 && tok[len(tok)-1] == ':' }
@@ -81,12 +90,12 @@ func isLogger(tok []byte) bool {
 }
 
 // isOrigin reports whether tok, followed by after, says where a record came from: a
-// thread or a request's tag, nginx's connection, a column of its own, or a source line.
+// thread or a request's tag, nginx's connection, Erlang's process, a column of its own, or a source line.
 func isOrigin(tok, after []byte) bool {
 	switch {
 	case tok[0] == '[':
 		return string(tok) == "[main]" || bytes.ContainsAny(tok, "0123456789")
-	case tok[0] == '*':
+	case tok[0] == '*', tok[0] == '<' && tok[len(tok)-1] == '>':
 		return len(tok) > 1 && isDigit(tok[1])
 	case after[0] == '\t':
 		return !hasPrefix(after, "\t{")

@@ -34,7 +34,7 @@ var separators = [256]bool{'.': true, '\\': true, ':': true}
 func Short(class []byte) []byte {
 	for i := len(class) - 2; i >= 0; i-- {
 		if separators[class[i]] {
-			if class[i+1]-'A' < 26 || class[0] == '*' {
+			if class[i+1]-'A' < 26 || class[0] == '*' || class[i+1] == '_' && i+2 < len(class) && class[i+2]-'A' < 26 {
 				return class[i+1:]
 			}
 			break
@@ -46,6 +46,9 @@ func Short(class []byte) []byte {
 // IsCapitalised reports whether name is a possibly qualified name in CamelCase.
 func IsCapitalised(name []byte) bool {
 	short := Short(name)
+	if len(short) > 0 && short[0] == '_' { // private, in Python
+		short = short[1:]
+	}
 	return len(short) > 1 && short[0]-'A' < 26 && nameEnd(name) == len(name) && bytes.ContainsAny(short, "aeiouy")
 }
 

@@ -41,6 +41,7 @@ var openings = [...]opening{
 	{"[stacktrace]", cause},
 	{"[previous exception] ", cause},
 	{"stack backtrace:", cause},
+	{"---> ", cause},
 	{"--- End of ", trailer},
 	{"Node.js v", trailer},
 	{"note: run with `RUST_BACKTRACE", trailer},
@@ -80,7 +81,7 @@ func classify(line []byte) kind {
 	switch {
 	case hasPrefix(line, "goroutine ") && bytes.HasSuffix(line, []byte("]:")):
 		return goroutine
-	case len(line) > 3 && line[0] == '#' && line[1]-'0' < 10, isRubyFrame(line):
+	case len(line) > 3 && line[0] == '#' && line[1]-'0' < 10, isRubyFrame(line), isBareFrame(line):
 		return frame
 	case string(line) == "}", hasPrefix(line, `"}`), line[0] == '^':
 		return trailer
@@ -95,7 +96,7 @@ func classify(line []byte) kind {
 }
 
 func classifyIndented(line []byte) kind {
-	text := bytes.TrimLeft(line, " \t")
+	text := unindented(line)
 	if len(text) == 0 {
 		return blank
 	}
@@ -139,6 +140,35 @@ var goSignals = [...]string{"SIGSEGV: segmentation violation", "SIGABRT: abort",
 func isRubyFrame(line []byte) bool {
 	return line[len(line)-1] == '\'' && bytes.Contains(line, []byte(".rb:")) && bytes.Contains(line, []byte(":in ")) &&
 		!bytes.Contains(line, []byte("': "))
+}
+
+// isBareFrame reports whether text is surely a frame, even if its indent has been stripped.
+func isBareFrame(text []byte) bool {
+	if place, ok := bytes.CutPrefix(text, []byte("at ")); ok {
+		name, _, _ := bytes.Cut(place, []byte(" "))
+		call := bytes.IndexByte(name, '(') > 0 && bytes.IndexByte(name, '.') > 0
+		return call || len(name) > 0 && !isDigit(name[0]) && endsInLine(bytes.TrimSuffix(place, []byte(")")))
+	}
+	return isPythonFrame(text) || hasPrefix(text, "... ") && (bytes.HasSuffix(text, []byte(" more")) || bytes.HasSuffix(text, []byte(" omitted")))
+}
+
+func isPythonFrame(text []byte) bool {
+	return hasPrefix(text, `File "`) && bytes.Contains(text, []byte(`", line `))
+}
+
+// endsInLine reports whether text ends as a place in a script does: "/a.js:3:7".
+func endsInLine(text []byte) bool {
+	file := bytes.TrimRight(text, "0123456789:")
+	return bytes.Count(text[len(file):], []byte(":")) == 2 && bytes.ContainsAny(file, `/\`)
+}
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func unindented(line []byte) []byte {
+	for isIndented(line) {
+		line = line[1:]
+	}
+	return line
 }
 
 // isProse reports whether line could be more of an error's text: it starts with a word that no logger or runtime starts with.

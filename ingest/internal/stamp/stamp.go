@@ -23,6 +23,8 @@ type Parser struct {
 
 	// The last wall-clock minute placed in zone, and the offset found for it.
 	localMinute, localOffset int64
+
+	places map[string]*time.Location // the zones that times have named; nil for a name that is none
 }
 
 // NewParser returns a Parser that places times without a zone in zone, and
@@ -78,14 +80,14 @@ func (p *Parser) Prefix(text []byte) (t int64, n int, guessed bool) {
 }
 
 // Epoch reads the seconds since the epoch that text starts with, and returns
-// their length or 0. Only their fraction tells them from an id, so they need one.
+// their length or 0. Only a fraction, or Mosquitto's colon, tells them from an id.
 func Epoch(text []byte) (t int64, n int) {
 	const point = len("1772366400")
-	if len(text) <= point || text[0] != '1' || text[point] != '.' {
+	if len(text) <= point || text[0] != '1' || text[1] < '2' || text[point] != '.' && text[point] != ':' && text[point] != ']' {
 		return None, 0
 	}
 	_, n = fraction(text, point)
-	if t = epoch(text[:n]); t == None || n == point {
+	if t = epoch(text[:n]); t == None || n == point && text[point] == '.' {
 		return None, 0
 	}
 	return t, n
@@ -103,14 +105,13 @@ func (p *Parser) iso(text []byte) (t int64, n int) {
 		return None, 0
 	}
 	seconds := p.minute + int64(tens*10+ones)
-	nanos, n := fraction(text, isoBytes)
+	nanos, n := secondsFraction(text, isoBytes)
 	if n < len(text) && text[n] == 'Z' {
 		return clamp(seconds, nanos), n + 1
 	}
-	offset, n, zoned := zoneAt(text, n)
-	if !zoned {
-		offset = p.offsetAt(seconds)
-	}
+	hours, n := meridiem(text, n, two(text[11:]))
+	seconds += int64(hours) * 3600
+	offset, n := p.offsetOf(text, n, seconds)
 	return clamp(seconds-offset, nanos), n
 }
 
@@ -164,6 +165,16 @@ func digits(text []byte, i int) (value int64, n int) {
 	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	return int64(word * (10000<<32 + 1) >> 32), n
+}
+
+// secondsFraction is fraction, or the ":123" that some loggers write for milliseconds.
+func secondsFraction(text []byte, i int) (nanos int64, next int) {
+	if i < len(text) && text[i] == ':' {
+		if millis, n := digits(text, i+1); n == 3 {
+			return millis * 1e6, i + 1 + n
+		}
+	}
+	return fraction(text, i)
 }
 
 // fraction reads a decimal mark and its digits at i, if they are there, as billionths.
