@@ -58,6 +58,15 @@ func (d *Describer) Time(raw []byte) int64 {
 	return NoTime
 }
 
+// Stack reads a Record's Raw again for its stack trace, or other text of several lines.
+func (d *Describer) Stack(raw []byte) string {
+	d.reset(raw)
+	if e, source := d.parser.Next(); e != nil {
+		return string(source.Stack())
+	}
+	return ""
+}
+
 // Describe reads a Record's Raw again. The result does not point into raw.
 func (d *Describer) Describe(raw []byte) Details {
 	d.reset(raw)

@@ -13,10 +13,13 @@ import (
 	"github.com/logtriage/logtriage/report/internal/text"
 )
 
+// Timeline is a format for records only: text, with one readable line for each.
+const Timeline Format = "timeline"
+
 // Most records fit, and a longer one only takes another write.
 const shownBuffer = 512
 
-// WriteShown writes one record as text, as a line of JSON, or as Markdown. Color applies to text.
+// WriteShown writes one record as text, a line of a timeline or of JSON, or Markdown. Color applies to the first two.
 func WriteShown(w io.Writer, s show.Record, format Format, color bool) error {
 	out, buffered := w.(*bufio.Writer)
 	if !buffered {
@@ -25,6 +28,8 @@ func WriteShown(w io.Writer, s show.Record, format Format, color bool) error {
 	switch format {
 	case Text:
 		text.WriteRecord(out, s, color)
+	case Timeline:
+		text.WriteTimeline(out, s, color)
 	case JSON:
 		writeShownJSON(out, s)
 	case Markdown:

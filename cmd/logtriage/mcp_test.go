@@ -141,6 +141,7 @@ func TestMCPFromTriageToAnApprovedReport(t *testing.T) {
 		a.expect("verify", toolArgs{"paths": paths, "report": report}, `"verdict":"approved"`)
 	}
 	a.expect("triage", toolArgs{"paths": a.root + "/app.jsonl", "service": "web", "noMmap": true, "since": nil}, `"filtered":3`)
+	a.expect("show", toolArgs{"paths": "app.jsonl:2", "timeline": true}, `"line":2`, `"message":"charge 17 timed out"`, `\"[message]\"`, "1 of 1 shown")
 	a.expect("show", toolArgs{"paths": paths, "service": "web"}, "0 of 0 shown", "services: pay")
 	a.expect("verify", toolArgs{"paths": paths, "service": "web", "report": "All is well."}, "error: ", "services: pay")
 	a.expect("triage", toolArgs{"paths": paths, "format": "markdown"}, "# Triage of")
@@ -167,6 +168,7 @@ func TestMCPStaysInsideItsRoots(t *testing.T) {
 		a.expect("triage", toolArgs{"paths": []string{"app.jsonl", path}}, "error: ", "outside the server's roots")
 		a.expect("show", toolArgs{"paths": "app.jsonl", "baseline": path}, "error: ", "outside the server's roots")
 		a.expect("verify", toolArgs{"paths": "app.jsonl", "report": path}, "error: ", "outside the server's roots")
+		a.expect("show", toolArgs{"paths": path + ":1"}, "error: ", "outside the server's roots")
 		a.expect("build", toolArgs{"log": path}, "error: ", "outside the server's roots")
 	}
 	summary := fmt.Sprintf(`{"schema":"logtriage.summary/1","options":{"baseline":[%q]}}`, hidden)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/logtriage/logtriage/report"
 	"github.com/logtriage/logtriage/report/triage"
@@ -14,12 +15,15 @@ const showHelp = `Print the records behind a signature, class or trace; with non
 
 Usage:
   logtriage show [flags] [INPUT...]
+  logtriage show [flags] FILE:LINE...
 
 Give it the inputs and flags that scan had, so that signatures have the same ids.
-A trace is shown whole, in time order, and the rest in input order.
+A trace or a timeline is shown whole, in time order, and the rest in input order.
 
 Examples:
   logtriage show --signature 3f9a1c app.jsonl
+  logtriage show --context 5 api.log.gz:357
+  logtriage show --timeline --since 02:26 --until 02:27 /var/log/app/
   logtriage show --class PaymentTimeout --tail --limit 5 --context 2 app.jsonl
   logtriage show --trace 4bf92f3577b34da6a3ce929d0e0e4736 /var/log/app/
   logtriage show --json --limit 0 --where tenant=t-481 app.jsonl | jq -r .message
@@ -35,7 +39,14 @@ func runShow(ctx context.Context, args []string, s streams) int {
 	if status, done := fs.parse(args, s); done {
 		return status
 	}
-	session, status := fs.scan(ctx, config, fs.Args(), s)
+	if query.Timeline && *format == "text" {
+		*format = string(report.Timeline)
+	}
+	inputs := query.TakePlaces(fs.Args(), func(path string) bool {
+		_, err := os.Lstat(path)
+		return err == nil
+	})
+	session, status := fs.scan(ctx, config, inputs, s)
 	if session == nil {
 		return status
 	}
@@ -68,6 +79,9 @@ func printRecords(ctx context.Context, session *triage.Session, query triage.Que
 	}
 	if err != nil {
 		return s.fail(err)
+	}
+	if matched == 0 {
+		s.say(session.NoMatch(query)...)
 	}
 	fmt.Fprintf(s.err, "%d of %d shown\n", shown, matched)
 	return exitOK

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
@@ -18,14 +19,16 @@ const maxExample = 64 << 10
 // misreadings are signs that a scan misunderstood its input or its options:
 // a file with no times or no messages, and a key that no record has.
 type misreadings struct {
-	files  map[string]*fileRoles
-	file   *fileRoles // that of the last record
-	unseen []unseenKey
+	files   map[string]*fileRoles
+	file    *fileRoles // that of the last record
+	unseen  []unseenKey
+	anyTime *ingest.Matcher // the filter without its times
 }
 
 type fileRoles struct {
 	file                string
 	hasTime, hasMessage bool
+	hasError            bool // that passes the filter but for its times; looked for only while it has no time
 	// example is the earliest JSON record seen while one of the two was missing.
 	example     []byte
 	exampleLine int64
@@ -38,6 +41,9 @@ type unseenKey struct {
 
 func newMisreadings(opts *aggregate.Options) *misreadings {
 	m := &misreadings{files: map[string]*fileRoles{}}
+	anyTime := opts.Filter
+	anyTime.Since, anyTime.Until = time.Time{}, time.Time{}
+	m.anyTime = compiled(anyTime)
 	add := func(flag, path string) { m.unseen = append(m.unseen, unseenKey{flag, path, ingest.NewKey(path)}) }
 	for _, path := range compiled(opts.Filter).Keys() {
 		add("--where", path)
@@ -71,6 +77,7 @@ func (m *misreadings) inspect(r *ingest.Record) {
 	// A banner above JSON records does not show that their messages were found.
 	f.hasMessage = f.hasMessage || len(r.Message) > 0 && !r.Text
 	f.hasTime = f.hasTime || r.Time != ingest.NoTime
+	f.hasError = f.hasError || !f.hasTime && r.Level >= ingest.Error && m.anyTime.Match(r)
 	if (!f.hasTime || !f.hasMessage) && !r.Text && len(r.Raw) <= maxExample {
 		f.offerExample(r.Raw, r.Line)
 	}
@@ -94,11 +101,17 @@ func (m *misreadings) merge(src *misreadings) {
 			continue
 		}
 		f.hasTime, f.hasMessage = f.hasTime || g.hasTime, f.hasMessage || g.hasMessage
+		f.hasError = f.hasError || g.hasError
 		f.offerExample(g.example, g.exampleLine)
 	}
 	m.unseen = slices.DeleteFunc(m.unseen, func(k unseenKey) bool {
 		return !slices.ContainsFunc(src.unseen, func(l unseenKey) bool { return k.path == l.path })
 	})
+}
+
+// untimedWithErrors returns the files that have errors and no times.
+func (m *misreadings) untimedWithErrors() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.files)), func(name string) bool { return m.files[name].hasTime || !m.files[name].hasError })
 }
 
 func (m *misreadings) warnings(reader *ingest.Describer) []Warning {

@@ -3,7 +3,10 @@ package triage
 import (
 	"cmp"
 	"context"
+	"regexp"
+	"strconv"
 
+	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report/internal/show"
 )
 
@@ -25,7 +28,8 @@ func (q *Query) Options() []Option {
 		TextOption(&q.Signature, "signature", "the signature's `ID`, or a unique prefix of six digits or more"),
 		TextOption(&q.Class, "class", "the error class's `NAME`"),
 		TextOption(&q.Trace, "trace", "the trace or request `ID`; its records come in time order"),
-		parsedOption(&q.Limit, "limit", Integer, "show at most `N` records, or all with 0 (default 20; all of a trace)",
+		switchOption(&q.Timeline, "timeline", "merge all inputs in time order, one readable line a record"),
+		parsedOption(&q.Limit, "limit", Integer, "show at most `N` records, or all with 0 (default 20; all of a trace or timeline)",
 			func(text string) (int, error) {
 				q.limited = true
 				return AtLeast(0)(text)
@@ -37,13 +41,29 @@ func (q *Query) Options() []Option {
 	}
 }
 
+// TakePlaces adds to q each input that is FILE:LINE, as evidence is written, and not the name of a file.
+// It returns the inputs to read. Those files lead, so that they are read under these names.
+func (q *Query) TakePlaces(inputs []string, exists func(path string) bool) []string {
+	var files, others []string
+	for _, input := range inputs {
+		m := regexp.MustCompile(`^(.+):(\d{1,18}):?$`).FindStringSubmatch(input)
+		if m == nil || exists(input) {
+			others = append(others, input)
+			continue
+		}
+		line, _ := strconv.ParseInt(m[2], 10, 64) // it is a few digits
+		files, q.Places = append(files, m[1]), append(q.Places, ingest.Place{File: m[1], Line: line})
+	}
+	return append(files, others...)
+}
+
 // AtMost holds q to so many records, with so many neighbours on each side.
 func (q *Query) AtMost(records, neighbours int) {
 	q.Limit, q.Context, q.limited = min(cmp.Or(q.limit(), records), records), min(q.Context, neighbours), true
 }
 
 func (q *Query) limit() int {
-	if q.limited || q.Trace != "" {
+	if q.limited || q.Trace != "" || q.Timeline {
 		return q.Limit
 	}
 	return cmp.Or(q.Limit, defaultShown)

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -61,11 +62,9 @@ func (s *Session) reportOptions(style Style) report.Options {
 	return opts
 }
 
-// AsSevereAs names the findings that are that severe or worse, or returns "". With no record examined it fails.
+// AsSevereAs names the findings that are that severe or worse, or returns "".
+// It fails if there are none only because the logs went unexamined.
 func (s *Session) AsSevereAs(least severity.Severity) (string, error) {
-	if !s.examined() {
-		return "", errUnexamined
-	}
 	var signatures int64
 	for _, signature := range s.Findings().Signatures {
 		if signature.Severity >= least {
@@ -78,5 +77,5 @@ func (s *Session) AsSevereAs(least severity.Severity) (string, error) {
 	case slices.ContainsFunc(s.Findings().Causes, func(c severity.Cause) bool { return c.Severity >= least }):
 		return "a service's silence, slowness or traces", nil
 	}
-	return "", nil
+	return "", cmp.Or(s.cannotPass(), s.skippedErrors())
 }

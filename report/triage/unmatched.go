@@ -129,6 +129,27 @@ func (s *Session) examined() bool {
 	return p.Records > 0 || p.Filtered > 0 && len(s.opts.Filter.Services) == 0
 }
 
+// cannotPass says why the records that were examined are too few to call the logs sound, or returns nil.
+func (s *Session) cannotPass() error {
+	if !s.examined() {
+		return errUnexamined
+	}
+	if p := s.Findings().Period; p.Stats.Malformed > p.Records+p.Filtered {
+		return errors.New("there are more malformed lines than records")
+	}
+	return nil
+}
+
+// skippedErrors names the files whose errors a time filter dropped for having no time, or returns nil.
+func (s *Session) skippedErrors() error {
+	files, f := s.misreadings.untimedWithErrors(), s.opts.Filter
+	if len(files) == 0 || f.Since.IsZero() && f.Until.IsZero() {
+		return nil
+	}
+	return WithHint(errors.New("there are errors with no time, which --since and --until leave out, in "+andMore(files[0], len(files)-1)),
+		"check that by itself with no time filter, or name its time with --field time=KEY")
+}
+
 // unexamined says why no record was examined, and what the logs do hold. It returns nil if one was.
 func (s *Session) unexamined() error {
 	stats := s.Stats()
@@ -214,6 +235,18 @@ func withFlag(args []string, flag, value string) []string {
 		args = append(args, flag, value)
 	}
 	return args
+}
+
+// NoMatch says what there is to show, for a query that matched nothing.
+func (s *Session) NoMatch(q Query) []Warning {
+	classes := &probe{noun: "classes"}
+	for _, signature := range s.Findings().Period.Signatures {
+		classes.note([]byte(signature.Class))
+	}
+	if q.Class == "" || len(classes.values) == 0 {
+		return nil
+	}
+	return []Warning{{Text: "no record matches --class " + quote.Shell(q.Class), Hint: "the logs have these " + classes.named()}}
 }
 
 // absentServices returns a warning for each of several services that has no record. The others would hide that.

@@ -56,8 +56,8 @@ func (s *Session) openGate(ctx context.Context) (gate *verify.Gate, err error) {
 		if gate = s.gate; gate != nil {
 			return nil
 		}
-		if !s.examined() {
-			return fmt.Errorf("cannot check a report: %w", errUnexamined)
+		if err := s.cannotPass(); err != nil {
+			return fmt.Errorf("cannot check a report: %w", err)
 		}
 		opts, erase := s.withProgress("verifying")
 		defer erase()

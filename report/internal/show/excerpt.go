@@ -2,22 +2,24 @@ package show
 
 import (
 	"cmp"
-	"fmt"
-	"math"
-	"slices"
 
 	"github.com/logtriage/logtriage/ingest"
 )
 
+// maxContext is many screens of neighbours, and bounds the memory they take.
+const maxContext = 1000
+
+// A position says whether a record is a match, or a neighbour on which side of one.
+type position int
+
 const (
-	// maxContext is many screens of neighbours, and bounds the memory they take.
-	maxContext = 1000
-	// maxTraceShown bounds the records of one trace, which are sorted in memory.
-	maxTraceShown = 100_000
+	beforeMatch position = iota
+	atMatch
+	afterMatch
 )
 
-// showRange emits the matches numbered from up to to, and their neighbours.
-func (s *selector) showRange(from, to int64, emit func(Record) error) error {
+// visitRange visits the matches numbered from up to to, and their neighbours.
+func (s *selector) visitRange(from, to int64, visit func(*ingest.Record, position) error) error {
 	if from == to {
 		return nil
 	}
@@ -28,9 +30,9 @@ func (s *selector) showRange(from, to int64, emit func(Record) error) error {
 		err   error
 	)
 	before := lookback{records: make([]ingest.Record, s.query.Context)}
-	show := func(r *ingest.Record, isContext bool) {
+	show := func(r *ingest.Record, p position) {
 		if err == nil {
-			err = emit(s.shown(r, isContext))
+			err = visit(r, p)
 		}
 	}
 	readErr := s.read(func(r *ingest.Record) bool {
@@ -43,16 +45,16 @@ func (s *selector) showRange(from, to int64, emit func(Record) error) error {
 		}
 		switch {
 		case picked && n > from && n <= to:
-			before.drain(func(r *ingest.Record) { show(r, true) })
-			show(r, false)
+			before.drain(func(r *ingest.Record) { show(r, beforeMatch) })
+			show(r, atMatch)
 			after = s.query.Context
 		case after > 0:
-			show(r, true)
+			show(r, afterMatch)
 			after--
 		default:
 			before.keep(r)
 		}
-		return err == nil && (n < to || after > 0)
+		return err == nil && (n < to && !s.pastPlaces(r) || after > 0)
 	})
 	return cmp.Or(err, readErr)
 }
@@ -80,55 +82,4 @@ func (l *lookback) drain(visit func(*ingest.Record)) {
 	for ; l.held > 0; l.held-- {
 		visit(&l.records[(l.next-l.held+len(l.records))%len(l.records)])
 	}
-}
-
-// An excerpt is one match with the neighbours that were read around it.
-type excerpt struct {
-	time    int64
-	records []Record
-}
-
-// showTrace emits a trace's records in time order, and returns their number.
-func (s *selector) showTrace(emit func(Record) error) (int64, error) {
-	var records []Record
-	err := s.showRange(0, math.MaxInt64, func(r Record) error {
-		if len(records) == maxTraceShown {
-			return fmt.Errorf("the trace has more than %d records to show: narrow it with a filter", maxTraceShown)
-		}
-		records = append(records, r)
-		return nil
-	})
-	if err != nil {
-		return 0, err
-	}
-	excerpts := splitExcerpts(records, s.query.Context)
-	slices.SortStableFunc(excerpts, func(a, b excerpt) int { return cmp.Compare(a.time, b.time) })
-	from, to := s.query.page(int64(len(excerpts)))
-	for _, e := range excerpts[from:to] {
-		for _, r := range e.records {
-			if err := emit(r); err != nil {
-				return 0, err
-			}
-		}
-	}
-	return int64(len(excerpts)), nil
-}
-
-// splitExcerpts gives each match the neighbours after it, and those before it
-// that the match before did not take.
-func splitExcerpts(records []Record, context int) []excerpt {
-	var excerpts []excerpt
-	start := 0
-	for i, match := range records {
-		if match.IsContext {
-			continue
-		}
-		end := i + 1
-		for end < len(records) && end <= i+context && records[end].IsContext && records[end].File == match.File {
-			end++
-		}
-		excerpts = append(excerpts, excerpt{match.Time, records[start:end]})
-		start = end
-	}
-	return excerpts
 }

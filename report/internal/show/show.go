@@ -2,11 +2,13 @@
 package show
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
@@ -20,13 +22,18 @@ const (
 	// screen of a raw record, and a few lines of a message.
 	maxShownRaw     = 2000
 	maxShownMessage = 500
+	// maxServiceWidth keeps one long name from pushing every message off the screen.
+	maxServiceWidth = 20
 )
 
 // A Query picks records to show. Those of its selectors that are set must all match.
 type Query struct {
 	Signature string // an id, or a unique prefix of six or more digits
 	Class     string
-	Trace     string // its records come in time order; all others in input order
+	Trace     string         // its records come in time order; all others in input order
+	Places    []ingest.Place // the records that hold any of these lines
+
+	Timeline bool // in time order, and with their stack traces
 
 	Limit   int  // 0 for all
 	Offset  int  // how many to skip, from the end if Tail
@@ -44,6 +51,10 @@ type Record struct {
 	Level                        ingest.Level
 	Service, Class, Message, Raw string
 	IsContext                    bool // a neighbour, not a match
+
+	// For a timeline:
+	Stack        string // the stack trace, without its envelopes
+	ServiceWidth int    // of the column that lines up the services
 }
 
 // Read reads in again and emits the records that q picks. The period must come
@@ -53,7 +64,7 @@ func Read(ctx context.Context, in *ingest.Input, now *aggregate.Period, opts agg
 	if q.Limit < 0 || q.Offset < 0 || q.Context < 0 || q.Context > maxContext {
 		return 0, fmt.Errorf("--limit and --offset cannot be negative, and --context is from 0 to %d", maxContext)
 	}
-	s := &selector{ctx: ctx, in: in, period: now, opts: opts, query: q}
+	s := &selector{ctx: ctx, in: in, period: now, opts: opts, query: q, found: make([]bool, len(q.Places))}
 	s.opts.Read.Workers = 1 // for input order
 	if s.match, err = opts.Filter.Matcher(); err != nil {
 		return 0, err
@@ -63,8 +74,17 @@ func Read(ctx context.Context, in *ingest.Input, now *aggregate.Period, opts agg
 			return 0, err
 		}
 	}
-	if q.Trace != "" {
-		return s.showTrace(emit)
+	if q.Timeline {
+		s.describer = ingest.NewDescriber(opts.Read)
+		for _, service := range now.Services {
+			s.serviceWidth = max(s.serviceWidth, min(utf8.RuneCountInString(service.Name), maxServiceWidth))
+		}
+	}
+	if q.Trace != "" || q.Timeline || len(q.Places) > 0 {
+		if matched, err = s.showGathered(emit); err == nil {
+			err = s.missingPlace()
+		}
+		return matched, err
 	}
 	for _, sig := range now.Signatures {
 		if s.wants(sig) {
@@ -72,7 +92,7 @@ func Read(ctx context.Context, in *ingest.Input, now *aggregate.Period, opts agg
 		}
 	}
 	from, to := q.page(matched)
-	return matched, s.showRange(from, to, emit)
+	return matched, s.visitRange(from, to, func(r *ingest.Record, p position) error { return emit(s.shown(r, p != atMatch)) })
 }
 
 // page returns the first of total matches that q shows, and the first after those.
@@ -116,6 +136,10 @@ type selector struct {
 	query     Query
 	match     *ingest.Matcher
 	signature *aggregate.Signature
+	found     []bool // for each of the query's places
+
+	describer    *ingest.Describer // for a timeline
+	serviceWidth int
 }
 
 func (s *selector) wants(sig *aggregate.Signature) bool {
@@ -129,6 +153,9 @@ func namesClass(name, class string) bool {
 }
 
 func (s *selector) picks(r *ingest.Record) bool {
+	if len(s.query.Places) > 0 && !s.atPlace(r) {
+		return false
+	}
 	if s.query.Trace != "" && string(r.Trace) != s.query.Trace || s.signature != nil && r.Level != s.signature.Level {
 		return false
 	}
@@ -149,7 +176,10 @@ func (s *selector) shown(r *ingest.Record, isContext bool) Record {
 		Time:  r.Time, Level: r.Level, Service: aggregate.Name(r.Service), Class: aggregate.Name(r.Class),
 		Message:   aggregate.Scrub(secrets, "", string(r.Message), maxMessage, !s.opts.NoRedact),
 		Raw:       aggregate.Scrub(secrets, "", string(r.Raw), maxRaw, !s.opts.NoRedact),
-		IsContext: isContext,
+		IsContext: isContext, ServiceWidth: s.serviceWidth,
+	}
+	if s.query.Timeline && (bytes.Contains(r.Raw, []byte("\n")) || bytes.Contains(r.Raw, []byte(`\n`))) {
+		shown.Stack = aggregate.Scrub(secrets, "", s.describer.Stack(r.Raw), maxRaw, !s.opts.NoRedact)
 	}
 	if sig := s.period.SignatureOf(r); sig != nil {
 		shown.Signature = sig.ID

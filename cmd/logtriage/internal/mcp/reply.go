@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -40,7 +41,12 @@ func Fit(budget int, render func(budget int) (string, error)) (string, error) {
 		if err != nil || size <= maxResultBytes {
 			return text, err
 		}
-		budget = int(int64(len(text)) * maxResultBytes / int64(size))
+		if budget == 0 || budget > len(text) {
+			budget = len(text)
+		}
+		if budget = int(int64(budget) * maxResultBytes / int64(size)); budget == 0 {
+			return "", errors.New("the result is too large for a reply")
+		}
 	}
 }
 

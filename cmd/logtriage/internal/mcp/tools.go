@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bytedance/sonic"
+
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report"
 	"github.com/logtriage/logtriage/report/triage"
@@ -36,7 +38,8 @@ func (s *Server) logTools() []Tool {
 	}, {
 		Name: "show",
 		Description: "Return up to 200 redacted records behind a signature, class or trace, one JSON object a line with file and line number. " +
-			"With no selector, any records that pass the filters. Give the paths and filters that triage had, so that ids match.",
+			"With no selector, any records that pass the filters. Give the paths and filters that triage had, so that ids match. " +
+			"A path given as FILE:LINE picks that record. In raw, [message] stands for the message, unless full is set.",
 		Required: []string{"paths"},
 		New: func(*Roots) ([]triage.Option, func(context.Context) (Reply, error)) {
 			c, query := new(triage.Config), new(triage.Query)
@@ -108,6 +111,15 @@ var errReplyFull = errors.New("the reply is full")
 
 func (s *Server) show(ctx context.Context, c triage.Config, query triage.Query) (reply Reply, err error) {
 	query.AtMost(maxRecords, maxContext)
+	c.Inputs = query.TakePlaces(c.Inputs, func(path string) bool {
+		_, err := s.roots.Resolve(path)
+		return err == nil
+	})
+	for i, place := range query.Places {
+		if query.Places[i].File, err = s.roots.Resolve(place.File); err != nil {
+			return reply, err
+		}
+	}
 	session, err := s.scan(ctx, c)
 	if err != nil {
 		return reply, err
@@ -115,13 +127,16 @@ func (s *Server) show(ctx context.Context, c triage.Config, query triage.Query) 
 	if reply.Notes = session.Warnings(); session.ReadNothing() {
 		return reply, errNothingRead
 	}
-	var page recordPage
+	page := recordPage{whole: query.Full}
 	matched, err := session.Show(ctx, query, page.add)
 	note := fmt.Sprintf("%d of %d shown", page.shown, matched)
 	if errors.Is(err, errReplyFull) {
 		note += ": the reply is full, so page with limit and offset"
 	} else if err != nil {
 		return reply, err
+	}
+	if matched == 0 {
+		reply.Notes = append(reply.Notes, session.NoMatch(query)...)
 	}
 	return Reply{page.text.String(), slices.Insert(reply.Notes, 0, triage.Warning{Text: note})}, nil
 }
@@ -130,10 +145,14 @@ func (s *Server) show(ctx context.Context, c triage.Config, query triage.Query) 
 type recordPage struct {
 	text        strings.Builder
 	size, shown int
+	whole       bool // raw keeps the message
 }
 
 func (p *recordPage) add(r triage.Record) error {
 	r.Message, r.Raw = redact.Clip(r.Message, maxValue/4), redact.Clip(r.Raw, maxValue)
+	if !p.whole {
+		r.Raw = withoutMessage(r.Raw, r.Message)
+	}
 	var line strings.Builder
 	if err := report.WriteShown(&line, r, report.JSON, false); err != nil {
 		return err
@@ -146,6 +165,29 @@ func (p *recordPage) add(r triage.Record) error {
 		p.shown++
 	}
 	return nil
+}
+
+// withoutMessage takes the message out of a raw record, where it may be in JSON, or in parts such as a text and an error.
+func withoutMessage(raw, message string) string {
+	const mark = "[message]"
+	message = strings.TrimSuffix(message, "…")
+	for _, parts := range [][]string{{message}, strings.Split(message, ": ")} {
+		before := raw
+		for _, part := range parts {
+			if len(part) <= len(mark) {
+				continue
+			}
+			if !strings.Contains(raw, part) {
+				quoted, _ := sonic.MarshalString(part) // a string always can be
+				part = quoted[1 : len(quoted)-1]
+			}
+			raw = strings.Replace(raw, part, mark, 1)
+		}
+		if raw != before {
+			break
+		}
+	}
+	return raw
 }
 
 func (s *Server) verify(ctx context.Context, c triage.Config, given string) (reply Reply, err error) {
