@@ -27,7 +27,7 @@ const longAfter = 100
 
 // looseTools are read from a single line that any script may print on its way, so
 // their errors do not show that the run is understood.
-var looseTools = []string{"cc", "ld", "make", "ci"}
+var looseTools = []string{"cc", "ld", "make", "ci", "docker"}
 
 // stoppedRuns are the exit statuses that shells give a meaning.
 var stoppedRuns = map[int]string{
@@ -72,7 +72,11 @@ func choose(r *tools.Result, exitCode *int) []*tools.Finding {
 		end.Kind, end.Standing, end.Message = tools.Infrastructure, tools.Reported, fmt.Sprintf("exit status %d: %s", status, stoppedRuns[status])
 		found = append(found, end)
 	case len(found) == 0:
-		return widened(r, slices.Concat(signs, guesses(r.Passages, end, nil)))
+		shown := slices.Concat(signs, guesses(r.Passages, end, nil))
+		if len(signs) == 0 && len(shown) > 0 && status != 0 {
+			r.Classify(shown[0])
+		}
+		return widened(r, shown)
 	}
 	for _, f := range found {
 		if f.Kind == tools.Timeout && f.Code == "" {
@@ -87,7 +91,9 @@ func doubts(r *tools.Result, found []*tools.Finding, end *tools.Finding) []*tool
 	if len(end.Excerpt) == 0 {
 		return nil
 	}
-	isLoose := !slices.ContainsFunc(found, func(f *tools.Finding) bool { return !slices.Contains(looseTools, f.Tool) || f.System != "" })
+	isLoose := !slices.ContainsFunc(found, func(f *tools.Finding) bool {
+		return !slices.Contains(looseTools, f.Tool) && !tools.IsFormat(f.Tool) || f.System != ""
+	})
 	isOutlived := end.Kind == tools.Unknown && outlived(found, end)
 	// A CI job may go on after a step fails, and one step's errors do not explain another.
 	explained := map[int]bool{}

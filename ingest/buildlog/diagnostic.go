@@ -77,3 +77,6 @@ func (d *Diagnostic) Lines() (first, last int) {
 	}
 	return d.Excerpt[0].Number, d.Excerpt[len(d.Excerpt)-1].Number
 }
+
+// IsGuess reports whether d is a passage that no rule read. Its kind, if it has one, is a guess too.
+func (d *Diagnostic) IsGuess() bool { return d.Tool == "unknown" || d.Kind == UnknownError }

@@ -39,6 +39,7 @@ func TestWhetherARunPassed(t *testing.T) {
 		{"success, then a failure", "ok  \texample.com/a\t0.1s\n" + compileError, nil, false, true, ""},
 		{"success, then silence in the next tool", "added 3 packages in 1s\n> jest\n", nil, false, false, "exit status is unknown"},
 		{"a failure, then success", "fatal: cannot fetch\n" + filler + "BUILD SUCCESSFUL in 2s\n", nil, false, false, "exit status is unknown"},
+		{"a complaint, then success", "cp: cannot stat x\nBUILD SUCCESSFUL in 2s\n", nil, false, false, "exit status is unknown"},
 		{"a summary of both", "Tests:       1 failed, 2 passed, 3 total\n", nil, false, true, ""},
 		{"tests built but not run", "    Finished `test` profile [unoptimized] target(s) in 2s\n", nil, false, false, "exit status is unknown"},
 		{"success and its closing words", "Tests:       3 passed, 3 total\nTime:        1 s\nRan all test suites.\n", nil, true, false, "exit status is unknown"},

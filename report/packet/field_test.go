@@ -104,3 +104,17 @@ func TestTheFocusedCommandKeepsWhatMakesTheTestExist(t *testing.T) {
 		}
 	}
 }
+
+func TestAPacketFromTheFirstReleaseStillMatches(t *testing.T) {
+	previous, err := ReadPrevious(fieldFile(t, "go-benchmark.v1.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	log, err := buildlog.Read(t.Context(), fieldFile(t, "go-benchmark.log"), buildlog.Options{ExitCode: new(1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := New(blame.Assess(log, blame.Evidence{}), Options{Previous: previous}).doc.Progress.String(); got != "0 fixed, 1 remaining, 0 new" {
+		t.Error(got)
+	}
+}

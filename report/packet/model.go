@@ -57,7 +57,7 @@ var mentionedFile = sync.OnceValue(func() *regexp.Regexp {
 // packet is as it was, with a note.
 func (p *Packet) Explain(ctx context.Context, m *model.Model) error {
 	doc := &p.doc
-	if len(doc.Candidates) == 0 || len(doc.Candidates) == 1 && doc.Candidates[0].Kind != buildlog.UnknownError {
+	if len(doc.Candidates) == 0 || len(doc.Candidates) == 1 && !doc.Candidates[0].guessed {
 		return nil
 	}
 	shown := p.shownLines()
@@ -184,7 +184,7 @@ func (doc *document) accept(claim candidate, cited []buildlog.Line) {
 	where := source{doc.Diagnostics[0].Source.Artifact, cited[0].Number, cited[len(cited)-1].Number}
 	at := 0
 	for i, c := range doc.Candidates {
-		if c.Kind == buildlog.UnknownError && !c.FromModel {
+		if c.guessed {
 			continue
 		}
 		at = i + 1

@@ -107,7 +107,7 @@ func (doc *document) add(c *blame.Candidate, id, logName string) {
 	}
 	doc.Candidates = append(doc.Candidates, candidate{
 		Kind: e.Kind, Summary: describe(c), Evidence: doc.Diagnostics[lead].Source.String(), Files: files, Confidence: c.Confidence,
-		DiagnosticID: doc.Diagnostics[lead].ID, ClusterID: id, Count: c.Count, Strategy: strategy(c),
+		DiagnosticID: doc.Diagnostics[lead].ID, ClusterID: id, Count: c.Count, Strategy: strategy(c), guessed: e.IsGuess(),
 	})
 }
 

@@ -57,6 +57,8 @@ type candidate struct {
 	Strategy     string        `json:"recommendedStrategy"`
 	FromModel    bool          `json:"fromModel,omitempty"`
 	Explanation  string        `json:"modelExplanation,omitempty"`
+
+	guessed bool // no parser read it
 }
 
 type diagnostic struct {

@@ -30,7 +30,7 @@ func identity(d *buildlog.Diagnostic) string {
 	case d.File != "" && d.Certain:
 		// The masker would make 'a' and 'b' one missing name.
 		return strings.Join([]string{string(d.Kind), d.File, shifting().ReplaceAllString(d.Message, "$1$2")}, "\x00")
-	case d.Kind == buildlog.UnknownError && len(d.Excerpt) > 0:
+	case d.IsGuess() && len(d.Excerpt) > 0:
 		return cluster.Template(d) + "\x00" + cluster.Template(&buildlog.Diagnostic{Message: d.Excerpt[len(d.Excerpt)-1].Text})
 	}
 	return string(d.Kind) + "\x00" + cluster.Template(d)

@@ -33,7 +33,11 @@ func (c *changes) correlate(d *buildlog.Diagnostic) *Error {
 	}
 	best := &Error{Diagnostic: d, Correlation: Unknown, Reason: "nothing links it to the patch"}
 	var links []func(*buildlog.Diagnostic) *Error
-	switch d.Kind {
+	kind := d.Kind
+	if d.IsGuess() { // a guess is linked by its place alone, whatever it looks like
+		kind = buildlog.UnknownError
+	}
+	switch kind {
 	case buildlog.InfrastructureError:
 	case buildlog.DependencyError, buildlog.PluginError, buildlog.PolicyError, buildlog.ModuleSelectionError:
 		links = append(links, c.byManifest, c.byNewImport)

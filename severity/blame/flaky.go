@@ -81,7 +81,7 @@ func (r *retries) excuses(e *Error) []string {
 	}
 	var reasons []string
 	for i, run := range r.runs {
-		passed := run.Passed && (e.Test != "" || isCodeFailure(e.Kind) || e.Kind == buildlog.UnknownError)
+		passed := run.Passed && (e.Test != "" || isCodeFailure(e.Kind) || e.IsGuess())
 		if passed || e.Test != "" && !r.failed[i][testID(e.Diagnostic)] && couldShow(run, e.Diagnostic) {
 			reasons = append(reasons, fmt.Sprintf("it passed on rerun %d", i+1))
 			break

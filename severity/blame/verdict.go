@@ -74,7 +74,7 @@ func (e *Error) settle(evidence Evidence) {
 		e.PatchRelated = new(false)
 	case e.Confidence >= firmLink:
 		e.PatchRelated = new(true)
-	case e.Kind == buildlog.DependencyError && evidence.Patch != nil && e.Confidence < weakLink:
+	case e.Kind == buildlog.DependencyError && !e.IsGuess() && evidence.Patch != nil && e.Confidence < weakLink:
 		e.PatchRelated = new(false)
 	case !isCodeFailure(e.Kind) && e.Kind != buildlog.DependencyError || !e.Certain:
 	case e.Confidence < weakLink && len(signsOfFlakiness(e.Diagnostic)) > 0: // one clean baseline says little

@@ -15,9 +15,10 @@ var (
 
 // cargoState follows one test binary.
 type cargoState struct {
-	unsettled []*Finding // panics of tests whose result is not known: a test may panic on purpose
-	failed    []*Finding // failures whose binary has not been named yet
-	passed    bool       // the output that follows is of tests that passed
+	unsettled  []*Finding // panics of tests whose result is not known: a test may panic on purpose
+	failed     []*Finding // failures whose binary has not been named yet
+	quotedFrom int        // the first line of the output that is quoted from the tests; 0 if none is
+	passed     bool       // the output that follows is of tests that passed
 }
 
 func cargoTestRules() []rule {
@@ -33,6 +34,9 @@ func cargoTestRules() []rule {
 func (s *scan) rustTestFailure(text string) int {
 	f := Finding{Kind: Runtime, Tool: "cargo test", Test: rustTest.first(text)}
 	end := s.until(1, func(raw string) bool { return hasPrefix(raw, "---- ", "failures:", "successes:", "test ", "error: ") })
+	if f.Test != "" {
+		s.cargo.quotedFrom = cmp.Or(s.cargo.quotedFrom, s.window[s.at].No)
+	}
 	if s.cargo.passed {
 		return end
 	}
@@ -107,7 +111,13 @@ func (s *scan) rustTestResults(text string) int {
 				s.reportRustTest(Finding{Kind: Runtime, Tool: "cargo test", Test: s.line(k), Message: "the test failed without a panic"}, k, k+1)
 			}
 		}
-		c.failed, c.unsettled = append(c.failed, c.unsettled...), nil
+		// A test of a compiler prints that compiler's errors, on past the end of what was read with it.
+		for _, f := range s.result.Findings[s.steps.firstFinding:] {
+			if f.Tool != "cargo test" && c.quotedFrom > 0 && f.Start() > c.quotedFrom {
+				f.Standing = Warning
+			}
+		}
+		c.failed, c.unsettled, c.quotedFrom = append(c.failed, c.unsettled...), nil, 0
 		return end
 	}
 	return 0

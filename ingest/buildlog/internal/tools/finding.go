@@ -119,6 +119,7 @@ type Result struct {
 
 	Tail      []lines.Line // the end of the first CI step that failed, or else of the log
 	stepEnds  []int        // the last lines of the first few steps that failed
+	command   string       // of that step, or else of the run, in lower case
 	Phase     string       // the last task, goal or test to start before that
 	ExitCode  int          // as a CI service or make reported it; 0 if none did
 	Failed    bool         // some wrapper or summary line says that the build failed

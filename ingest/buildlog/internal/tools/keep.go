@@ -39,6 +39,9 @@ func (s *scan) keep(f Finding, cited []lines.Line) *Finding {
 	}
 	if f.Standing == Reported {
 		s.jvm.explained = true
+		if w := s.steps.wrapper; w != nil && f.Tool != w.Tool {
+			w.Standing, s.steps.wrapper = Warning, nil
+		}
 	}
 	if !s.admit(&f) {
 		return nil

@@ -6,7 +6,7 @@ func mochaRules() []rule {
 	return []rule{{[]string{" failing$"}, (*scan).mocha}}
 }
 
-var mochaHeading = lazy(`^  \d+\) (.+)`)
+var mochaHeading = lazy(`^  \d+\)(?: |$)`)
 
 // mocha reads the numbered failures under "2 failing". Each has its suites and its
 // name, a line each up to a colon, and then its error.

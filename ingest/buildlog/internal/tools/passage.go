@@ -69,7 +69,7 @@ func (s *scan) passage(text string) int {
 		return 0
 	}
 	score := s.score(text)
-	if score >= emphatic {
+	if program, _, _ := strings.Cut(text, " "); score >= emphatic || score > 0 && strings.HasSuffix(program, ":") { // as in "cp: cannot stat"
 		s.outcome.troubleAt = cmp.Or(s.outcome.troubleAt, line.No)
 	}
 	if score <= 0 || line.No <= p.covered && score <= p.last {
@@ -97,6 +97,9 @@ func (s *scan) passage(text string) int {
 // score weighs the current line by its words, its colour and its form.
 func (s *scan) score(text string) int {
 	score := weigh(text)
+	if s.window[s.at].Flagged && text != "" && !isStepEnd(text) {
+		return max(score, outright)
+	}
 	if s.window[s.at].Warned {
 		score = min(score-emphatic, mention)
 	}

@@ -72,6 +72,8 @@ func (s *scan) pytestFailure(text string) int {
 		if f.Message = trim(s.raw(said)[1:]); strings.HasPrefix(f.Message, "File ") {
 			f.Message = trim(s.raw(last - 1)[1:])
 		}
+	} else if strings.HasPrefix(f.Test, "[doctest] ") {
+		return s.doctest(f, trace, end)
 	} else if last = s.traceback(&f, 1, trace); last < 0 { // nor is it --tb=native
 		return 0
 	} else {
@@ -82,6 +84,22 @@ func (s *scan) pytestFailure(text string) int {
 	}
 	classifyPython(&f)
 	s.pytestTraced(f.Test, s.keep(f, s.span(max(said-2, 0), max(min(last+2, trace), 1))))
+	return end
+}
+
+// doctest reads an example that failed. Its report, up to offset trace, ends with its place.
+func (s *scan) doctest(f Finding, trace, end int) int {
+	from := s.until(1, func(raw string) bool { return hasPrefix(raw, "Expected", "Differences", "UNEXPECTED EXCEPTION") })
+	last := s.until(from, func(raw string) bool { return contains(raw, ": DocTestFailure", ": UnexpectedException") })
+	if last >= trace {
+		return 0
+	}
+	f.Kind, f.Message = Assertion, s.joined(from, last)
+	if f.Frame, _, _ = cutLocation(s.line(last)); hasPrefix(s.raw(from), "UNEXPECTED") {
+		f.Kind, f.Message = Runtime, s.line(from)
+	}
+	s.pytestTraced(f.Test[len("[doctest] "):], nil)
+	s.report(f, max(from-1, last+1-maxCited), last+1)
 	return end
 }
 

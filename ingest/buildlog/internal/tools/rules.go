@@ -32,7 +32,7 @@ var ruleTable = sync.OnceValue(func() table {
 		tscRules(), jestRules(), vitestRules(), nodeTestRules(), mochaRules(), eslintRules(), prettierRules(),
 		bundlerRules(), npmRules(),
 		pytestRules(), pythonRules(), cargoTestRules(), cargoRules(), gccRules(),
-		policyRules(), signRules(), outcomeRules(), passageRules(),
+		formatRules(), dockerRules(), policyRules(), signRules(), outcomeRules(), passageRules(),
 	)
 	cues := make([][]string, len(rules))
 	for i, r := range rules {

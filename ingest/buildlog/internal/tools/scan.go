@@ -83,7 +83,7 @@ func (s *scan) advance(end int) {
 				break
 			}
 		}
-		if taken == 0 && s.turnsRed() {
+		if taken == 0 && (s.turnsRed() || s.window[s.at].Flagged) {
 			s.passage(trim(text))
 		}
 		s.at = min(s.at+max(taken, 1), len(s.window))

@@ -15,6 +15,7 @@ var (
 		"service unavailable", "bad gateway", "gateway timeout", "gateway time-out", "too many requests", "toomanyrequests",
 		"status code 50", "status code: 50", "500 internal server error", "certificate has expired", "certificate verify failed",
 		"401 unauthorized", "403 forbidden", "status code 401", "status code: 401", "status code 403", "status code: 403",
+		"returned error: 50", "returned error: 401", "returned error: 403", "(http 50", "(http 401", "(http 403", "unexpected http response: 5", "rate limit exceeded",
 	}
 	resourcePhrases = []string{
 		"no space left on device", "enospc", "disk quota exceeded", "cannot allocate memory", "out of memory", "outofmemoryerror",
@@ -24,7 +25,9 @@ var (
 	machinePhrases = []string{
 		": command not found", "is not recognized as an internal or external command", "cannot connect to the docker daemon",
 		"runner has received a shutdown signal", "lost communication with the server", "java_home is not", "java_home is set to an invalid",
-		"executable file not found in",
+		"executable file not found in", "resource not accessible by", "bad credentials", "input required and not supplied",
+		"permission denied (publickey", "authentication failed for", "could not read username for", "pull access denied",
+		"username and password required", "unable to locate credentials", "could not load credentials",
 	}
 )
 
@@ -78,7 +81,13 @@ func signRules() []rule {
 // sign notes such a phrase. Only the last few count: a build that went on for
 // long after one has survived it.
 func (s *scan) sign(text string) int {
-	s.passages.noteSign(Finding{Kind: Infrastructure, Standing: Sign, Tool: "system", Message: text}, s.span(0, 1))
+	from := 0
+	if earlier := s.passages.signLines; len(earlier) > 0 { // signs close together tell of one failure
+		if gap := s.window[s.at].No - earlier[0].No; gap < passageLines {
+			from = -gap
+		}
+	}
+	s.passages.noteSign(Finding{Kind: Infrastructure, Standing: Sign, Tool: "system", Message: text}, s.span(from, 1))
 	return 0
 }
 

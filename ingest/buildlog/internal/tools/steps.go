@@ -15,7 +15,9 @@ type steps struct {
 	failed       bool // some step has failed
 	endedAt      int  // the line at which the latest one did
 	phase        string
-	headed       bool // the log has the settings that GitHub Actions lists under a step's name
+	command      string   // the first line of the current step's script
+	wrapper      *Finding // a runner's report of a failure, which any tool's own error under it replaces
+	headed       bool     // the log has the settings that GitHub Actions lists under a step's name
 }
 
 // maxSteps is how many failed steps are told apart: as many as a packet has room for.
@@ -88,37 +90,45 @@ func (s *scan) stepEnd(text string) int {
 // An action, unlike a script, fails with no status: just an error among its last words.
 func (s *scan) stepStart(text string) int {
 	title, isRun := strings.CutPrefix(text, "##[group]Run ")
-	if isRun && !s.isStepHeading(title) {
-		return 1
+	heading := 1
+	if isRun {
+		if heading = s.stepHeading(title); heading == 0 {
+			return 1
+		}
 	}
 	s.outcome.jobEnded = !isRun
 	if slices.ContainsFunc(s.span(-closingLines, 0), func(l lines.Line) bool { return l.Flagged && l.No > s.steps.endedAt }) {
 		s.failStep(0)
 	}
 	s.passStep()
-	return 1
+	s.steps.command = ownText(strings.ToLower(title))
+	s.golang.listing = contains(s.joined(0, heading), "gofmt", "goimports", "gofumpt", "go fmt")
+	return heading
 }
 
-// isStepHeading tells the runner's "Run" group, which holds the step's script and
-// settings, from one that a script has opened around its own output.
-func (s *scan) isStepHeading(title string) bool {
+// stepHeading measures the runner's "Run" group, which quotes the step's script and is none
+// of its output. It is 0 for a group that a script has opened around its own output.
+func (s *scan) stepHeading(title string) int {
 	// The line that ends a group is dropped, and leaves a gap in the numbers.
 	inGroup := func(k int) bool {
 		return s.has(k) && s.window[s.at+k].No == s.window[s.at].No+k && !hasPrefix(s.raw(k), "##[group]")
 	}
-	k := 1
-	for ; k < lookAhead && inGroup(k); k++ {
-		if hasPrefix(s.raw(k), "shell: ") || k == 1 && (s.raw(k) == "with:" || s.raw(k) == "env:") {
-			s.steps.headed = true
-			return true
-		}
+	end, hasSettings := 1, false
+	for ; end < lookAhead && inGroup(end); end++ {
+		hasSettings = hasSettings || hasPrefix(s.raw(end), "shell: ") || end == 1 && (s.raw(end) == "with:" || s.raw(end) == "env:")
 	}
-	if isAction := !strings.Contains(title, " ") && contains(title, "@", "/.github/"); isAction {
-		return true
-	}
+	isClosed := end < lookAhead && s.has(end) && s.window[s.at+end].No > s.window[s.at].No+end
+	s.steps.headed = s.steps.headed || hasSettings
+	switch isAction := !strings.Contains(title, " ") && contains(title, "@", "/.github/"); {
+	case hasSettings && isClosed:
+		return end
+	case hasSettings || isAction:
+		return 1
 	// In a log without the settings, only a group that closes around some output is a script's.
-	isClosed := k < lookAhead && s.has(k) && s.window[s.at+k].No > s.window[s.at].No+k
-	return !s.steps.headed && (k == 1 || !isClosed || s.line(1) == title)
+	case !s.steps.headed && (end == 1 || !isClosed || s.line(1) == title):
+		return 1
+	}
+	return 0
 }
 
 // prompt ends the step before a command that Travis CI has timed. It stops at
@@ -162,6 +172,7 @@ func (r *Result) StepOf(f *Finding) int {
 // keepTail keeps the lines before offset end as the end of the failed run.
 func (s *scan) keepTail(end int) {
 	s.result.Tail = ownLines(trimBlank(s.span(-lookBehind, end)), lookBehind+1, lookBehind*maxText)
+	s.result.command = cmp.Or(s.steps.command, s.command)
 	s.result.Phase = ownText(cmp.Or(s.golang.running, s.steps.phase))
 }
 

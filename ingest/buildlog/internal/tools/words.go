@@ -39,7 +39,7 @@ var wordWeights = []struct {
 	{emphatic, []string{
 		"error:", "exception:", " failed$", " failed:", " failed.", " failed!", "failed to ", "failed with ", "failure:", " fail$", "[fail",
 		"aborted", "aborting", "^diff --git", "^offenses:", "but got", "but was", "but found", "^expected", "timed out", "core dumped",
-		"... error$", "^stack traceback:", "^execution halted", "died at ", ": cannot ", ": permission denied$", ": c: ", ": w: ", ": e: ",
+		"... error$", "^stack traceback:", "^execution halted", "died at ", ": c: ", ": w: ", ": e: ",
 	}},
 	{mention, []string{
 		// The spaces keep out names such as http-errors and Text.Error.
