@@ -20,7 +20,7 @@ func safeArguments(command []string) []string {
 				arg = pair[len(flag):]
 			}
 		}
-		args[i] = safe(arg)
+		args[i] = redact.Safe(arg)
 	}
 	return args
 }

@@ -180,7 +180,7 @@ func linesIn(shown []buildlog.Line, match []string) []buildlog.Line {
 // accept attaches a claim to the parsed error that it is about. Otherwise it
 // becomes a candidate, after the parsed ones and before the mere passages.
 func (doc *document) accept(claim candidate, cited []buildlog.Line) {
-	summary := redact.Clip(safe(claim.Summary), maxModelText)
+	summary := redact.Clip(redact.Safe(claim.Summary), maxModelText)
 	where := source{doc.Diagnostics[0].Source.Artifact, cited[0].Number, cited[len(cited)-1].Number}
 	at := 0
 	for i, c := range doc.Candidates {

@@ -34,15 +34,15 @@ type Options struct {
 // New makes the packet for an assessment.
 func New(a *blame.Assessment, opts Options) *Packet {
 	doc := document{
-		Schema: schema, Profile: safe(cmp.Or(opts.Profile, "default")), Notice: notice, Verdict: a.Verdict, ExitCode: a.Log.ExitCode,
+		Schema: schema, Profile: redact.Safe(cmp.Or(opts.Profile, "default")), Notice: notice, Verdict: a.Verdict, ExitCode: a.Log.ExitCode,
 		Notes:   slices.Concat(a.Log.Notes, opts.Notes),
 		Metrics: metrics{Lines: a.Log.Lines, Found: a.Log.Dropped, Clusters: len(a.Candidates), Redactions: a.Log.Redactions},
 	}
 	logName := "log"
 	for i, file := range opts.Artifacts {
-		doc.Artifacts = append(doc.Artifacts, artifactRef{safe(file.Path), file.Size, file.Whole, file.Size > 0})
+		doc.Artifacts = append(doc.Artifacts, artifactRef{redact.Safe(file.Path), file.Size, file.Whole, file.Size > 0})
 		if i == 0 {
-			logName = safe(filepath.Base(file.Path))
+			logName = redact.Safe(filepath.Base(file.Path))
 		}
 	}
 	if len(opts.Artifacts) > 1 && !opts.Artifacts[0].Whole {
@@ -171,9 +171,4 @@ func plural(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
-}
-
-func safe(text string) string {
-	text, _ = redact.Text(text)
-	return redact.Printable(text)
 }

@@ -119,7 +119,7 @@ func TestEveryBudgetIsKeptOrRefused(t *testing.T) {
 	p := packetOf(t, log.String(), 1, Options{})
 	for _, format := range formats {
 		fitted := false
-		for budget := 100; budget < 3*defaultBudget; budget += 100 + budget/8 {
+		for budget := 100; budget < 3*DefaultBudget; budget += 100 + budget/8 {
 			out, err := p.Render(format, budget)
 			if errors.Is(err, errBudget) && !fitted && budget < 2<<10 {
 				continue
@@ -134,7 +134,7 @@ func TestEveryBudgetIsKeptOrRefused(t *testing.T) {
 				t.Errorf("in %d bytes the counts do not add up: %s", budget, out)
 			}
 		}
-		if out := render(t, p, format); len(out) > defaultBudget {
+		if out := render(t, p, format); len(out) > DefaultBudget {
 			t.Errorf("%s is %d bytes by default", format, len(out))
 		}
 	}
@@ -298,7 +298,7 @@ func FuzzPacket(f *testing.F) {
 		_, _ = ReadPrevious(strings.NewReader(log)) // it must not crash
 		p := packetOf(t, log, int(status), Options{})
 		for _, format := range formats {
-			if out := render(t, p, format); len(out) > defaultBudget || strings.ContainsAny(out, "\x1b\r\x00") {
+			if out := render(t, p, format); len(out) > DefaultBudget || strings.ContainsAny(out, "\x1b\r\x00") {
 				t.Errorf("%s: %q", format, out)
 			}
 		}

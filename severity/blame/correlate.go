@@ -55,13 +55,8 @@ func (c *changes) correlate(d *buildlog.Diagnostic) *Error {
 		}
 	}
 	// The patch's file names have not been through the log's reader.
-	best.Reason, best.Origin.File = safe(best.Reason), safe(best.Origin.File)
+	best.Reason, best.Origin.File = redact.Safe(best.Reason), redact.Safe(best.Origin.File)
 	return best
-}
-
-func safe(text string) string {
-	text, _ = redact.Text(text)
-	return redact.Printable(text)
 }
 
 func link(d *buildlog.Diagnostic, how Correlation, confidence float64, origin buildlog.Place, format string, args ...any) *Error {
