@@ -27,6 +27,7 @@ PATIENCE_SECONDS = 600
 # Stands in for the binary: it numbers the scans of shards, and stalls one of them for good.
 WRAPPER = """#!/bin/sh
 case "$*" in *shard-*)
+    echo "$*" >{scans}.args
     n=1
     while ! mkdir {scans}/$n 2>/dev/null; do n=$((n + 1)); done
     if [ $n = {stalled} ]; then
@@ -70,6 +71,34 @@ class PlanTest(unittest.TestCase):
             [(str(root / "a"), 5), (str(root / "odd"), 2), (str(root / "missing"), 0)],
         )
 
+    def test_an_input_is_left_out_of_the_baseline(self) -> None:
+        root = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (root / "today").write_text("1")
+        (root / "yesterday").write_text("12")
+        self.assertEqual(
+            triage.list_inputs([str(root / "today")], [str(root)]),
+            ([(str(root / "today"), 1)], [(str(root / "yesterday"), 2)]),
+        )
+
+
+class OutputTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.path = Path(self.enterContext(tempfile.TemporaryDirectory()), "report")
+
+    def test_only_a_report_may_be_replaced(self) -> None:
+        sample = HERE / "../../testdata/incident.jsonl"
+        self.assertFalse(triage.may_replace(str(sample)))
+        binary = self.path.with_name("logtriage")
+        subprocess.run(["go", "build", "-o", binary, "../logtriage"], cwd=HERE, check=True)
+        for kind in ("text", "markdown", "json", "html"):
+            self.path.write_bytes(subprocess.check_output([binary, "--format", kind, sample]))
+            self.assertTrue(triage.may_replace(str(self.path)), kind)
+
+    def test_a_failure_keeps_the_earlier_report(self) -> None:
+        self.assertEqual(triage.write_report(["cat"], b"good", str(self.path)), 0)
+        self.assertEqual(triage.write_report(["false"], b"", str(self.path)), 1)
+        self.assertEqual((self.path.read_bytes(), self.path.stat().st_mode & 0o777), (b"good", 0o600))
+
 
 class ClusterTest(unittest.TestCase):
     def setUp(self) -> None:
@@ -93,7 +122,8 @@ class ClusterTest(unittest.TestCase):
         self.wrapper.chmod(0o755)
 
     def submit(self, *args: str) -> subprocess.Popen[bytes]:
-        command = ["spark-submit", "--master", "local-cluster[2,1,1024]", "--conf", "spark.ui.enabled=false"]
+        command = ["spark-submit", "--master", "local-cluster[2,2,1024]", "--conf", "spark.ui.enabled=false"]
+        command += ["--conf", "spark.task.cpus=2", "--name", "nightly-triage"]
         command += [str(HERE / "triage.py"), "--binary", str(self.wrapper), *args]
         loopback = {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "127.0.0.1"}
         with open(self.root / "log", "wb") as log:
@@ -130,6 +160,8 @@ class ClusterTest(unittest.TestCase):
         self.kill_stalled_executor(job)
         self.assertEqual(job.wait(PATIENCE_SECONDS), triage.EXIT_TROUBLE, self.spark_log())
 
+        self.assertIn("--workers=2 ", self.scans.with_suffix(".args").read_text())
+        self.assertIn("Submitted application: nightly-triage", self.spark_log())
         self.assertIn("Lost executor", self.spark_log())
         self.assertGreater(len(list(self.scans.iterdir())), SHARDS, "no task was retried")
         self.assertIn(f"logtriage: {self.logs / 'shard-0.core'}: binary file", self.spark_log())

@@ -8,7 +8,6 @@ and on every executor.
 """
 
 import argparse
-import contextlib
 import heapq
 import math
 import os
@@ -20,8 +19,9 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO
 
-from pyspark import RDD, SparkConf, SparkContext, SparkFiles
+from pyspark import RDD, SparkContext, SparkFiles
 
 # A task of this size takes seconds: long beside Spark's overhead, and cheap to retry.
 TASK_BYTES = 4 << 30
@@ -32,11 +32,20 @@ FAN_IN = 32
 
 EXIT_TROUBLE = 2
 
+# How each format of the report opens. Only such a file may be replaced by --output.
+REPORT_OPENING = re.compile(
+    rb'\{"schema":"logtriage\.|# Triage of |(?i:<!doctype html>)(?s:.*)logtriage|[^\n]*\s[\d,]+ records?  '
+)
+OPENING_BYTES = 1 << 16
+
 # logtriage's flags, by the step that gets them.
 WINDOW_FLAGS = ("since", "until")
 READ_FLAGS = ("level", "service", "where", "grep", "field", "tz")
 REPORT_FLAGS = ("format", "budget", "bucket", "fail-on", "save")
 REPORT_SWITCHES = ("json", "all")
+SEVERITIES = ("info", "low", "medium", "high", "critical")
+
+Files = list[tuple[str, int]]  # each with its size
 
 
 @dataclass(frozen=True)
@@ -117,10 +126,44 @@ def merge_level(snapshots: RDD[tuple[int, bytes]], scanner: Scanner, fan_in: int
     return regrouped.groupByKey(groups).mapValues(scanner.merge)
 
 
-def tally(spark: SparkContext, paths: Sequence[str], scanner: Scanner, args: argparse.Namespace) -> bytes:
-    """Return the snapshots of paths, merged down to a few and joined end to end."""
-    absolute = [os.path.abspath(path) for path in paths]
-    files = list(list_files(absolute, set())) or [(absolute[0], 0)]
+def list_inputs(inputs: Sequence[str], baseline: Sequence[str]) -> tuple[Files, Files]:
+    """Return the files of the inputs, and those of the baseline that are no input."""
+    seen: set[tuple[int, int]] = set()
+    files = list(list_files(map(os.path.abspath, inputs), seen)) or [(os.path.abspath(inputs[0]), 0)]
+    return files, list(list_files(map(os.path.abspath, baseline), seen))
+
+
+def may_replace(path: str) -> bool:
+    """Report whether path is free, empty or an earlier report."""
+    if not os.path.isfile(path):
+        return not os.path.isdir(path)
+    with open(path, "rb") as file:
+        opening = file.read(OPENING_BYTES)
+    return not opening or REPORT_OPENING.match(opening) is not None
+
+
+def write_report(command: Sequence[str], snapshots: bytes, path: str | None) -> int:
+    """Run the last step. A file at path is replaced only by a whole report, which only its owner can read."""
+
+    def run(output: IO[bytes] | None) -> int:
+        return subprocess.run(command, input=snapshots, stdout=output, check=False).returncode
+
+    if path is None:
+        return run(None)
+    if os.path.exists(path) and not os.path.isfile(path):
+        with open(path, "wb") as device:
+            return run(device)
+    path = os.path.realpath(path)
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(path)) as scratch:
+        with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as draft:
+            status = run(draft.file)
+        if 0 <= status <= EXIT_TROUBLE and os.path.getsize(draft.name) > 0:
+            os.replace(draft.name, path)
+    return status
+
+
+def tally(spark: SparkContext, files: Files, scanner: Scanner, args: argparse.Namespace) -> bytes:
+    """Return the snapshots of files, merged down to a few and joined end to end."""
     tasks = plan_tasks(files, args.tasks or spark.defaultParallelism)
     snapshots = spark.parallelize(list(enumerate(tasks)), len(tasks)).mapValues(scanner.scan)
     while snapshots.getNumPartitions() > args.fan_in:
@@ -154,6 +197,12 @@ def parse_args(argv: Sequence[str]) -> argparse.Namespace:
         parser.error("--fan-in must be 2 or more, and --tasks cannot be negative")
     if not all(re.match(r"\d{4}[-/]|@", time) for time in args.since + args.until):
         parser.error("--since and --until need a date: each task would read 30m or 02:30 by its own clock")
+    if any(level.lower() not in SEVERITIES for level in vars(args)["fail-on"]):
+        parser.error("--fail-on takes one of " + ", ".join(SEVERITIES))
+    if args.output and not os.path.isdir(os.path.dirname(os.path.abspath(args.output))):
+        parser.error(f"the folder of --output {args.output} does not exist")
+    if args.output and not may_replace(args.output):
+        parser.error(f"--output would replace {args.output}, which is not a report")
     binary = shutil.which(args.binary)
     if binary is None:
         parser.error(f"cannot find the program {args.binary}: name it with --binary")
@@ -167,28 +216,34 @@ def main(argv: Sequence[str]) -> int:
     report = [args.binary, *by, *passed_on(args, REPORT_FLAGS)]
     report += [f"--{name}" for name in REPORT_SWITCHES if vars(args)[name]]
 
-    # A mistyped flag should fail now, not after the scan.
+    # A mistyped flag should fail now, not after the scan. --fail-on would refuse the empty input.
     trial = subprocess.run(
-        [*report, *window, *read, "--save=-"], input=b"", stdout=subprocess.DEVNULL, check=False
+        [*(flag for flag in report if not flag.startswith("--fail-on=")), *window, *read, "--save=-"],
+        input=b"",
+        capture_output=True,
+        check=False,
     )
     if trial.returncode != 0:
+        sys.stderr.buffer.write(trial.stderr)
         return trial.returncode
 
-    conf = SparkConf().setIfMissing("spark.app.name", "logtriage")
-    with (
-        open(args.output, "wb") if args.output else contextlib.nullcontext() as output,
-        tempfile.TemporaryDirectory() as scratch,
-    ):
-        with SparkContext(conf=conf) as spark:
+    files, baseline_files = list_inputs(args.inputs, args.baseline)
+    if args.baseline and not baseline_files:
+        print("logtriage: the baseline has no file that is not also an input", file=sys.stderr)
+        return EXIT_TROUBLE
+
+    with tempfile.TemporaryDirectory() as scratch:
+        # Only a running context knows what spark-submit was given: a SparkConf made before it is empty.
+        with SparkContext() as spark:
             spark.addFile(args.binary)
-            workers = int(conf.get("spark.task.cpus", "1"))
+            workers = int(spark.getConf().get("spark.task.cpus", "1"))
             scanner = Scanner(os.path.basename(args.binary), workers, read, by)
-            snapshots = tally(spark, args.inputs, replace(scanner, read_flags=[*window, *read]), args)
-            if args.baseline:
+            snapshots = tally(spark, files, replace(scanner, read_flags=[*window, *read]), args)
+            if baseline_files:
                 baseline = Path(scratch, "baseline")
-                baseline.write_bytes(tally(spark, args.baseline, replace(scanner, merge_flags=[]), args))
+                baseline.write_bytes(tally(spark, baseline_files, replace(scanner, merge_flags=[]), args))
                 report.append(f"--baseline={baseline}")
-        return subprocess.run([*report, "-"], input=snapshots, stdout=output, check=False).returncode
+        return write_report([*report, "-"], snapshots, args.output)
 
 
 if __name__ == "__main__":
