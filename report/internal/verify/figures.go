@@ -52,6 +52,9 @@ func (r *reading) test(f *faults, c prose.Claim) outcome {
 	if c.Kind == prose.Duration || c.Kind == prose.Measure {
 		return untested
 	}
+	if r.counts.classes.counts[r.statements[c.Statement].Tokens[c.Start].Text] > 0 {
+		c.Sure = false // the number may be the class of that name
+	}
 	if !c.Sure && c.Kind == prose.Number {
 		r.credit(c)
 	}

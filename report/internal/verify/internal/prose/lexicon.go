@@ -45,7 +45,7 @@ var wordsBySense = map[sense]string{
 		"severity critical high medium low fatal level confidence trend ongoing utc window period incident outage trouble failing " +
 		"second sec minute min hour hr",
 	links | record: "record records occurrence occurrences event events error errors time times instance instances hit hits entry entries " +
-		"case cases failure failures line lines exception exceptions timeouts message messages warning warnings",
+		"occasions case cases failure failures line lines exception exceptions timeouts message messages warning warnings",
 	foreign: "deploy deploys deployed deployment release released rollout rollback rolled restart restarts restarted reboot rebooted retry retries " +
 		"retried retrying attempt attempts attempted page paged pages alerted alerts alarm acknowledged fix fixed mitigated resolved " +
 		"declared noticed detected investigated escalated ticket meeting review migration job backup cron config change changed " +
@@ -53,7 +53,7 @@ var wordsBySense = map[sense]string{
 	supposes: "if should would could unless whenever alert threshold thresholds target goal slo budget exceeds exceed recommend recommended " +
 		"will must ensure consider verify confirm not",
 	elsewhere: "baseline yesterday usual usually normal normally typical typically previous previously prior earlier week weeks month " +
-		"against versus vs compared expected due historical historically",
+		"against versus vs compared expected historical historically",
 	oblique:         "after before unlike than by from followed following follows behind despite besides beside like to of with alongside preceded preceding",
 	joins:           "and but while whereas then when because although though after before once so where as",
 	narrows:         "first last another further additional extra more initial final each every per busiest worst burst bursts batch batches wave waves episode episodes sample samples sampled",

@@ -39,6 +39,8 @@ func (c *clause) nounAfter(f Figure) noun {
 		}
 		plural := strings.HasSuffix(t.Text, "s")
 		switch {
+		case t.Text == "s" && t.Gap == Glued: // a plural outside the code span
+			found.kind = recordNoun
 		case t.Gap == Wide || !t.IsWord() || t.startsWithDigit() || c.known[found.end] && !c.services[found.end]:
 			return found
 		case t.is(record):
@@ -77,12 +79,12 @@ func (c *clause) tieQuantity(i int) {
 		claim.about(c.names[n : last+1])
 		slices.Reverse(claim.Subjects)
 		claim.Sure, claim.Direct = counts, direct
-		if claim.Value == 0 && claim.spelled { // "no DiskFull errors reached a customer"
-			claim.Sure = counts && c.unknownWords(noun.end, c.phrase(claim.Figure).end) == 0
+		if claim.Value <= 1 && claim.spelled { // "no DiskFull errors reached a customer", or one as an example
+			claim.Sure = counts && (claim.Value == 0 || In("only just", at(c.Tokens, claim.Start-1).Text)) && c.unknownWords(noun.end, c.phrase(claim.Figure).end) == 0
 		}
 		return
 	}
-	bare := counts && !claim.spelled && c.takesBareCount(claim.Start)
+	bare := counts && !claim.spelled && c.takesBareCount(claim.Start) && !c.isRatio(i)
 	if len(earlier) > 0 {
 		from := earlier[len(earlier)-1].End
 		claim.about(earlier)
@@ -92,6 +94,9 @@ func (c *clause) tieQuantity(i int) {
 		claim.Sure = claim.Direct && (named || bare) || named && !c.says(from, claim.Start, foreign) && !c.says(noun.end, noun.end+1, foreign)
 	} else {
 		claim.Sure = c.inherit(claim) && (named || bare && c.says(claim.Start-2, claim.Start, links))
+	}
+	if claim.Kind == Rate && !claim.Direct && c.says(claim.Start-maxNesting, claim.Start, record) {
+		claim.Sure = false // "the error rate" may be that of all classes
 	}
 	// "117 charges failed with PaymentTimeout"
 	if n := c.nameFrom(claim.End); n < len(c.names) && !c.hasOwnCount(n) && (!claim.Direct || !claim.Sure || c.repeats(i)) {
@@ -144,7 +149,7 @@ func (c *clause) nameAfter(i int, noun noun, earlier []Name) (n int, direct bool
 	switch {
 	case between.start == between.end:
 		return -1, false
-	case c.onlyOf(between.start, between.end, "of for class type the"), noun.kind == noNoun && c.onlyOf(between.start, between.end, "were was are"):
+	case c.onlyOf(between.start, between.end, "of for class type the"), c.onlyOf(between.start, between.end, "were classified as") && noun.kind == recordNoun, noun.kind == noNoun && c.onlyOf(between.start, between.end, "were was are"):
 		return n, true
 	case c.onlyOf(between.start, between.end, "were was are from with as of them all ( : class type") && noun.kind == recordNoun && (len(earlier) == 0 || c.repeats(i) || !c.onlyOf(earlier[len(earlier)-1].End, f.Start, "( : had with")):
 		return n, false
@@ -167,11 +172,17 @@ func (c *clause) hasOwnCount(n int) bool {
 func (c *clause) isLabelled(i int) bool {
 	if In(": = of was is | x ×", at(c.Tokens, i-1).Text) {
 		if In("x ×", c.Tokens[i-1].Text) {
-			return true
+			return !at(c.Tokens, i-2).isDigits()
 		}
 		i--
 	}
 	return In("count total occurrences errors records n", at(c.Tokens, i-1).Text) && !c.known[i-1]
+}
+
+// isRatio reports whether the i-th figure is a term of "7 to 1", "4 × 30" or the score "9/10".
+func (c *clause) isRatio(i int) bool {
+	next, then := at(c.Tokens, c.claims[i].End), at(c.Tokens, c.claims[i].End+1)
+	return In("to × x", next.Text) && then.isDigits() || next.Text == "/" && then.Text == "10"
 }
 
 // takesBareCount reports whether what stands before token i lets a number with no noun be a count.
@@ -187,5 +198,5 @@ func (c *clause) takesBareCount(i int) bool {
 	case In("to", before.Text):
 		return In("came comes amounted rose climbed grew", at(c.Tokens, i-2).Text)
 	}
-	return !In("in on from by since of the a an and or returned returning level severity id signature", before.Text)
+	return !In("x × in on from by since of the a an and or returned returning level severity id signature", before.Text)
 }

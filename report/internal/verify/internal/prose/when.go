@@ -195,8 +195,9 @@ func (c *clause) scope(i int, tabled bool) {
 	if n := c.nameFrom(claim.Start) - 1; n >= 0 && noun.name < 0 && !In("for", at(c.Tokens, c.names[n].End).Text) {
 		claim.Part = claim.Part || c.isPlace(c.names[n].End, Rate) // "DiskFull on db-2: 12"
 	}
+	claim.Part = claim.Part || In("or", before.Text) // "2 or 3"
 	// The 870 of "46 of the 870 errors" is some whole, and not the name's.
-	if noun.name < 0 && i > 0 && c.claims[i-1].Kind != Clock && c.onlyOf(c.claims[i-1].End, claim.Start, "of out the all errors records") && c.claims[i-1].End < claim.Start {
+	if noun.name < 0 && i > 0 && c.claims[i-1].Kind != Clock && c.onlyOf(c.claims[i-1].End, claim.Start, "of out the its their all errors records") && c.claims[i-1].End < claim.Start {
 		claim.Sure = false
 	}
 }
