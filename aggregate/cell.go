@@ -8,14 +8,14 @@ import (
 	"github.com/logtriage/logtriage/ingest"
 )
 
-// An origin is a file on a labelled source.
-type origin struct{ label, file string }
+// A logFile is a file on a labelled machine.
+type logFile struct{ label, file string }
 
 // A stamp is when and where a record was written.
 type stamp struct {
 	time int64
 	line int64
-	from *origin
+	from *logFile
 }
 
 func (s stamp) place() ingest.Place {
@@ -50,8 +50,8 @@ type cell struct {
 	samples []pick // lowest hash first
 	detail  *detail
 	leaf    *leaf
-	service string
-	text    int64 // records that were plain text
+	service string // a name, or a pathService
+	text    int64  // records that were plain text
 }
 
 // A detail says how much each cell of a table keeps.

@@ -36,9 +36,13 @@ func Group(t, baseline *Tally) (now, before *Period) {
 	}
 	families := signature.Families(keys)
 
-	now = readOut(t, leaves, families[:len(leaves)])
+	now = readOut(t, newNames(t.sources), leaves, families[:len(leaves)])
 	if baseline != nil {
-		before = readOut(baseline, baselineLeaves, families[len(leaves):])
+		sources := baseline.sources
+		if baseline == t.earlier {
+			sources = t.sources
+		}
+		before = readOut(baseline, newNames(sources), baselineLeaves, families[len(leaves):])
 	}
 	return now, before
 }
@@ -46,14 +50,18 @@ func Group(t, baseline *Tally) (now, before *Period) {
 // A grouping is a Period under construction.
 type grouping struct {
 	*Period
-	window  window
-	streams map[*cell]*Stream
+	names *names
+	// serviceBar is the highest hash of a service that no leaf counts among Other. Those above it are flooded.
+	serviceBar uint64
+	flooded    map[string]bool
+	window     window
+	streams    map[*cell]*Stream
 }
 
-func readOut(t *Tally, leaves []*leaf, families []signature.Leaf) *Period {
+func readOut(t *Tally, n *names, leaves []*leaf, families []signature.Leaf) *Period {
 	g := grouping{
-		Period:  &Period{Stats: t.stats, Filtered: t.filtered, tally: t, byLeaf: map[*leaf]*Signature{}},
-		streams: map[*cell]*Stream{},
+		Period: &Period{Stats: t.stats, Filtered: t.filtered, tally: t, byLeaf: map[*leaf]*Signature{}},
+		names:  n, serviceBar: lowestServiceBar(leaves), flooded: map[string]bool{}, streams: map[*cell]*Stream{},
 	}
 	g.count(t)
 
@@ -69,8 +77,12 @@ func readOut(t *Tally, leaves []*leaf, families []signature.Leaf) *Period {
 	})
 	var wg sync.WaitGroup
 	wg.Go(func() { g.Traces = g.traces(t.traces) })
-	g.Services, g.Failures = g.services(lowestServiceBar(leaves)), g.traces(t.failures)
+	g.Services, g.Failures = g.services(), g.traces(t.failures)
+	g.addInstances(t.instances)
 	wg.Wait()
+	for _, s := range slices.SortedFunc(slices.Values(t.sources), compareSources) {
+		g.Sources = append(g.Sources, Source{s.label, s.file, s.records, s.first, s.last, s.zoneless, s.offset})
+	}
 	if t.by != nil {
 		g.By = t.by.readOut()
 	}
@@ -112,7 +124,8 @@ func (g *grouping) signature(family signature.Leaf, leaves []*leaf) *Signature {
 	for _, l := range leaves {
 		g.byLeaf[l] = sig
 		for _, c := range l.sortedCells() {
-			service := serviceWithin(c.service, bar)
+			service := g.names.service(serviceWithin(c.service, bar))
+			g.flooded[service] = g.flooded[service] || serviceWithin(c.service, g.serviceBar) == Other
 			byService[service] = append(byService[service], c)
 			all = append(all, c)
 		}
@@ -184,10 +197,8 @@ func (g *grouping) samples(from []weighedSample) []Sample {
 	})
 	samples := make([]Sample, len(from))
 	for i, p := range from {
-		samples[i] = Sample{
-			Place: p.at.place(), Time: p.time, Trace: string(p.trace),
-			Message: p.details.Message, Fields: p.details.Fields, Duration: p.details.Duration, Weight: p.weight,
-		}
+		samples[i] = Sample{Place: p.at.place(), Details: p.details, Time: p.time, AtStart: p.atStart, Trace: string(p.trace), Weight: p.weight}
+		samples[i].Instance = g.names.instance(p.instance)
 		g.Redactions += int64(strings.Count(p.details.Message, redact.Mark))
 		for _, f := range p.details.Fields {
 			g.Redactions += int64(strings.Count(f.Value, redact.Mark))
@@ -207,11 +218,14 @@ func sumStreams(streams []*Stream, level ingest.Level) Series {
 	return Sum(series...)
 }
 
-func (g *grouping) services(bar uint64) []*Service {
+func (g *grouping) services() []*Service {
 	byName := map[string]*Service{}
 	for _, sig := range g.Signatures {
 		for _, stream := range sig.Streams {
-			name := serviceWithin(stream.Service, bar)
+			name := stream.Service
+			if g.flooded[name] {
+				name = Other
+			}
 			if byName[name] == nil {
 				byName[name] = &Service{Name: name}
 			}
@@ -229,13 +243,39 @@ func (g *grouping) services(bar uint64) []*Service {
 	return slices.SortedFunc(maps.Values(byName), func(a, b *Service) int { return cmp.Compare(a.Name, b.Name) })
 }
 
+// addInstances names the instances, joins those of one name, and gives them to their services.
+func (g *grouping) addInstances(table instanceTable) {
+	byName := map[writer]*instance{}
+	for _, in := range table.All() {
+		w := writer{g.names.service(in.service), g.names.instance(in.instance)}
+		if byName[w] == nil {
+			byName[w] = &instance{}
+		}
+		byName[w].merge(in)
+	}
+	for _, w := range slices.SortedFunc(maps.Keys(byName), func(a, b writer) int { return cmp.Compare(a.instance, b.instance) }) {
+		i, found := slices.BinarySearchFunc(g.Services, w.service, func(s *Service, name string) int { return cmp.Compare(s.Name, name) })
+		if !found {
+			continue
+		}
+		in, s := byName[w], g.Services[i]
+		out := &Instance{Name: w.instance, Node: in.node, Records: in.records, Errors: in.errors, Activity: in.activity}
+		out.Activity.Slots = slices.DeleteFunc(out.Activity.Slots, func(s Slot) bool { return !g.window.holds(s.First) })
+		slices.SortStableFunc(in.versions, func(a, b version) int { return a.first.compare(b.first) })
+		for _, v := range in.versions {
+			out.Versions = append(out.Versions, Version{v.name, g.timeInWindow(v.first), v.first.place()})
+		}
+		s.Instances, s.Activity = append(s.Instances, out), s.Activity.plus(out.Activity)
+	}
+}
+
 func (g *grouping) traces(sample traceSample) []Trace {
 	traces := make([]Trace, 0, sample.Len())
 	for _, t := range sample.All() {
 		events := make([]Event, 0, len(t.events))
 		for _, e := range t.events {
 			if g.timeInWindow(e.at) != ingest.NoTime {
-				events = append(events, Event{Place: e.at.place(), Time: e.at.time, Stream: g.streams[e.cell.current()]})
+				events = append(events, Event{Place: e.at.place(), Time: e.at.time, Stream: g.streams[e.cell.current()], Duration: float64(e.millis)})
 			}
 		}
 		if len(events) > 0 {
@@ -269,6 +309,13 @@ func (g *grouping) coarsened(leaves []*leaf) []string {
 	note(blurred, "too many distinct templates: %d records are under coarsened ones, with "+wildcard+" where they differ")
 	note(otherClasses, "too many distinct classes: %d records are counted under the class "+Other)
 	note(otherServices, "too many distinct services or templates: %d records are counted under the service "+Other)
+	if g.tally.instances.Full() {
+		unlisted := g.Records
+		for _, in := range g.tally.instances.All() {
+			unlisted -= in.records
+		}
+		note(unlisted, "too many distinct instances: those of %d records are not listed")
+	}
 	if g.By != nil {
 		note(g.By.Rest.Records, "too many distinct --by values: those of %d records are not listed, and the number of values is an estimate")
 	}

@@ -22,6 +22,7 @@ var start = time.Date(2026, 3, 9, 20, 47, 3, 0, time.UTC)
 type entry struct {
 	at                                            time.Time
 	level, service, class, message, trace, tenant string
+	pod, version, millis                          string
 }
 
 func (e entry) String() string {
@@ -32,7 +33,7 @@ func (e entry) String() string {
 	var pairs []string
 	for _, f := range [][2]string{
 		{"ts", ts}, {"level", e.level}, {"service", e.service}, {"error_class", e.class},
-		{"message", e.message}, {"trace_id", e.trace}, {"tenant", e.tenant},
+		{"message", e.message}, {"trace_id", e.trace}, {"tenant", e.tenant}, {"pod", e.pod}, {"version", e.version}, {"duration_ms", e.millis},
 	} {
 		if f[1] != "" {
 			pairs = append(pairs, fmt.Sprintf("%q:%q", f[0], f[1]))
@@ -115,22 +116,25 @@ func dump(tally *aggregate.Tally) string {
 	var b strings.Builder
 	stats := p.Stats
 	stats.FastPath = 0
-	fmt.Fprintln(&b, stats, p.Records, p.Filtered, p.Text, p.Untimed, p.OutOfWindow, p.Redactions, p.From, p.To, p.By, p.Coarsened)
+	fmt.Fprintln(&b, stats, p.Records, p.Filtered, p.Text, p.Untimed, p.OutOfWindow, p.Redactions, p.From, p.To, p.By, p.Coarsened, p.Sources)
 	for _, sig := range p.Signatures {
 		fmt.Fprintln(&b, sig.ID, sig.Level, sig.Class, sig.Template, sig.Count, sig.Evidence, sig.Series)
 		for _, s := range sig.Streams {
 			fmt.Fprintln(&b, " ", s.Service, s.Count, s.Evidence, s.Earliest, s.Sampled, s.Series)
 			for _, x := range s.Samples {
-				fmt.Fprintln(&b, "   ", x.Place, x.Time, x.Message, x.Trace, x.Fields, x.Duration, x.Weight)
+				fmt.Fprintln(&b, "   ", x.Place, x.Time, x.Details, x.Trace, x.AtStart, x.Weight)
 			}
 		}
 	}
 	for _, s := range p.Services {
-		fmt.Fprintln(&b, s.Name, s.Records, s.Errors, s.Series, s.ErrorSeries)
+		fmt.Fprintln(&b, s.Name, s.Records, s.Errors, s.Series, s.ErrorSeries, s.Activity)
+		for _, in := range s.Instances {
+			fmt.Fprintln(&b, " ", *in)
+		}
 	}
 	for _, trace := range slices.Concat(p.Traces, p.Failures) {
 		for _, e := range trace.Events {
-			fmt.Fprintln(&b, trace.ID, e.Place, e.Time, e.Stream.Signature.ID, e.Stream.Service)
+			fmt.Fprintln(&b, trace.ID, e.Place, e.Time, e.Stream.Signature.ID, e.Stream.Service, e.Duration)
 		}
 	}
 	return b.String()

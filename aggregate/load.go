@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/logtriage/logtriage/aggregate/internal/wire"
 	"github.com/logtriage/logtriage/ingest"
@@ -11,7 +12,8 @@ import (
 
 const (
 	// maxCount is far above any real count, and low enough that sums cannot overflow.
-	maxCount = 1 << 48
+	maxCount  = 1 << 48
+	maxStatus = 999
 	// maxSecond bounds the Unix seconds that a record's time can fall in.
 	maxSecond = math.MaxInt64/1_000_000_000 + 1
 )
@@ -21,29 +23,54 @@ const (
 type decoder struct {
 	*wire.Decoder
 	tally   *Tally
-	filter  *ingest.Filter
+	version int
+	keeps   func(ingest.Level, string) bool
 	remask  bool
-	cells   []*cell // in the order written; nil where the filter left one out
-	origins map[origin]*origin
+	cells   []*cell // in the order written; nil where one was left out
+	files   map[logFile]*logFile
+
+	instanceKeys map[string]string // as written, and as names
 }
 
-// decode returns the tally in body, less what filter's level and services leave out.
-func decode(body []byte, filter *ingest.Filter) (*Tally, error) {
-	t := newTally("", true)
-	d := &decoder{Decoder: wire.NewDecoder(body), tally: t, filter: filter, origins: map[origin]*origin{}}
-	d.remask = d.Int() != signature.MaskerVersion
-	d.scans()
+// newDecoder reads the start of a body, as far as its sources if its format has them.
+func newDecoder(body []byte, version int) *decoder {
+	d := &decoder{Decoder: wire.NewDecoder(body), tally: newTally("", true), version: version, files: map[logFile]*logFile{}, instanceKeys: map[string]string{}}
+	if d.remask = d.Int() != signature.MaskerVersion; version > 1 {
+		d.sources()
+	}
+	return d
+}
+
+// decode returns the tally, with only the cells whose level and service key keeps accepts.
+func (d *decoder) decode(keeps func(ingest.Level, string) bool) (*Tally, error) {
+	t := d.tally
+	d.keeps = keeps
+	var scans []scanV1
+	if d.version == 1 {
+		scans = d.scansV1()
+	}
 	d.stats()
 	t.filtered = d.count()
 	for _, tab := range t.tables() {
 		d.limits(tab)
 	}
 	d.each(d.leaf)
+	if d.version > 1 {
+		d.each(d.instance)
+	}
 	d.traces(t.traces)
 	d.traces(t.failures)
 	d.breakdown()
 	if err := d.Err(); err != nil {
 		return nil, wire.Damaged(err)
+	}
+	if d.version == 1 {
+		t.migrateV1(scans)
+	}
+	if t.instances.Len() == 0 { // format 1 has none, and they are not counted by level
+		for c := range t.allCells {
+			t.instances.merge(instanceOfCell(c))
+		}
 	}
 	return t, nil
 }
@@ -57,13 +84,43 @@ func (d *decoder) each(item func()) {
 
 func (d *decoder) count() int64 { return d.Between(0, maxCount) }
 
-func (d *decoder) scans() {
+func (d *decoder) sources() {
 	d.each(func() {
-		var s scanID
-		s.digest.Hi, s.digest.Lo = d.Word(), d.Word()
-		s.label, s.filters = d.String(), d.String()
-		d.tally.scans = append(d.tally.scans, s)
+		d.tally.sources = append(d.tally.sources, &source{
+			logFile: logFile{d.String(), d.String()}, first: d.Int(), last: d.Int(), records: d.count(), bytes: d.count(), head: d.Word(),
+			filter: filterID{d.String(), d.Word()}, zoneless: d.Bool(), offset: d.Between(-day, day),
+		})
 	})
+}
+
+func (d *decoder) instance() {
+	in := &instance{writer: writer{serviceKey([]byte(d.String())), d.instanceKey()}, node: Name([]byte(d.String())), records: d.count()}
+	in.errors = d.Between(0, in.records)
+	d.each(func() { in.noteVersion(version{Name([]byte(d.String())), d.stamp(0)}) })
+	series := d.series(in.records)
+	in.activity = Activity{series.Width, make([]Slot, len(series.Buckets))}
+	for i, b := range series.Buckets {
+		s := &in.activity.Slots[i]
+		*s = Slot{Bucket: b, Errors: d.Between(0, b.Count), Requests: d.Between(0, b.Count)}
+		s.Failed = d.Between(0, s.Requests)
+		for bin := range s.Durations {
+			s.Durations[bin] = uint32(d.Between(0, math.MaxUint32))
+		}
+	}
+	if d.OK() && d.keeps(ingest.Debug, in.service) {
+		d.tally.instances.merge(in)
+	}
+}
+
+func (d *decoder) instanceKey() string {
+	key := d.String()
+	if !strings.HasPrefix(key, pathMark) {
+		if d.instanceKeys[key] == "" {
+			d.instanceKeys[key] = Name([]byte(key))
+		}
+		return d.instanceKeys[key]
+	}
+	return key
 }
 
 func (d *decoder) stats() {
@@ -92,11 +149,11 @@ func (d *decoder) leaf() {
 	}
 	key := leafOf(level, class, template, nil)
 	d.each(func() {
-		service, c := Name([]byte(d.String())), d.cell()
+		service, c := serviceKey([]byte(d.String())), d.cell()
 		if !d.OK() {
 			return
 		}
-		if level < d.filter.Level || len(d.filter.Services) > 0 && !slices.Contains(d.filter.Services, service) {
+		if !d.keeps(level, service) {
 			d.tally.filtered += c.count
 			d.cells = append(d.cells, nil)
 			return
@@ -113,7 +170,7 @@ func (d *decoder) cell() *cell {
 	unsampled := c.count
 	d.each(func() {
 		p := pick{d.Word(), d.sample(c.earliest.time, unsampled)}
-		d.Require(len(c.samples) == 0 || p.hash > c.samples[len(c.samples)-1].hash)
+		d.Require(len(c.samples) == 0 || p.hash >= c.samples[len(c.samples)-1].hash)
 		c.samples = append(c.samples, p)
 		unsampled -= p.copies
 	})
@@ -127,10 +184,10 @@ func (d *decoder) place() ingest.Place {
 
 func (d *decoder) stamp(base int64) stamp {
 	time, p := base+d.Int(), d.place()
-	from := d.origins[origin{p.Label, p.File}]
+	from := d.files[logFile{p.Label, p.File}]
 	if from == nil {
-		from = &origin{p.Label, p.File}
-		d.origins[*from] = from
+		from = &logFile{p.Label, p.File}
+		d.files[*from] = from
 	}
 	return stamp{time: time, line: p.Line, from: from}
 }
@@ -160,6 +217,12 @@ func (d *decoder) sample(base, maxCopies int64) *sample {
 	d.each(func() {
 		s.details.Fields = append(s.details.Fields, ingest.Field{Key: d.String(), Value: d.String()})
 	})
+	if d.version > 1 {
+		s.instance, s.atStart, s.details.Status = d.instanceKey(), d.Bool(), int(d.Between(0, maxStatus))
+		for _, text := range s.texts() {
+			*text = d.String()
+		}
+	}
 	return s
 }
 
@@ -168,7 +231,12 @@ func (d *decoder) traces(s traceSample) {
 		hash, id := d.Word(), []byte(d.String())
 		var last int64
 		d.each(func() {
-			e := event{at: d.stamp(last), hash: d.Word()}
+			e := event{at: d.stamp(last), millis: -1}
+			if d.version == 1 {
+				d.Word() // a hash of the record
+			} else {
+				e.millis = math.Float32frombits(uint32(d.Between(0, math.MaxUint32)))
+			}
 			if i := d.Between(0, int64(len(d.cells)-1)); d.OK() && d.cells[i] != nil {
 				e.cell = d.cells[i]
 				s.add(hash, id, e)

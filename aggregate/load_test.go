@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/logtriage/logtriage/aggregate/internal/wire"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/signature"
 )
@@ -22,13 +23,17 @@ func smallTally(t testing.TB) *Tally {
 	return tally
 }
 
+func decode(body []byte, version int) (*Tally, error) {
+	return newDecoder(body, version).decode(func(ingest.Level, string) bool { return true })
+}
+
 func TestLeavesOfAnotherMaskerAreMaskedAgain(t *testing.T) {
 	tally := smallTally(t)
 	errors := tally.sortedLeaves()[1]
 	masked := errors.Template
 	errors.Template = "order 7 failed"
 	for masker, want := range map[int]string{signature.MaskerVersion: errors.Template, signature.MaskerVersion - 1: masked} {
-		loaded, err := decode(tally.encode(masker), &ingest.Filter{})
+		loaded, err := decode(tally.encode(masker), wire.Version)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -41,15 +46,16 @@ func TestLeavesOfAnotherMaskerAreMaskedAgain(t *testing.T) {
 // FuzzSnapshot starts inside the checksum, which would turn nearly all input away.
 func FuzzSnapshot(f *testing.F) {
 	tally := smallTally(f)
-	f.Add(tally.encode(signature.MaskerVersion))
+	f.Add(tally.encode(signature.MaskerVersion), false)
 	tally.problems.startFlood()
-	f.Add(tally.encode(signature.MaskerVersion + 1))
-	f.Fuzz(func(t *testing.T, body []byte) {
-		first, err := decode(body, &ingest.Filter{})
+	f.Add(tally.encode(signature.MaskerVersion+1), false)
+	f.Add([]byte{2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x80, 4, 16, 0, 0, 0x80, 1, 4, 0, 0, 0, 0, 0, 0}, true)
+	f.Fuzz(func(t *testing.T, body []byte, version1 bool) {
+		first, err := decode(body, map[bool]int{true: 1, false: wire.Version}[version1])
 		if err != nil {
 			return
 		}
-		again, err := decode(first.encode(signature.MaskerVersion), &ingest.Filter{})
+		again, err := decode(first.encode(signature.MaskerVersion), wire.Version)
 		if err != nil {
 			return // sums of counts near the limit
 		}

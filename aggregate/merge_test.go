@@ -71,6 +71,7 @@ func TestMergeEqualsOneScan(t *testing.T) {
 					service: word(rng.IntN(min(kinds, 3))), class: strings.Repeat("Boom", rng.IntN(min(kinds, 2))),
 					message: fmt.Sprintf("user %s lost %d items", word(rng.IntN(kinds)), rng.IntN(3)),
 					trace:   fmt.Sprint("t", rng.IntN(traces)), tenant: word(rng.IntN(20)),
+					pod: word(rng.IntN(3 * kinds)), version: fmt.Sprint("1.0.", rng.IntN(12)), millis: fmt.Sprint(rng.IntN(5000)),
 				}
 				switch rng.IntN(100) {
 				case 0:

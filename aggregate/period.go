@@ -26,6 +26,7 @@ type Period struct {
 
 	Signatures []*Signature // by ID
 	Services   []*Service   // by name; records that name none are under ""
+	Sources    []Source     // by label and file
 
 	// Traces is a uniform sample of the traces, with their earliest events.
 	// Failures is one of the traces that hold an error, with only the errors.
@@ -66,6 +67,34 @@ type Service struct {
 	Series          Series
 	ErrorSeries     Series
 	Streams         []*Stream // by signature ID
+
+	Instances []*Instance // by name; records that name none are under ""
+	Activity  Activity    // of them all
+}
+
+// An Instance is the pod, container, process or host that wrote some of a service's records.
+type Instance struct {
+	Name, Node      string
+	Records, Errors int64
+	Versions        []Version // in the order in which they appeared
+	Activity        Activity
+}
+
+// A Version is a version of a program, with the earliest record that names it.
+type Version struct {
+	Name string
+	Time int64 // Unix nanoseconds, or ingest.NoTime
+	ingest.Place
+}
+
+// A Source is one log.
+type Source struct {
+	Label, File string
+	Records     int64 // before any filter
+	First, Last int64 // Unix nanoseconds, or ingest.NoTime
+	// Zoneless says that its times name no zone, and were read as Offset seconds east of UTC.
+	Zoneless bool
+	Offset   int64
 }
 
 // A Stream is the records of one signature from one service.
@@ -83,12 +112,11 @@ type Stream struct {
 // A Sample is a record picked by its hash, which is as good as at random.
 type Sample struct {
 	ingest.Place
-	Time     int64 // Unix nanoseconds, or ingest.NoTime
-	Message  string
-	Trace    string
-	Fields   []ingest.Field // the scalar fields that have no role
-	Duration float64        // milliseconds; negative if the record has none
-	Weight   float64        // how many records it stands for; a stream's weights sum to its Count
+	ingest.Details
+	Time    int64 // Unix nanoseconds, or ingest.NoTime
+	AtStart bool  // Time is when its request began, not when it ended
+	Trace   string
+	Weight  float64 // how many records it stands for; a stream's weights sum to its Count
 }
 
 // A Trace is the timed records that share a trace or request id, in time order.
@@ -100,8 +128,9 @@ type Trace struct {
 // An Event is one record of a trace.
 type Event struct {
 	ingest.Place
-	Time   int64 // Unix nanoseconds
-	Stream *Stream
+	Time     int64 // Unix nanoseconds
+	Stream   *Stream
+	Duration float64 // milliseconds; negative if the record has none
 }
 
 // A Breakdown counts records by the value of one key.

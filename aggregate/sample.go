@@ -13,7 +13,8 @@ const (
 	// samples are pushed out again, so parsing is put off where that is cheap.
 	maxKeptRaw = 2048
 	// A sample is an example, not a copy: these many bytes of a value are kept.
-	maxSampleMessage = 400
+	maxSampleMessage = 600
+	maxSampleNote    = 240
 	maxSampleValue   = 120
 	// redactionLookahead is how far past a cut redaction reads, so that it
 	// recognises a secret that starts before the cut.
@@ -28,30 +29,54 @@ type pick struct {
 	*sample
 }
 
-// A sample is a record, and stands for all records identical to it.
+// A sample is one record.
 type sample struct {
-	at      stamp // of the earliest copy
-	copies  int64
-	trace   []byte
-	raw     []byte // empty once parsed into details
-	details ingest.Details
-	secrets redact.Secrets // of the whole record, while details still show them
+	at       stamp
+	copies   int64  // 1, but in format 1, which kept identical records as one
+	instance string // a name, or a pathInstance
+	atStart  bool   // the time is that of its request's start
+	trace    []byte
+	raw      []byte // empty once parsed into details
+	details  ingest.Details
+	secrets  redact.Secrets // of the whole record, while details still show them
+}
+
+func (p pick) before(hash uint64, at stamp) bool {
+	return p.hash < hash || p.hash == hash && p.at.compare(at) <= 0
+}
+
+// sampleHash orders records as if at random. It reads none of their text, so a snapshot's hashes give no secret away.
+func sampleHash(r *ingest.Record) uint64 {
+	const golden, other = 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93
+	h := uint64(r.Time) * golden
+	if r.Time%1e9 == 0 || r.Time == ingest.NoTime || r.Inherited { // many records share such a time
+		h += uint64(r.Line) * other
+	}
+	h = (h ^ h>>32) * other
+	return (h ^ h>>32) * golden
 }
 
 // offer adds r to c's samples. Its hash must not be above c.bar.
-func (c *cell) offer(hash uint64, at stamp, r *ingest.Record, reader *sampleReader) {
-	i := c.placeOf(hash)
-	if i < len(c.samples) && c.samples[i].hash == hash {
-		c.samples[i].addCopies(at, 1)
+func (c *cell) offer(hash uint64, at stamp, instance string, r *ingest.Record, reader *sampleReader) {
+	last := len(c.samples) - 1
+	full := last+1 == c.detail.samples
+	if full && c.samples[last].before(hash, at) {
 		return
 	}
+	i := c.placeOf(hash)
+	for i <= last && c.samples[i].before(hash, at) {
+		i++
+	}
 	var s *sample
-	if last := len(c.samples) - 1; last+1 == c.detail.samples {
+	if full {
 		s, c.samples = c.samples[last].sample, c.samples[:last]
 	} else {
 		s = new(sample)
 	}
-	*s = sample{at: at, copies: 1, trace: append(s.trace[:0], r.Trace[:min(len(r.Trace), maxRawName)]...), raw: s.raw[:0]}
+	*s = sample{
+		at: at, copies: 1, instance: instance, atStart: r.StampedAtStart,
+		trace: append(s.trace[:0], r.Trace[:min(len(r.Trace), maxRawName)]...), raw: s.raw[:0],
+	}
 	if len(r.Raw) <= maxKeptRaw {
 		s.raw = append(s.raw, r.Raw...)
 	} else {
@@ -76,23 +101,12 @@ func (c *cell) placeOf(hash uint64) int {
 	return i
 }
 
-func (s *sample) addCopies(at stamp, n int64) {
-	s.copies += n
-	if at.compare(s.at) < 0 {
-		s.at = at
-	}
-}
-
 func (c *cell) mergeSamples(other []pick) {
 	x, y := c.samples, other
 	merged := make([]pick, 0, min(len(x)+len(y), c.detail.samples))
 	for len(x)+len(y) > 0 && len(merged) < cap(merged) {
-		if len(x) == 0 || len(y) > 0 && y[0].hash < x[0].hash {
+		if len(x) == 0 || len(y) > 0 && !x[0].before(y[0].hash, y[0].at) {
 			x, y = y, x
-		}
-		if len(y) > 0 && y[0].hash == x[0].hash {
-			x[0].addCopies(y[0].at, y[0].copies)
-			y = y[1:]
 		}
 		merged, x = append(merged, x[0]), x[1:]
 	}
@@ -111,14 +125,26 @@ func newSampleReader(opts *Options) *sampleReader {
 
 func (r *sampleReader) read(s *sample, raw []byte) {
 	s.details = r.describer.Describe(raw)
+	s.details.Instance = ""
 	s.secrets, s.raw = redact.Find(string(raw)), nil
 	s.scrub(r.redacts)
+}
+
+// texts lists the strings of a sample that have a role, apart from its message.
+func (s *sample) texts() [6]*string {
+	d := &s.details
+	return [...]*string{&d.Node, &d.Version, &d.Route, &d.Peer, &d.Cause, &d.Frame}
 }
 
 // scrub clips the sample's values, after redacting them if asked to.
 func (s *sample) scrub(redacts bool) {
 	s.trace = append(s.trace[:0], Scrub(s.secrets, traceKey, string(s.trace), maxSampleValue, redacts)...)
 	s.details.Message = Scrub(s.secrets, "", s.details.Message, maxSampleMessage, redacts)
+	for _, text := range s.texts() {
+		if *text != "" {
+			*text = Scrub(s.secrets, "", *text, maxSampleNote, redacts)
+		}
+	}
 	for i, f := range s.details.Fields {
 		s.details.Fields[i] = ingest.Field{
 			Key:   Scrub(nil, "", f.Key, maxSampleValue, redacts),

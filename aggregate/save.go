@@ -32,7 +32,7 @@ type encoder struct {
 func (t *Tally) encode(masker int) []byte {
 	e := &encoder{redacts: !t.redacted, cells: map[*cell]int{}}
 	e.Len(masker)
-	e.scans(t.scans)
+	e.sources(t.sources)
 	e.stats(t.stats)
 	e.Int(t.filtered)
 	for _, tab := range t.tables() {
@@ -43,19 +43,53 @@ func (t *Tally) encode(masker int) []byte {
 	for _, l := range leaves {
 		e.leaf(l)
 	}
+	e.instances(t.instances)
 	e.traces(t.traces)
 	e.traces(t.failures)
 	e.breakdown(t.by)
 	return e.Bytes()
 }
 
-func (e *encoder) scans(scans []scanID) {
-	e.Len(len(scans))
-	for _, s := range slices.SortedFunc(slices.Values(scans), scanID.compare) {
-		e.Word(s.digest.Hi)
-		e.Word(s.digest.Lo)
+func (e *encoder) sources(sources []*source) {
+	e.Len(len(sources))
+	for _, s := range slices.SortedFunc(slices.Values(sources), compareSources) {
 		e.String(s.label)
-		e.String(s.filters)
+		e.String(s.file)
+		e.Int(s.first)
+		e.Int(s.last)
+		e.Int(s.records)
+		e.Int(s.bytes)
+		e.Word(s.head)
+		e.String(s.filter.flags)
+		e.Word(s.filter.values)
+		e.Bool(s.zoneless)
+		e.Int(s.offset)
+	}
+}
+
+func (e *encoder) instances(t instanceTable) {
+	e.Len(t.Len())
+	for _, in := range t.All() {
+		e.String(in.service)
+		e.String(in.instance)
+		e.String(in.node)
+		e.Int(in.records)
+		e.Int(in.errors)
+		e.Len(len(in.versions))
+		for _, v := range in.versions {
+			e.String(v.name)
+			e.stamp(v.first, 0)
+		}
+		e.series(in.activity.Series())
+		for i := range in.activity.Slots {
+			s := &in.activity.Slots[i]
+			e.Int(s.Errors)
+			e.Int(s.Requests)
+			e.Int(s.Failed)
+			for _, n := range s.Durations {
+				e.Int(int64(n))
+			}
+		}
 	}
 }
 
@@ -149,6 +183,12 @@ func (e *encoder) sample(s sample, base int64) {
 		e.String(f.Key)
 		e.String(f.Value)
 	}
+	e.String(s.instance)
+	e.Bool(s.atStart)
+	e.Len(s.details.Status)
+	for _, text := range s.texts() {
+		e.String(*text)
+	}
 }
 
 func (e *encoder) traces(s traceSample) {
@@ -156,7 +196,7 @@ func (e *encoder) traces(s traceSample) {
 	for hash, t := range s.All() {
 		id := traceName(t.id)
 		if strings.Contains(id, redact.Mark) && len(t.events) > 0 { // guesses could be checked against its hash
-			hash = xxh3.HashString(fmt.Sprint(t.events[0].at.time, t.events[0].at.place(), t.events[0].hash))
+			hash = xxh3.HashString(fmt.Sprint(t.events[0].at.time, t.events[0].at.place()))
 		}
 		e.Word(hash)
 		e.String(id)
@@ -164,7 +204,7 @@ func (e *encoder) traces(s traceSample) {
 		var last int64
 		for _, ev := range t.events {
 			e.stamp(ev.at, last)
-			e.Word(ev.hash)
+			e.Int(int64(math.Float32bits(ev.millis)))
 			e.Len(e.cells[ev.cell.current()])
 			last = ev.at.time
 		}

@@ -2,12 +2,16 @@ package aggregate
 
 import (
 	"context"
-	"maps"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/redact"
 )
 
 // Options say how to scan. The zero value reads everything, with detection.
@@ -45,7 +49,8 @@ func Scan(ctx context.Context, in *ingest.Input, opts Options) (*Tally, error) {
 		return nil, err
 	}
 
-	snapshots := newSnapshotMerger(&opts)
+	snapshots := &snapshotSet{opts: &opts}
+	defer snapshots.close()
 	read := opts.Read
 	read.Snapshot = snapshots.add
 	var workers []*worker
@@ -54,18 +59,13 @@ func Scan(ctx context.Context, in *ingest.Input, opts Options) (*Tally, error) {
 		workers = append(workers, w)
 		return w.visit
 	})
-	if snapshots.refusal != nil {
-		return nil, snapshots.refusal
-	}
 	if len(workers) == 0 {
 		workers = append(workers, newWorker(&opts, match, matchEarlier))
 	}
 
 	t := mergeWorkers(workers)
 	t.addStats(labelled(stats, opts.Label))
-	if stats.Lines > 0 {
-		t.scans = []scanID{identify(t, slices.Sorted(maps.Keys(workers[0].origins)), &opts)}
-	}
+	t.identify(stats.Sources, &opts)
 	if err := snapshots.mergeInto(t); err != nil {
 		return nil, err
 	}
@@ -81,19 +81,49 @@ func earlierMatcher(opts *Options) (*ingest.Matcher, error) {
 	return f.Matcher()
 }
 
+// A Builder fills a tally record by record, on one goroutine.
+type Builder struct{ worker *worker }
+
+// NewBuilder returns a Builder that counts as Scan does. It keeps no earlier records.
+func NewBuilder(opts Options) (*Builder, error) {
+	match, err := opts.Filter.Matcher()
+	if err != nil {
+		return nil, err
+	}
+	return &Builder{newWorker(&opts, match, nil)}, nil
+}
+
+// Add counts r, or that it did not pass the filter.
+func (b *Builder) Add(r *ingest.Record) { b.worker.visit(r) }
+
+// Seal returns the tally, with stats as what was read. The Builder must not be used again.
+func (b *Builder) Seal(stats ingest.Stats) *Tally {
+	t := mergeWorkers([]*worker{b.worker})
+	t.addStats(labelled(stats, b.worker.opts.Label))
+	return t
+}
+
 // A worker filters one goroutine's records into its shards.
 type worker struct {
+	opts                *Options
 	now, earlier        *shard
 	match, matchEarlier *ingest.Matcher
 	observe             func(*ingest.Record, bool)
-	label               string
-	origins             map[string]*origin // by file
-	from                *origin            // that of the last record
+	feeds               map[string]*feed // by file
+	feed                *feed            // that of the last record
+	inUTC, elsewhere    *ingest.Describer
+}
+
+// A feed is a source while a worker reads it.
+type feed struct {
+	*source
+	group string
+	hash  uint64
 }
 
 func newWorker(opts *Options, match, matchEarlier *ingest.Matcher) *worker {
 	t := newTally(opts.By, !opts.NoRedact)
-	w := &worker{now: newShard(t, opts), match: match, matchEarlier: matchEarlier, label: opts.Label, origins: map[string]*origin{}}
+	w := &worker{opts: opts, now: newShard(t, opts), match: match, matchEarlier: matchEarlier, feeds: map[string]*feed{}}
 	if opts.Observe != nil {
 		w.observe = opts.Observe()
 	}
@@ -105,7 +135,7 @@ func newWorker(opts *Options, match, matchEarlier *ingest.Matcher) *worker {
 }
 
 func (w *worker) visit(r *ingest.Record) bool {
-	from, kept := w.originOf(r), w.match.Match(r)
+	from, kept := w.feedOf(r), w.match.Match(r)
 	if w.observe != nil {
 		w.observe(r, kept)
 	}
@@ -120,14 +150,57 @@ func (w *worker) visit(r *ingest.Record) bool {
 	return true
 }
 
-func (w *worker) originOf(r *ingest.Record) *origin {
-	if w.from == nil || w.from.file != r.File {
-		if w.origins[r.File] == nil {
-			w.origins[r.File] = &origin{w.label, r.File}
+// feedOf returns the feed that r comes from, and counts r into it.
+func (w *worker) feedOf(r *ingest.Record) *feed {
+	f := w.feed
+	if f == nil || f.file != r.File {
+		if f = w.feeds[r.File]; f == nil {
+			f = &feed{newSource(logFile{w.opts.Label, r.File}), groupOf(r.File), xxh3.HashString(r.File)}
+			w.feeds[r.File], w.now.tally.sources = f, append(w.now.tally.sources, f.source)
 		}
-		w.from = w.origins[r.File]
+		w.feed = f
 	}
-	return w.from
+	f.records++
+	f.noteTime(r.Time)
+	if (f.zoneLine == 0 || r.Line < f.zoneLine) && r.Time != ingest.NoTime && !r.Inherited {
+		w.noteZone(f.source, r)
+	}
+	return f
+}
+
+// noteZone reads r in two zones, to tell whether its time names one.
+func (w *worker) noteZone(s *source, r *ingest.Record) {
+	if w.inUTC == nil {
+		opts := w.opts.Read
+		opts.Zone = time.UTC
+		w.inUTC = ingest.NewDescriber(opts)
+		opts.Zone = time.FixedZone("", 3600)
+		w.elsewhere = ingest.NewDescriber(opts)
+	}
+	utc := w.inUTC.Time(r.Raw)
+	s.zoneLine, s.zoneless, s.offset = r.Line, utc != w.elsewhere.Time(r.Raw), 0
+	if s.zoneless {
+		s.offset = (utc - r.Time) / 1e9
+	}
+}
+
+// identify completes t's sources with their contents, and adds the logs that had no record.
+func (t *Tally) identify(logs []ingest.SourceRead, opts *Options) {
+	for _, log := range logs {
+		t.sources = append(t.sources, newSource(logFile{opts.Label, log.Name}))
+	}
+	t.joinSources()
+	var filter filterID
+	if raw, tallied := filterFlags(&opts.Filter); len(raw)+len(tallied) > 0 {
+		values, _ := redact.Text(fmt.Sprint(opts.Filter))
+		filter = filterID{strings.Join(append(raw, tallied...), ", "), xxh3.HashString(values)}
+	}
+	for _, s := range t.sources {
+		s.filter = filter
+		if i, found := slices.BinarySearchFunc(logs, s.file, func(l ingest.SourceRead, name string) int { return strings.Compare(l.Name, name) }); found {
+			s.bytes, s.head = logs[i].Bytes, logs[i].Head
+		}
+	}
 }
 
 // mergeWorkers returns the workers' one tally, with its samples parsed.
@@ -137,7 +210,6 @@ func mergeWorkers(workers []*worker) *Tally {
 	readers := []*sampleReader{first.now.reader}
 	for _, w := range workers[1:] {
 		t.merge(w.now.tally)
-		maps.Copy(first.origins, w.origins)
 		readers = append(readers, w.now.reader)
 	}
 	for _, tally := range []*Tally{t, t.earlier} {

@@ -86,8 +86,7 @@ func TestSamplesAreWholeWhenRareAndFairWhenLoud(t *testing.T) {
 	for i := range 8000 {
 		entries = append(entries, entry{at: second(i), level: "error", message: "loud", tenant: word(i % 4)})
 	}
-	// Identical lines are one sample with the weight of them all.
-	entries = append(entries, slices.Repeat([]entry{{at: start, level: "error", message: "rare", tenant: "a"}}, 400)...)
+	entries = append(entries, slices.Repeat([]entry{{at: start, level: "error", message: "rare", tenant: "a"}}, 200)...)
 	entries = append(entries, entry{at: start, level: "error", message: "rare", tenant: "b"})
 	p := periodOf(t, aggregate.Options{}, entries)
 
@@ -99,7 +98,7 @@ func TestSamplesAreWholeWhenRareAndFairWhenLoud(t *testing.T) {
 		}
 		return weight / float64(s.Count)
 	}
-	if rare := signatureWith(t, p, "rare").Streams[0]; rare.Sampled || share(rare, "a") != 400.0/401 {
+	if rare := signatureWith(t, p, "rare").Streams[0]; rare.Sampled || share(rare, "a") != 200.0/201 {
 		t.Errorf("rare: sampled %v, share %v", rare.Sampled, share(rare, "a"))
 	}
 	if loud := signatureWith(t, p, "loud").Streams[0]; !loud.Sampled || math.Abs(share(loud, word(0))-0.25) > 0.08 {

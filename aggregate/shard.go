@@ -18,6 +18,10 @@ const (
 	// fitEvery is how many records may pass before the budgets are checked: few
 	// enough that they add little memory, enough to make the check's cost vanish.
 	fitEvery = 1 << 15
+	// maxKnownWriters bounds a shard's index of writers, which is emptied when it is full.
+	maxKnownWriters = 4 * maxInstances
+	// oddConstant mixes hashes so that their order matters.
+	oddConstant = 0x9e3779b97f4a7c15
 )
 
 // A shard fills one worker's tally. It takes no lock, and allocates only for a
@@ -28,42 +32,45 @@ type shard struct {
 	cells *signature.Memo[*cell]
 	// index serves where that fails. It leads from a level, service, class and
 	// template to the cell, so that names are redacted once, not once a shape.
-	index      map[string]*cell
-	indexBytes int
-	key        []byte
-	records    int64
-	reader     *sampleReader
+	index            map[string]*cell
+	indexBytes       int
+	key              []byte
+	writers          map[uint64]*knownWriter // by a hash of the names as written
+	service, pathKey []byte
+	records          int64
+	reader           *sampleReader
 }
 
 func newShard(t *Tally, opts *Options) *shard {
-	s := &shard{tally: t, index: map[string]*cell{}, reader: newSampleReader(opts)}
+	s := &shard{tally: t, index: map[string]*cell{}, writers: map[uint64]*knownWriter{}, reader: newSampleReader(opts)}
 	s.cells = signature.NewMemo(s.cellFor)
 	return s
 }
 
-func (s *shard) add(r *ingest.Record, from *origin) {
-	c := s.cells.Of(r).current()
-	at := stamp{time: r.Time, line: r.Line, from: from}
+func (s *shard) add(r *ingest.Record, from *feed) {
+	c := s.cellOf(r, from)
+	at := stamp{time: r.Time, line: r.Line, from: &from.logFile}
 	c.add(at)
 	if r.Text {
 		c.text++
 	}
 	t := s.tally
-	var traceHash uint64
+	w := s.writerOf(r, from, at)
+	if in := w.in; in != nil && in.hash == w.hash {
+		in.add(r, t.instances)
+	}
 	if len(r.Trace) > 0 && r.Time != ingest.NoTime {
-		traceHash = xxh3.Hash(r.Trace)
-		if fails := r.Level >= ingest.Error; t.traces.Admits(traceHash) || t.failures.Admits(traceHash) && fails {
-			e := event{at, outlineHash(r, c), c}
-			t.traces.add(traceHash, r.Trace, e)
+		hash := xxh3.Hash(r.Trace)
+		if fails := r.Level >= ingest.Error; t.traces.Admits(hash) || t.failures.Admits(hash) && fails {
+			e := event{at, c, float32(r.Duration)}
+			t.traces.add(hash, r.Trace, e)
 			if fails {
-				t.failures.add(traceHash, r.Trace, e)
+				t.failures.add(hash, r.Trace, e)
 			}
 		}
 	}
-	if high := highHash(r, traceHash); high <= c.bar {
-		if hash := high | xxh3.Hash(r.Raw)&lowHashBits; hash <= c.bar {
-			c.offer(hash, at, r, s.reader)
-		}
+	if hash := sampleHash(r); hash <= c.bar {
+		c.offer(hash, at, w.instance, r, s.reader)
 	}
 	if t.by != nil {
 		t.by.add(r)
@@ -73,26 +80,56 @@ func (s *shard) add(r *ingest.Record, from *origin) {
 	}
 }
 
-// outlineHash tells apart records that share a line and a time, by nothing that is secret.
-func outlineHash(r *ingest.Record, c *cell) uint64 {
-	return xxh3.HashStringSeed(c.service, uint64(len(r.Raw))<<32|uint64(len(r.Message))<<8|uint64(r.Level))
+// cellOf returns r's cell, and leaves the key of its service in s.service.
+func (s *shard) cellOf(r *ingest.Record, from *feed) *cell {
+	named := r.Service
+	if own, claim, byPath := r.OwnService(); byPath {
+		s.pathKey = appendPathService(s.pathKey[:0], from.group, claim, own[:min(len(own), maxRawName)])
+		r.Service = s.pathKey
+	}
+	c := s.cells.Of(r).current()
+	s.service, r.Service = r.Service, named
+	return c
 }
 
-// A record's hash has these bits from all its bytes, to tell it from others.
-// The higher ones decide nearly always whether it enters a sample.
-const lowHashBits = 1<<24 - 1
+// A knownWriter spares redacting and looking up the names of one that the shard has met.
+type knownWriter struct {
+	writer
+	hash  uint64
+	in    *instance // nil if the tally has no room for it
+	since stamp     // the earliest of its records
+}
 
-// highHash returns the high bits of a record's hash. A time with a fraction of a
-// second, with the trace and the length, is as good as the bytes, and much cheaper.
-func highHash(r *ingest.Record, traceHash uint64) uint64 {
-	const golden, other = 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93
-	seed := traceHash + uint64(len(r.Raw))
-	if r.Time%1e9 == 0 || r.Time == ingest.NoTime || r.Inherited {
-		seed = xxh3.Hash(r.Raw)
+func (s *shard) writerOf(r *ingest.Record, from *feed, at stamp) *knownWriter {
+	key := xxh3.Hash(s.service)
+	if r.InstanceFromPath {
+		key ^= from.hash
+	} else {
+		key = key*oddConstant + xxh3.Hash(r.Instance)
 	}
-	h := uint64(r.Time)*golden + seed*other
-	h = (h ^ h>>32) * other
-	return (h ^ h>>32) * golden &^ lowHashBits
+	if len(r.Node)+len(r.Version) > 0 {
+		key = (key*oddConstant+xxh3.Hash(r.Node))*oddConstant + xxh3.Hash(r.Version)
+	}
+	w := s.writers[key]
+	if w == nil {
+		if len(s.writers) == maxKnownWriters {
+			clear(s.writers)
+		}
+		w = &knownWriter{writer: writer{serviceKey(s.service), pathInstance(from.logFile, Name(r.Node))}}
+		if !r.InstanceFromPath {
+			w.instance = Name(r.Instance)
+		}
+		w.hash, w.in, s.writers[key] = w.writer.hash(), s.tally.instances.get(w.writer), w
+	} else if at.time-1 > w.since.time-1 || at.compare(w.since) >= 0 {
+		return w
+	}
+	if w.since = at; w.in != nil && w.in.hash == w.hash {
+		w.in.noteNode(Name(r.Node))
+		if len(r.Version) > 0 {
+			w.in.noteVersion(version{Name(r.Version), at})
+		}
+	}
+	return w
 }
 
 func (s *shard) cellFor(r *ingest.Record, template []byte) *cell {
@@ -108,7 +145,7 @@ func (s *shard) cellFor(r *ingest.Record, template []byte) *cell {
 		clear(s.index)
 		s.indexBytes = 0
 	}
-	c := s.tally.cell(leafOf(r.Level, class, template, templateSecrets(r)), templateDepth, Name(service))
+	c := s.tally.cell(leafOf(r.Level, class, template, templateSecrets(r)), templateDepth, serviceKey(service))
 	s.index[string(key)] = c
 	return c
 }

@@ -5,150 +5,237 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/zeebo/xxh3"
+	"sync"
+	"sync/atomic"
 
 	"github.com/logtriage/logtriage/aggregate/internal/wire"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
 )
 
-// A scanID identifies one scan of raw logs among those that a snapshot holds.
-// It comes from what was read, not from when: scanning the same files again
-// under the same label gives the same one.
-type scanID struct {
-	digest  xxh3.Uint128
-	label   string
-	filters string // the flags that left records out, without their values
+// maxHeldBytes is how much of the snapshots waits in memory. The rest waits in a temporary file.
+const maxHeldBytes = 32 << 20
+
+// A snapshotSet holds the snapshots among a scan's inputs until all are read.
+// Only then is it known which of them repeat another's logs, and what the logs' services are called.
+type snapshotSet struct {
+	opts      *Options
+	snapshots []*snapshot
+	bytes     int64
+	spool     *os.File
 }
 
-func (s scanID) compare(t scanID) int {
-	return cmp.Or(cmp.Compare(s.digest.Hi, t.digest.Hi), cmp.Compare(s.digest.Lo, t.digest.Lo))
+// A snapshot is a saved tally that has not been merged yet.
+type snapshot struct {
+	name    string
+	load    func() (wire.Frame, error)
+	sources []*source
+	records int64
+	problem error // why it is left out
+	refusal error // the options ask for what it does not hold
 }
 
-// identify returns the id of the scan that made t.
-func identify(t *Tally, files []string, opts *Options) scanID {
-	var content uint64
-	for c := range t.allCells {
-		content += c.samples[0].hash * uint64(2*c.count+1)
-	}
-	text := fmt.Sprintf("%q %q %d %d %d", opts.Label, files, t.stats.Bytes, t.stats.Lines, content)
-	flags := slices.Concat(rawFilterFlags(&opts.Filter), tallyFilterFlags(&opts.Filter))
-	return scanID{digest: xxh3.HashString128(text), label: opts.Label, filters: strings.Join(flags, ", ")}
-}
-
-// rawFilterFlags names the filters in force that only raw records can answer.
-func rawFilterFlags(f *ingest.Filter) []string {
-	return namesSet(map[string]bool{
-		"--since": !f.Since.IsZero(), "--until": !f.Until.IsZero(), "--where": len(f.Where) > 0, "--grep": len(f.Grep) > 0,
-		"--instance": len(f.Instances) > 0,
-	})
-}
-
-// tallyFilterFlags names the filters in force that a tally can answer too.
-func tallyFilterFlags(f *ingest.Filter) []string {
-	return namesSet(map[string]bool{"--level": f.Level > ingest.Debug, "--service": len(f.Services) > 0})
-}
-
-func namesSet(flags map[string]bool) []string {
-	maps.DeleteFunc(flags, func(_ string, set bool) bool { return !set })
-	return slices.Sorted(maps.Keys(flags))
-}
-
-// A snapshotMerger merges the snapshots among a scan's inputs, one at a time.
-type snapshotMerger struct {
-	opts     *Options
-	tally    *Tally                  // nil until one is merged
-	holders  map[xxh3.Uint128]string // the input that each scan came from
-	warnings []string
-	refusal  error // the options ask for what a snapshot does not hold
-}
-
-func newSnapshotMerger(opts *Options) *snapshotMerger {
-	return &snapshotMerger{opts: opts, holders: map[xxh3.Uint128]string{}}
-}
-
-// add merges the snapshot in r, and any that follow it there. One that is
-// damaged or already counted is left out whole.
-func (m *snapshotMerger) add(name string, r io.Reader) error {
-	var doubled error
-	for m.refusal == nil {
-		body, err := wire.ReadFrame(r)
+// add takes the snapshot in r, and any that follow it there.
+func (m *snapshotSet) add(name string, r io.Reader) error {
+	for {
+		frame, err := wire.ReadFrame(r)
 		if errors.Is(err, io.EOF) {
-			break
+			return nil
+		} else if err != nil {
+			return err
 		}
+		load, err := m.hold(frame)
 		if err != nil {
 			return err
 		}
-		t, err := decode(body, &m.opts.Filter)
-		if err != nil {
-			return err
-		}
-		if lack := m.lacks(t); lack != "" {
-			m.refusal = fmt.Errorf("%s is a snapshot, and %s", redact.Printable(name), lack)
-		} else if err := m.merge(name, t); err != nil {
-			doubled = err
+		m.snapshots = append(m.snapshots, &snapshot{name: name, load: load})
+	}
+}
+
+func (m *snapshotSet) hold(frame wire.Frame) (load func() (wire.Frame, error), err error) {
+	at, size := m.bytes, len(frame)
+	if m.bytes += int64(size); m.bytes <= maxHeldBytes {
+		return func() (wire.Frame, error) { return frame, nil }, nil
+	}
+	if m.spool == nil {
+		if m.spool, err = os.CreateTemp("", "logtriage-"); err != nil {
+			return nil, err
 		}
 	}
-	return doubled
+	_, err = m.spool.WriteAt(frame, at)
+	return func() (wire.Frame, error) {
+		frame := make(wire.Frame, size)
+		_, err := m.spool.ReadAt(frame, at)
+		return frame, err
+	}, err
+}
+
+func (m *snapshotSet) close() {
+	if m.spool != nil {
+		_, _ = m.spool.Close(), os.Remove(m.spool.Name()) // nothing is lost if either fails
+	}
+}
+
+func (s *snapshot) decoder() (*decoder, error) {
+	frame, err := s.load()
+	if err != nil {
+		return nil, err
+	}
+	body, err := frame.Body()
+	if err != nil {
+		return nil, err
+	}
+	return newDecoder(body, frame.Version()), nil
+}
+
+// survey learns which logs s holds.
+func (s *snapshot) survey() {
+	d, err := s.decoder()
+	if err == nil && d.version == 1 {
+		_, err = d.decode(func(ingest.Level, string) bool { return true })
+	}
+	if s.problem = err; err == nil {
+		s.sources, s.records = d.tally.sources, d.tally.stats.Lines
+		for _, src := range s.sources {
+			s.records += src.records
+		}
+	}
+}
+
+// each calls do for every snapshot that is not left out, on all cores, with the number of the one that it runs on.
+func (m *snapshotSet) each(cores int, do func(core int, s *snapshot)) {
+	var wg sync.WaitGroup
+	var next atomic.Int64
+	for core := range cores {
+		wg.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(m.snapshots)); i = next.Add(1) - 1 {
+				if s := m.snapshots[i]; s.problem == nil {
+					do(core, s)
+				}
+			}
+		})
+	}
+	wg.Wait()
+}
+
+// mergeInto adds the snapshots to t, the tally of the raw logs read beside them.
+func (m *snapshotSet) mergeInto(t *Tally) error {
+	if len(m.snapshots) == 0 {
+		return nil
+	}
+	cores := min(cmp.Or(m.opts.Read.Workers, runtime.GOMAXPROCS(0)), len(m.snapshots))
+	m.each(cores, func(_ int, s *snapshot) { s.survey() })
+	all := m.leaveOutRepeats(t)
+
+	f, names := &m.opts.Filter, newNames(all)
+	var naming sync.Mutex
+	keeps := func(level ingest.Level, service string) bool {
+		naming.Lock()
+		defer naming.Unlock()
+		return level >= f.Level && (len(f.Services) == 0 || slices.Contains(f.Services, names.service(service)))
+	}
+	sums := make([]*Tally, cores)
+	m.each(cores, func(core int, s *snapshot) {
+		var part *Tally
+		d, err := s.decoder()
+		if err == nil {
+			part, err = d.decode(keeps)
+		}
+		if s.problem = err; err != nil {
+			return
+		}
+		if lack := m.lacks(part); lack != "" {
+			s.refusal = fmt.Errorf("%s is a snapshot, and %s", redact.Printable(s.name), lack)
+		} else if sums[core] == nil {
+			sums[core] = part
+		} else {
+			sums[core].merge(part)
+		}
+	})
+	for _, s := range m.snapshots {
+		if s.refusal != nil {
+			return s.refusal
+		} else if s.problem != nil {
+			t.addStats(ingest.Stats{Problems: []ingest.Problem{{File: s.name, Message: s.problem.Error()}}})
+			continue
+		}
+		for _, src := range s.sources {
+			warning := "a snapshot holds only the records that passed " + redact.Printable(src.filter.flags) + " when it was saved"
+			if src.filter.flags != "" && !slices.Contains(t.warnings, warning) {
+				t.warnings = append(t.warnings, warning)
+			}
+		}
+	}
+	for _, sum := range sums {
+		if sum != nil {
+			t.merge(sum)
+			t.hasSnapshots = true
+		}
+	}
+	return nil
+}
+
+// leaveOutRepeats keeps each log's records from being counted twice, and returns the sources that stay.
+// The raw logs go first, and then the snapshots that hold most. One that adds
+// nothing to those is dropped. One that adds something cannot be taken in part, and is a problem.
+func (m *snapshotSet) leaveOutRepeats(raw *Tally) (all []*source) {
+	type held struct {
+		*source
+		holder string
+	}
+	index := map[content][]held{}
+	take := func(sources []*source, holder func(*source) string) {
+		for _, src := range sources {
+			if all = append(all, src); src.records > 0 {
+				index[src.content()] = append(index[src.content()], held{src, holder(src)})
+			}
+		}
+	}
+	take(raw.sources, func(src *source) string { return src.file })
+	slices.SortStableFunc(m.snapshots, func(a, b *snapshot) int { return cmp.Compare(b.records, a.records) })
+	m.snapshots = slices.DeleteFunc(m.snapshots, func(s *snapshot) bool {
+		var repeated, holder string
+		adds := false
+		for _, src := range s.sources {
+			others := index[src.content()]
+			i := slices.IndexFunc(others, func(h held) bool { return src.records > 0 && h.overlaps(src) })
+			if i >= 0 && holder == "" {
+				repeated, holder = redact.Printable(src.file), redact.Printable(others[i].holder)
+			}
+			adds = adds || src.records > 0 && (i < 0 || !others[i].covers(src))
+		}
+		switch {
+		case holder == "":
+			take(s.sources, func(*source) string { return s.name })
+		case adds:
+			s.problem = fmt.Errorf("left out, so as not to count records twice: it shares those of %s with %s", repeated, holder)
+		default:
+			raw.warnings = append(raw.warnings, fmt.Sprintf("counted once: the snapshot %s holds no record that %s and the other inputs lack", redact.Printable(s.name), holder))
+		}
+		return holder != "" && !adds
+	})
+	return all
 }
 
 // lacks says why t cannot answer the options, or returns "".
-func (m *snapshotMerger) lacks(t *Tally) string {
+func (m *snapshotSet) lacks(t *Tally) string {
 	const remedy = ": run it on the logs, or give it when saving the snapshot"
 	f := &m.opts.Filter
-	switch flags := rawFilterFlags(f); {
-	case len(flags) > 0:
-		return flags[0] + " needs the raw records" + remedy
+	switch raw, tallied := filterFlags(f); {
+	case len(raw) > 0:
+		return raw[0] + " needs the raw records" + remedy
 	case len(f.Services) > 0 && (t.problems.flood != nil || t.routine.flood != nil):
 		return "was coarsened, so --service needs the raw records" + remedy
 	case m.opts.By == "":
 		return ""
 	case t.by == nil || !strings.EqualFold(t.by.path, m.opts.By):
 		return "--by " + m.opts.By + " needs the raw records" + remedy
-	case len(tallyFilterFlags(f)) > 0:
+	case len(tallied) > 0:
 		return "--by with a filter needs the raw records" + remedy
 	}
 	return ""
-}
-
-func (m *snapshotMerger) merge(name string, t *Tally) error {
-	for _, s := range t.scans {
-		if holder, held := m.holders[s.digest]; held {
-			return fmt.Errorf("refused, so as not to count it twice: the scan of %q in this snapshot is already in %s",
-				redact.Printable(s.label), redact.Printable(holder))
-		}
-	}
-	for _, s := range t.scans {
-		m.holders[s.digest] = name
-		warning := "a snapshot holds only the records that passed " + redact.Printable(s.filters) + " when it was saved"
-		if s.filters != "" && !slices.Contains(m.warnings, warning) {
-			m.warnings = append(m.warnings, warning)
-		}
-	}
-	if m.tally == nil {
-		m.tally = t
-	} else {
-		m.tally.merge(t)
-	}
-	return nil
-}
-
-// mergeInto adds the snapshots to t, the tally of the raw logs read beside them.
-func (m *snapshotMerger) mergeInto(t *Tally) error {
-	if m.tally == nil {
-		return nil
-	}
-	for _, s := range t.scans {
-		if holder, held := m.holders[s.digest]; held {
-			return fmt.Errorf("refused, so as not to count them twice: these logs are already in the snapshot %s", redact.Printable(holder))
-		}
-	}
-	t.merge(m.tally)
-	t.hasSnapshots = true
-	t.warnings = append(t.warnings, m.warnings...)
-	return nil
 }

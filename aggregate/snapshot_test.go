@@ -2,6 +2,7 @@ package aggregate_test
 
 import (
 	"bytes"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -34,21 +35,84 @@ func requireProblem(t *testing.T, tally *aggregate.Tally, want string) {
 	}
 }
 
-func TestSnapshotInsideAnotherIsRefused(t *testing.T) {
-	dir := t.TempDir()
-	log := writeLog(t, dir, "app.jsonl", fewEntries)
-	a := writeFile(t, dir, "a", save(t, scan(t, aggregate.Options{Label: "web-1"}, log)))
-	b := writeFile(t, dir, "b", save(t, scan(t, aggregate.Options{Label: "web-2"}, log)))
-	both := writeFile(t, dir, "both", save(t, scan(t, aggregate.Options{}, a, b)))
+func TestEachLogIsCountedOnce(t *testing.T) {
+	var many []entry
+	for i := range 40 {
+		many = append(many, entry{at: second(i), level: "info", message: "served " + word(i)})
+	}
+	for name, entries := range map[string][]entry{"short": fewEntries, "long": many} {
+		dir := t.TempDir()
+		n := int64(len(entries))
+		saved := func(name, label string, filter ingest.Filter, inputs ...string) string {
+			return writeFile(t, t.TempDir(), name, save(t, scan(t, aggregate.Options{Label: label, Filter: filter}, inputs...)))
+		}
+		early := saved("early", "web-1", ingest.Filter{}, writeLog(t, dir, "app.jsonl", entries[:n-1]))
+		log, other := writeLog(t, dir, "app.jsonl", entries), writeLog(t, dir, "db.jsonl", []entry{{at: second(-9), message: "up"}})
+		a, b := saved("a", "web-1", ingest.Filter{}, log), saved("b", "web-2", ingest.Filter{}, log)
+		head, tail := saved("head", "web-1", ingest.Filter{Until: second(1)}, log), saved("tail", "web-1", ingest.Filter{Since: second(1)}, log)
+		for what, c := range map[string]struct {
+			inputs  []string
+			records int64
+			repeats bool
+		}{
+			"another spelling":    {[]string{a, saved("spelled", "web-1", ingest.Filter{}, dir+"/./app.jsonl")}, n, true},
+			"before it grew":      {[]string{early, a}, n, true},
+			"beside its log":      {[]string{early, log}, n, true},
+			"inside another":      {[]string{b, saved("both", "", ingest.Filter{}, a, b)}, 2 * n, true},
+			"two machines":        {[]string{a, b}, 2 * n, false},
+			"two ranges of a log": {[]string{head, tail}, n, false},
+			"a range and all":     {[]string{a, tail}, n, true},
+		} {
+			tally := scan(t, aggregate.Options{}, c.inputs...)
+			said := slices.ContainsFunc(tally.Warnings(), func(w string) bool { return strings.HasPrefix(w, "counted once") })
+			if got := records(tally); got != c.records || said != c.repeats || len(tally.Stats().Problems) > 0 {
+				t.Errorf("%s, %s: %d records, want %d; warnings %q, problems %q", name, what, got, c.records, tally.Warnings(), tally.Stats().Problems)
+			}
+		}
+		requireProblem(t, scan(t, aggregate.Options{}, log, saved("wider", "web-1", ingest.Filter{}, log, other)), "so as not to count records twice")
+	}
+}
 
-	tally := scan(t, aggregate.Options{}, both, b)
-	requireProblem(t, tally, `"web-2" in this snapshot is already in `+both)
-	if n := records(tally); n != 6 {
-		t.Errorf("%d records, want 6", n)
+func TestVersion1SnapshotBesideItsLogIsCountedOnce(t *testing.T) {
+	const snapshot = "../testdata/snapshots/v1.snap"
+	copied, err := os.ReadFile(snapshot)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if _, err := tryScan(aggregate.Options{Label: "web-1"}, both, log); err == nil {
-		t.Error("logs were counted beside their own snapshot")
+	for _, other := range []string{"../testdata/incident.jsonl", writeFile(t, t.TempDir(), "copy", copied)} {
+		if tally := scan(t, aggregate.Options{}, snapshot, other); records(tally) != 2960 || len(tally.Stats().Problems) > 0 {
+			t.Errorf("beside %s: %d records, problems %q", other, records(tally), tally.Stats().Problems)
+		}
 	}
+}
+
+func TestPathsNameServicesAndInstancesAcrossSnapshots(t *testing.T) {
+	dir := t.TempDir()
+	var logs, snapshots []string
+	for i, name := range []string{"api-1.log", "api-2.log", "postgresql.log"} {
+		logs = append(logs, writeLog(t, dir, name, []entry{{at: second(i), level: "error", message: "failed"}}))
+		snapshots = append(snapshots, writeFile(t, t.TempDir(), "snap", save(t, scan(t, aggregate.Options{}, logs[i]))))
+	}
+	merged := scan(t, aggregate.Options{}, snapshots...)
+	requireSame(t, "merged snapshots", dump(merged), dump(scan(t, aggregate.Options{}, logs...)))
+	p, _ := aggregate.Group(merged, nil)
+	if api := p.Services[0]; len(p.Services) != 2 || api.Name != "api" || len(api.Instances) != 2 || api.Instances[1].Name != "api-2" {
+		t.Errorf("got\n%s", dump(merged))
+	}
+	if n := records(scan(t, aggregate.Options{Filter: ingest.Filter{Services: []string{"api"}}}, snapshots...)); n != 2 {
+		t.Errorf("--service api keeps %d records, want 2", n)
+	}
+}
+
+func TestMergeLeavesItsInputsAlone(t *testing.T) {
+	dir := t.TempDir()
+	logs := []string{writeLog(t, dir, "a.log", fewEntries[:2]), writeLog(t, dir, "b.log", fewEntries[2:])}
+	a, b := scan(t, aggregate.Options{}, logs[0]), scan(t, aggregate.Options{}, logs[1])
+	before := dump(a)
+	for range 2 {
+		requireSame(t, "the sum", dump(aggregate.Merge(a, b)), dump(scan(t, aggregate.Options{}, logs...)))
+	}
+	requireSame(t, "a part", dump(a), before)
 }
 
 func TestConcatenatedSnapshotsAreMerged(t *testing.T) {
@@ -69,7 +133,7 @@ func TestBadSnapshotsAreNamedAndLeftOut(t *testing.T) {
 	for want, content := range map[string][]byte{
 		"checksum":         changed(len(good) / 2),
 		"cut short":        good[:len(good)-1],
-		"format version 2": changed(len(ingest.SnapshotMagic)),
+		"format version 3": changed(len(ingest.SnapshotMagic)),
 	} {
 		tally := scan(t, aggregate.Options{}, writeFile(t, t.TempDir(), "bad", content))
 		requireProblem(t, tally, want)
@@ -107,7 +171,11 @@ func TestSnapshotIsRedactedEvenWithNoRedact(t *testing.T) {
 	const secret = "password=" + "opensesame"
 	log := writeLog(t, t.TempDir(), "app.jsonl", []entry{{at: start, level: "error", service: secret, message: secret, tenant: secret, trace: secret}})
 	tally := scan(t, aggregate.Options{NoRedact: true, By: "tenant"}, log)
-	body, err := wire.ReadFrame(bytes.NewReader(save(t, tally)))
+	frame, err := wire.ReadFrame(bytes.NewReader(save(t, tally)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	body, err := frame.Body()
 	if err != nil || bytes.Contains(body, []byte("opensesame")) {
 		t.Errorf("error %v, body %q", err, body)
 	}

@@ -23,12 +23,13 @@ const maxMalformedAt = 5
 type Tally struct {
 	problems, routine *table // warn and above; the rest
 	classes           *lowest.Set[string]
+	instances         instanceTable
 	traces, failures  traceSample
 	by                *breakdown // nil unless asked for
 
 	stats    ingest.Stats
 	filtered int64
-	scans    []scanID // those that the tally holds
+	sources  []*source
 
 	earlier      *Tally // the records before Since, if asked for
 	redacted     bool   // samples and values are; templates and names always
@@ -38,12 +39,13 @@ type Tally struct {
 
 func newTally(by string, redacts bool) *Tally {
 	t := &Tally{
-		problems: newTable(&problemBudget),
-		routine:  newTable(&routineBudget),
-		classes:  lowest.New[string](MaxClasses),
-		traces:   newTraceSample(maxTraceEvents),
-		failures: newTraceSample(maxFailureEvents),
-		redacted: redacts,
+		problems:  newTable(&problemBudget),
+		routine:   newTable(&routineBudget),
+		classes:   lowest.New[string](MaxClasses),
+		instances: instanceTable{lowest.New[instance](maxInstances)},
+		traces:    newTraceSample(maxTraceEvents),
+		failures:  newTraceSample(maxFailureEvents),
+		redacted:  redacts,
 	}
 	if by != "" {
 		t.by = newBreakdown(by, redacts)
@@ -138,17 +140,36 @@ func (t *Tally) fit() {
 	t.routine.fit()
 }
 
-// merge moves src into t and leaves src unusable. The result is the tally of
-// the two inputs scanned together, whichever is t.
+// Merge returns the tally of all that tallies hold, as if it had been scanned at
+// once. There must be at least one. They are not changed, and may be merged again.
+func Merge(tallies ...*Tally) *Tally {
+	sum := newTally("", tallies[0].redacted)
+	if by := tallies[0].by; by != nil {
+		sum.by = newBreakdown(by.path, by.redacts)
+	}
+	for _, t := range tallies {
+		sum.merge(t)
+	}
+	sum.joinSources()
+	return sum
+}
+
+// merge adds src to t. The result is the tally of the two inputs scanned together, whichever is t.
 func (t *Tally) merge(src *Tally) {
 	t.problems.match(src.problems)
 	t.routine.match(src.routine)
+	into := map[*cell]*cell{}
 	for c := range src.allCells {
-		t.cell(c.leaf.Leaf, c.leaf.depth, c.service).absorb(c)
+		part := *c
+		into[c] = t.cell(c.leaf.Leaf, c.leaf.depth, c.service)
+		into[c].absorb(&part)
 	}
 	t.fit()
-	t.traces.merge(src.traces)
-	t.failures.merge(src.failures)
+	for _, in := range src.instances.All() {
+		t.instances.merge(in)
+	}
+	t.traces.merge(src.traces, into)
+	t.failures.merge(src.failures, into)
 	if t.by != nil && src.by != nil {
 		t.by.merge(src.by)
 	}
@@ -156,8 +177,23 @@ func (t *Tally) merge(src *Tally) {
 		t.earlier.merge(src.earlier)
 	}
 	t.filtered += src.filtered
-	t.scans = append(t.scans, src.scans...)
+	t.sources = append(t.sources, src.sources...)
 	t.addStats(src.stats)
+}
+
+// joinSources makes one source of the parts of a log that were counted apart.
+func (t *Tally) joinSources() {
+	byFile := map[logFile]*source{}
+	parts := t.sources
+	t.sources = nil
+	for _, part := range parts {
+		if s := byFile[part.logFile]; s != nil {
+			s.join(part)
+		} else {
+			s := *part
+			byFile[s.logFile], t.sources = &s, append(t.sources, &s)
+		}
+	}
 }
 
 func (t *Tally) addStats(add ingest.Stats) {

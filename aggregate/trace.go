@@ -1,7 +1,6 @@
 package aggregate
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate/internal/lowest"
@@ -28,13 +27,9 @@ type trace struct {
 }
 
 type event struct {
-	at   stamp
-	hash uint64 // the record's: orders records that share a line and a time
-	cell *cell
-}
-
-func (e event) compare(f event) int {
-	return cmp.Or(e.at.compare(f.at), cmp.Compare(e.hash, f.hash))
+	at     stamp
+	cell   *cell
+	millis float32 // the record's duration; negative if it has none
 }
 
 func newTraceSample(maxEvents int) traceSample {
@@ -51,18 +46,19 @@ func (s traceSample) add(hash uint64, id []byte, e event) {
 		t.id, t.events = append(t.id[:0], id[:min(len(id), maxRawName)]...), t.events[:0]
 	}
 	i := len(t.events)
-	if i > 0 && e.compare(t.events[i-1]) < 0 {
-		i, _ = slices.BinarySearchFunc(t.events, e, event.compare)
+	for i > 0 && e.at.compare(t.events[i-1].at) < 0 {
+		i--
 	}
 	if i < s.maxEvents {
 		t.events = slices.Insert(t.events[:min(len(t.events), s.maxEvents-1)], i, e)
 	}
 }
 
-func (s traceSample) merge(src traceSample) {
+// merge adds the traces of src, given the cell that each of its cells was counted into.
+func (s traceSample) merge(src traceSample, into map[*cell]*cell) {
 	for hash, t := range src.All() {
 		for _, e := range t.events {
-			e.cell = e.cell.current() // lets go of the cells that were merged away
+			e.cell = into[e.cell.current()]
 			s.add(hash, t.id, e)
 		}
 	}

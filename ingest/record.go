@@ -4,7 +4,6 @@
 package ingest
 
 import (
-	"bytes"
 	"math"
 
 	"github.com/logtriage/logtriage/ingest/internal/parse"
@@ -28,7 +27,7 @@ type Record struct {
 	// Instance is the pod, container or process, Node the machine it ran on,
 	// and Version that of its program. Any of them may be empty.
 	Instance, Node, Version []byte
-	// These say that the record named none, and that its file's path did.
+	// These say that the record named none, and that its file's path decides.
 	ServiceFromPath, InstanceFromPath bool
 
 	Route    []byte  // a request's method and path without the query, as "GET /orders/17"
@@ -45,30 +44,7 @@ type Record struct {
 	Line int64 // the record's first line, from 1
 
 	source *parse.Parser // holds the rest of the record
-}
-
-// name completes the record's service and instance with those of its file, which
-// may be empty. A file's instance is its service unless the path tells several apart.
-func (r *Record) name(service, instance []byte) {
-	r.ServiceFromPath = len(r.Service) == 0 || len(service) > 0 && (r.source.ServiceIsLogger() || r.source.ServiceIsProgram() && extends(r.Service, service))
-	if r.ServiceFromPath {
-		r.Service = service
-	}
-	if len(r.Instance) > 0 {
-		return
-	}
-	// A host is the instance only if the path has no better: several may run on one machine.
-	if r.InstanceFromPath = len(r.Node) == 0 || len(instance) > 0 && !bytes.Equal(instance, service); r.InstanceFromPath {
-		r.Instance = instance
-	} else {
-		r.Instance = r.Node
-	}
-}
-
-// extends reports whether name is stem and a further word, as "cart-server" is of "cart".
-func extends(name, stem []byte) bool {
-	rest, found := bytes.CutPrefix(name, stem)
-	return found && len(rest) > 0 && (rest[0] == '-' || rest[0] == '_' || rest[0] == '.')
+	alone  bool          // its file has no name, for there is no other to tell it from
 }
 
 // Peer returns the other party that an error or a proxy's line names, as

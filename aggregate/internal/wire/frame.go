@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // Version is the snapshot format that this release writes, and the newest it reads.
-const Version = 1
+const Version = 2
 
 // maxBody bounds a body, compressed or not. A busy week's is a few megabytes.
 const maxBody = 256 << 20
@@ -42,8 +43,11 @@ func WriteFrame(w io.Writer, body []byte) error {
 	return err
 }
 
-// ReadFrame returns the body of the next snapshot in r, or io.EOF if r is at its end.
-func ReadFrame(r io.Reader) ([]byte, error) {
+// A Frame is a whole snapshot whose checksum holds, still compressed.
+type Frame []byte
+
+// ReadFrame returns the next snapshot in r, or io.EOF if r is at its end.
+func ReadFrame(r io.Reader) (Frame, error) {
 	var frame bytes.Buffer
 	if n, err := io.CopyN(&frame, r, int64(headerSize)); n == 0 && errors.Is(err, io.EOF) {
 		return nil, io.EOF
@@ -68,12 +72,21 @@ func ReadFrame(r io.Reader) ([]byte, error) {
 	if crc32.ChecksumIEEE(content) != binary.LittleEndian.Uint32(sum) {
 		return nil, Damaged(errors.New("its checksum does not match"))
 	}
-	z, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxBody))
+	return content, nil
+}
+
+// Version returns the format that f is in.
+func (f Frame) Version() int { return int(binary.LittleEndian.Uint32(f[versionAt:])) }
+
+var decompressor = sync.OnceValues(func() (*zstd.Decoder, error) { return zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxBody)) })
+
+// Body decompresses f.
+func (f Frame) Body() ([]byte, error) {
+	z, err := decompressor()
 	if err != nil {
 		return nil, err
 	}
-	defer z.Close()
-	body, err := z.DecodeAll(content[headerSize:], nil)
+	body, err := z.DecodeAll(f[headerSize:], nil)
 	if err != nil {
 		return nil, Damaged(err)
 	}

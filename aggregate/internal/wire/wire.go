@@ -21,6 +21,15 @@ func (e *Encoder) Int(n int64) { e.buf = binary.AppendVarint(e.buf, n) }
 // Len writes a length or an index.
 func (e *Encoder) Len(n int) { e.Int(int64(n)) }
 
+// Bool writes 1 or 0.
+func (e *Encoder) Bool(b bool) {
+	if b {
+		e.Int(1)
+	} else {
+		e.Int(0)
+	}
+}
+
 // Word writes eight bytes, little-endian: a hash, or the bits of a float.
 func (e *Encoder) Word(w uint64) { e.buf = binary.LittleEndian.AppendUint64(e.buf, w) }
 
@@ -92,6 +101,9 @@ func (d *Decoder) Between(lo, hi int64) int64 {
 
 // Len reads the length of a list, whose items take at least a byte each.
 func (d *Decoder) Len() int { return int(d.Between(0, int64(len(d.buf)))) }
+
+// Bool reads 1 or 0.
+func (d *Decoder) Bool() bool { return d.Between(0, 1) == 1 }
 
 // Word reads eight bytes.
 func (d *Decoder) Word() uint64 {
