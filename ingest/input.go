@@ -3,9 +3,11 @@ package ingest
 import (
 	"io"
 	"io/fs"
+	"time"
 
 	"github.com/logtriage/logtriage/ingest/source"
 	"github.com/logtriage/logtriage/ingest/source/files"
+	"github.com/logtriage/logtriage/ingest/source/tail"
 )
 
 // Stdin is the path, and the file name in results, of standard input.
@@ -48,6 +50,29 @@ type FileInfo struct {
 func Open(paths []string, opts OpenOptions) *Input {
 	set := files.List(paths, files.Options{Stdin: opts.Stdin, Allow: opts.Allow})
 	return &Input{files: set, sources: append([]source.Source{set}, opts.Stores...), reread: opts.Reread}
+}
+
+// FollowOptions says how to follow inputs.
+type FollowOptions struct {
+	OpenOptions // Reread has no effect. Stores that are a source.Follower are followed.
+
+	Since time.Time     // a file last written before this is read only if it changes
+	Warn  func(Problem) // is told at once, one call at a time, of a log that cannot be followed
+}
+
+// Follow returns an Input for one Read, which reads what paths hold and then what
+// is written to them, until its context ends or only ended pipes are left.
+func Follow(paths []string, opts FollowOptions) *Input {
+	in := &Input{files: &files.Set{}, warn: opts.Warn}
+	in.followers = []source.Follower{&tail.Follower{Paths: paths, Since: opts.Since, Options: files.Options{Stdin: opts.Stdin, Allow: opts.Allow}}}
+	for _, store := range opts.Stores {
+		if follower, ok := store.(source.Follower); ok {
+			in.followers = append(in.followers, follower)
+		} else {
+			in.sources = append(in.sources, store)
+		}
+	}
+	return in
 }
 
 // Files lists the files and pipes that the paths named. An archive is one file.

@@ -21,6 +21,16 @@ type Name struct {
 // numbers and pod hashes. Paths of one group have one Service in every set.
 func Group(path string) string { return locate(path).group() }
 
+// Log returns a key that is equal for a log and its rotations, and for no other log.
+func Log(path string) string {
+	l := locate(path)
+	key := l.file.text + ":" + l.channel
+	for _, folder := range l.folders {
+		key += "/" + folder.text
+	}
+	return key
+}
+
 // Names names each of paths so as to tell it from the others. The result does not
 // depend on their order, nor on the folders that they all share, unless only such
 // a folder can name them, as for nginx/access.log and nginx/error.log. A lone log,
