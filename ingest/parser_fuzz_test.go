@@ -10,9 +10,12 @@ import (
 	"testing"
 )
 
-// seedLogs are the format cases and the start of each dialect.
+// seedLogs are the format and record cases, and the start of each dialect.
 func seedLogs(t testing.TB) (logs []string) {
 	for _, c := range formatCases(t) {
+		logs = append(logs, c.log)
+	}
+	for _, c := range recordCases(t) {
 		logs = append(logs, c.log)
 	}
 	files, _ := filepath.Glob("../testdata/dialects/*.jsonl")
@@ -29,7 +32,8 @@ func seedLogs(t testing.TB) (logs []string) {
 // everything spells all that a caller can learn of a record.
 func everything(r *Record) string {
 	value, ok := r.Lookup(NewKey("id"))
-	return fmt.Sprintf("%d %d %v %v %q %q %q %q %q %q %v", r.Line, r.Time, r.Level, r.Text, r.Service, r.Class, r.Message, r.Trace, r.Raw, value, ok)
+	return fmt.Sprintf("%d %d %v %v %q %q %q %q %q %q %v", r.Line, r.Time, r.Level, r.Text, r.Service, r.Class, r.Message, r.Trace, r.Raw, value, ok) +
+		fmt.Sprintf(" %q %q %q %q %d %v %v %q", r.Instance, r.Node, r.Version, r.Route, r.Status, r.Duration, r.StampedAtStart, r.Peer())
 }
 
 // FuzzFastAgainstGeneral teaches the fast path one log, then reads another by both paths.

@@ -3,36 +3,38 @@ package ingest
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 )
 
-// TestRecordFields reads the cases of testdata/records.txt: some lines, then what their one record must have.
-func TestRecordFields(t *testing.T) {
+// recordCases reads testdata/records.txt: some lines, then what their one record must have.
+func recordCases(t testing.TB) (cases []formatCase) {
 	text, err := os.ReadFile("../testdata/records.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
 	var log string
 	for line := range strings.Lines(string(text)) {
-		wants, last := strings.CutPrefix(strings.TrimSpace(line), "=> ")
-		if !last {
-			if !strings.HasPrefix(line, "== ") {
-				log += line
-			}
-			continue
+		if wants, last := strings.CutPrefix(strings.TrimSpace(line), "=> "); last {
+			cases, log = append(cases, formatCase{log: log, want: []string{wants}}), ""
+		} else if !strings.HasPrefix(line, "== ") {
+			log += line
 		}
-		// The second reading takes the fast path.
+	}
+	return cases
+}
+
+func TestRecordFields(t *testing.T) {
+	for _, c := range recordCases(t) {
 		p := newParser(Options{Now: formatsNow})
-		for range 2 {
-			got := parseAll(p, log, func(r *Record) string { return spellFields(r, wants) })
-			if len(got) != 1 || got[0] != wants {
-				t.Errorf("%sgot  %q\nwant %q", log, got, wants)
+		for range 2 { // the second reading takes the fast path
+			if got := parseAll(p, c.log, func(r *Record) string { return spellFields(r, c.want[0]) }); !slices.Equal(got, c.want) {
+				t.Errorf("%sgot  %q\nwant %q", c.log, got, c.want)
 				break
 			}
 		}
-		log = ""
 	}
 }
 

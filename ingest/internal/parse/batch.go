@@ -66,8 +66,13 @@ func (p *Parser) openBatch(object []byte, doc *layout.Doc, plan *role.Plan) bool
 // readColumns keeps the names of a table's columns, and reports whether values are its rows.
 func (p *Parser) readColumns(doc *layout.Doc, plan *role.Plan, values []byte) bool {
 	b := &p.batch
-	if b.columns = b.columns[:0]; !plan.Roles.Has(role.Columns) || len(values) == 0 || values[0] != '[' {
+	if b.columns = b.columns[:0]; !plan.Roles.Has(role.Columns) || len(values) == 0 {
 		return false
+	}
+	for row := range layout.Values(values) {
+		if row[0] != '[' {
+			return false
+		}
 	}
 	columns, kind := doc.Raw(plan.First(role.Columns))
 	if kind != layout.Array {

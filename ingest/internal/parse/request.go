@@ -93,10 +93,10 @@ func (p *Parser) readAccess(line, message []byte) bool {
 }
 
 // mayTellOfRequest is a quick test of a structured record's message: whether it
-// ends in a duration that the record lacks, or starts with a method.
+// ends in a duration that the record lacks, or starts with a method or a client's address.
 func (p *Parser) mayTellOfRequest() bool {
 	m := p.Message
-	return len(m) > len("GET /") && (p.Duration < 0 && m[len(m)-1] == 's' || m[0]-'A' < 26 && m[1]-'A' < 26)
+	return len(m) > len("GET /") && (p.Duration < 0 && m[len(m)-1] == 's' || m[0]-'A' < 26 && m[1]-'A' < 26 || m[0]-'0' < 10)
 }
 
 // readWords takes from a message the request and the duration that the record's fields did not give.

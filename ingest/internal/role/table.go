@@ -70,6 +70,7 @@ var table = [...]row{
 	{role: Nanos, keys: `instant.nanoofsecond timestamp.nanos timestampnanos`},
 
 	{role: Level, keys: `@l @level`, tier: -1, scale: grade.Usual},
+	{role: Level, keys: `record.errorseverity`, tier: -1, scale: grade.Severity}, // CloudNativePG wraps PostgreSQL's record in its own
 	{role: Level, keys: `levelname severitytext level.name level.levelstr loglevelname leveldisplayname eventlevelname`, unless: clef, scale: grade.Usual},
 	{role: Level, keys: `type`, needs: `args+tag args+date`, top: true},
 	{role: Level, keys: `level`, needs: `args+tag args+date`, scale: grade.Consola},
@@ -101,7 +102,7 @@ var table = [...]row{
 
 	{role: Service, keys: `service service.name servicename svc dd.service servicecontext.service`, unless: `dyno ` + callsServices},
 	{role: Service, keys: `app appname app.name application applicationname application.name springappname
-		approlename cloudrolename microservice`, top: true},
+		approlename cloudrolename microservice`, unless: `errorseverity`, top: true}, // PostgreSQL's application is its client
 	{role: Service, keys: `properties.application properties.applicationname properties.appname fields.app extra.app
 		context.app context.application mdc.app jsonpayload.app`},
 	{role: Workload, keys: `app app.kubernetes.io/name k8sapp k8spod/app k8s.deployment.name com.docker.compose.service
@@ -149,6 +150,7 @@ var table = [...]row{
 	{role: MaybeClass, keys: `name`, top: true, form: Suffixed},
 
 	{role: Message, keys: `@m @mt`, needs: clef, tier: -1},
+	{role: Message, keys: `record.message`, needs: `errorseverity`, tier: -1},
 	{role: Message, keys: `shortmessage`, tier: -1, top: true},
 	{role: Message, keys: `@message`, needs: `@level`, tier: -1},
 	{role: Message, keys: `msg formattedmessage`},
@@ -200,6 +202,8 @@ var table = [...]row{
 	{role: Duration, keys: `durationus latencyus elapsedus tookus durationmicros requesttimeus responsetimeus`, under: exchanges, form: Micros},
 	{role: Duration, keys: `durationns latencyns elapsedns durationnanos event.duration`, under: exchanges, form: Nanoseconds},
 	{role: Duration, keys: `duration`, needs: `downstreamstatus ddsource`, form: Nanoseconds},
+	{role: Duration, keys: `timetaken`, needs: `xedgelocation xedgerequestid`, form: Seconds},
+	{role: Duration, keys: `elapsed`, needs: `jid`, form: Seconds},
 	{role: Duration, keys: `latency`, needs: `latencyhuman`, form: Nanoseconds},
 	{role: Duration, keys: `duration latency elapsed took`, needs: `caller request.proto`, form: SecondsIfFraction},
 	{role: Duration, keys: `duration latency elapsed took dur responsetime timetaken elapsedtime requestduration`, under: exchanges},
