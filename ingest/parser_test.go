@@ -105,7 +105,7 @@ func TestRolesSurviveHugeRecords(t *testing.T) {
 
 func TestTracesInAMessageReadTheSameAtAnyLength(t *testing.T) {
 	for _, c := range []struct{ head, frame, tail, want string }{
-		{"failed\njava.io.IOException: closed", "\r\n\tat a.B.c(B.java:1)", "\nCaused by: a.GoneException", "| error | | IOException | failed: closed"},
+		{"failed\njava.io.IOException: closed", "\r\n\tat a.B.c(B.java:1)", "\nCaused by: a.GoneException", "| error | | IOException | failed: closed; caused by GoneException"},
 		{"failed\nTraceback (most recent call last):", "\n  File \"C:\\new.py\", line 1, in f\n    g()", "\nKeyError: 'a'", "| error | | KeyError | failed: 'a'"},
 		{"panic: boom\n\ngoroutine 1 [running]:", "\nmain.f()\n\t/a.go:1", "", "| error | | panic | panic: boom"},
 	} {

@@ -39,12 +39,8 @@ func TestFilesAsTheyCome(t *testing.T) {
 	if err := (sonic.Config{DisallowUnknownFields: true}).Froze().Unmarshal(labels, &cases); err != nil {
 		t.Fatal(err)
 	}
-	skipped, _ := os.ReadFile("../testdata/field/skip.txt")
 	for name, want := range cases {
 		t.Run(name, func(t *testing.T) {
-			if slices.Contains(strings.Fields(string(skipped)), name) && os.Getenv("NOSKIP") == "" {
-				t.Skip("listed in skip.txt")
-			}
 			period, summary := scanFieldFile(t, name, ingest.Options{Workers: 1})
 			want.check(t, period, summary)
 			for _, way := range []ingest.Options{{Workers: 3, ChunkSize: 1}, {Workers: 2, ChunkSize: 150, NoMmap: true}} {

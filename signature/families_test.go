@@ -71,6 +71,8 @@ var oneMessage = []struct {
 	{"possessives", each("%s's cart is gone", "alice|bob|ragnar"), "<name> cart is gone"},
 	{"accounts named like anything", each("no key for user %s", people+"|deploy|postgres|service"), "no key for user <name>"},
 	{"full names", each("no card for customer %s", "John Smith|Li Wei|Ana Maria Silva"), "no card for customer <name>"},
+	{"full names in small letters", each("unknown user %s from a", "mira|tobias|okoro|anna keller|ana de souza"), "unknown user <name> from a"},
+	{"replicas named like technologies", each("replica %s was promoted", "r2|r3|db2|web3|h2"), "replica <id> was promoted"},
 	{"hosts under any domain", each("dial %s failed", "cdn.shop.tv:443|10.0.0.1:80|localhost:8080"), "dial <addr> failed"},
 	{"file names", each("cannot convert %s", "invoice.pdf|photo.jpg|/tmp/a"), "cannot convert <path>"},
 	{"a range of hosts", each("draining %s now", "node-1|node-[0-31]|node-[3,5-9]"), "draining <id> now"},

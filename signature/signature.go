@@ -16,7 +16,7 @@ import (
 )
 
 // MaskerVersion changes whenever Mask would give another template for some message.
-const MaskerVersion = 1
+const MaskerVersion = 2
 
 // Mask appends the template of message to dst: the message with ids, numbers,
 // times, addresses and other values replaced by placeholders such as <id>.

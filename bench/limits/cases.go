@@ -49,6 +49,8 @@ var cases = []limitCase{
 	})},
 	{name: "line-1GB", records: 2, status: 2, says: "line 2 is longer than the limit",
 		write: around(func(w *bufio.Writer) { longLine(w, 1e9) })},
+	{name: "export-189MB", records: 1_400_001, write: export("Records", 1_400_000)},
+	{name: "exports-54MB", records: 4*400_000 + 1, files: 4, write: export("events", 400_000)},
 	{name: "nesting", records: 2, says: "1 malformed line", write: around(func(w *bufio.Writer) {
 		fmt.Fprintln(w, strings.Repeat(`{"a":[`, 500_000)+strings.Repeat("]}", 500_000))
 	})},
@@ -98,6 +100,22 @@ func around(write func(*bufio.Writer)) func(*bufio.Writer) {
 		fmt.Fprintln(w, `{"ts":"2026-03-10T01:59:00Z","level":"info","message":"started"}`)
 		write(w)
 		fmt.Fprint(w, rareLine)
+	}
+}
+
+// export writes one line: an object with n records of 135 bytes under key, and the first time the rare error.
+func export(key string, n int) func(*bufio.Writer) {
+	last, written := ","+strings.TrimSpace(rareLine), 0
+	return func(w *bufio.Writer) {
+		fmt.Fprintf(w, `{"%s":[`, key)
+		for i := range n {
+			if i > 0 {
+				fmt.Fprint(w, ",")
+			}
+			fmt.Fprintf(w, `{"timestamp":%d,"level":"info","service":"api","message":"served order %07d to a customer of the shop","took":%03d}`, (start-n/100+i/100)*1000, written+i, 100+i%900)
+		}
+		fmt.Fprintln(w, last+"]}")
+		last, written = "", written+n
 	}
 }
 

@@ -61,6 +61,7 @@ func run(names []string) error {
 type limitCase struct {
 	name  string
 	write func(w *bufio.Writer)
+	files int // that write is called for, if more than one
 	args  []string
 
 	status  int
@@ -71,20 +72,24 @@ type limitCase struct {
 }
 
 func (c limitCase) try(program, input string) error {
-	f, err := os.Create(input)
-	if err != nil {
-		return err
-	}
-	w := bufio.NewWriter(f)
-	c.write(w)
-	if err := errors.Join(w.Flush(), f.Close()); err != nil {
-		return err
+	args := append(slices.Clone(c.args), "--json")
+	for i := range max(c.files, 1) {
+		f, err := os.Create(fmt.Sprint(input, i))
+		if err != nil {
+			return err
+		}
+		w := bufio.NewWriter(f)
+		c.write(w)
+		if err := errors.Join(w.Flush(), f.Close()); err != nil {
+			return err
+		}
+		args = append(args, f.Name())
 	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), maxTime)
 	defer cancel()
 	var out, warnings bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, append(c.args, "--json", input)...)
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Stdout, cmd.Stderr = &out, &warnings
 	began := time.Now()
 	if err := cmd.Run(); cmd.ProcessState == nil {

@@ -34,7 +34,7 @@ func CheckText(head []byte) error {
 	if isBinary(head) {
 		return errors.New("binary file, skipped: logs must be UTF-8, or UTF-16 with a byte-order mark")
 	}
-	if bytes.IndexByte(head, '\n') < 0 && bytes.Count(head, []byte("}\r")) > 1 {
+	if bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(bytes.Trim(head, "\r"), '\r') >= 0 {
 		return errors.New(`its lines end in a carriage return alone, skipped: pipe it through tr '\r' '\n'`)
 	}
 	return nil

@@ -1,6 +1,9 @@
 package frame
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+)
 
 const (
 	space = " \t\r\n"
@@ -8,11 +11,29 @@ const (
 	noise = "\x00\uFEFF"
 	// lookahead is how far a decision may look. It covers any real document's first line.
 	lookahead = 4 << 10
+	// maxDepth is deeper than any record's fields go.
+	maxDepth = 64
 )
 
-// Needed reports whether head, the start of a text, holds a top-level array of
-// objects or an object spread over several lines.
+// Needed reports whether head, the start of a text, shows it to be an export that a Reader must rewrite.
 func Needed(head []byte) bool {
+	return holdsDocument(head) || opensLongBatch(head) || detectExport(head) != nil || newestFirst(head)
+}
+
+// opensLongBatch reports whether all of head is the start of one object, with an array of objects or rows in it.
+func opensLongBatch(head []byte) bool {
+	head = bytes.TrimLeft(head, space+noise)
+	return opensLongObject(head) && bytes.IndexByte(head, '\n') < 0 && arrayOfRecords.Match(head)
+}
+
+var arrayOfRecords = regexp.MustCompile(`": ?\[ ?[{\[]`)
+
+func opensLongObject(text []byte) bool {
+	return len(text) >= lookahead && opensObject(bytes.TrimLeft(text, noise)) && bytes.IndexByte(text[:lookahead], '\n') < 0
+}
+
+// holdsDocument reports whether head holds a top-level array of objects, or an object spread over several lines.
+func holdsDocument(head []byte) bool {
 	afterText := false
 	for len(head) > 0 {
 		if _, ok := opensDocument(head, afterText); ok {

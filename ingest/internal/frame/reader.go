@@ -1,5 +1,6 @@
-// Package frame rewrites top-level arrays and pretty-printed objects as one
-// record a line, and remembers where each record stood. Other lines pass through.
+// Package frame rewrites exports as one record a line, and remembers where each
+// record stood: JSON arrays and pretty-printed or huge objects, tables, YAML, blocks
+// of fields, and logs that are newest first. Other lines pass through.
 package frame
 
 import (
@@ -16,7 +17,7 @@ const (
 	inValue
 )
 
-// A Reader yields the framed text. It holds no more than a buffer's worth, however long a line or a value is.
+// A Reader yields the framed text. Of JSON it holds no more than a buffer's worth, however long a line or a value is.
 type Reader struct {
 	in  *bufio.Reader
 	err error // why in ended
@@ -29,6 +30,13 @@ type Reader struct {
 	afterText bool // a line of text has passed since the last document
 	margin    margin
 	value     value
+	divider   divider
+	long      bool // an object on one long line is a document too
+
+	export export  // nil for JSON
+	line   []byte  // the last that export read
+	done   bool    // export has emitted all
+	inner  *Reader // yields in, if its order is being turned
 
 	newlines int64 // read from in
 	midLine  bool  // the last byte read was no newline
@@ -37,14 +45,26 @@ type Reader struct {
 	lines    LineMap
 }
 
-// NewReader frames the text of in.
+// NewReader frames the text of in, whose format it tells from what in has buffered.
 func NewReader(in *bufio.Reader) *Reader {
-	return &Reader{in: bufio.NewReaderSize(in, 2*lookahead)}
+	head, _ := in.Peek(in.Buffered()) // cannot fail
+	r := &Reader{in: bufio.NewReaderSize(in, 2*lookahead), export: detectExport(head), long: opensLongBatch(head)}
+	if newestFirst(rewrite(head, detectExport(head))) {
+		return &Reader{in: bufio.NewReader(r), export: &reverser{}, inner: r}
+	}
+	return r
 }
 
 func (r *Reader) Read(p []byte) (int, error) {
 	for r.sent == len(r.out) {
 		r.out, r.sent = r.out[:0], 0
+		if r.export != nil {
+			if r.done {
+				return 0, r.err
+			}
+			r.done = !r.export.step(r)
+			continue
+		}
 		text := r.peek()
 		if len(text) == 0 {
 			return 0, r.err
@@ -65,6 +85,9 @@ func (r *Reader) Take(n int64) LineMap {
 
 // Lines returns how many lines of the original have been read.
 func (r *Reader) Lines() int64 {
+	if r.inner != nil {
+		return r.inner.Lines()
+	}
 	if r.midLine {
 		return r.newlines + 1
 	}
@@ -106,15 +129,20 @@ func (r *Reader) step(text []byte) int {
 // begin starts a framed line, at the line of the original now being read.
 func (r *Reader) begin(s state) {
 	r.state = s
+	r.number(r.newlines + 1)
+}
+
+// number notes where in the original the next framed line stands.
+func (r *Reader) number(original int64) {
 	r.framed++
-	if original := r.newlines + 1; r.lines[max(len(r.lines)-1, 0):].Original(r.framed) != original {
+	if r.lines[max(len(r.lines)-1, 0):].Original(r.framed) != original {
 		r.lines = append(r.lines, anchor{r.framed, original})
 	}
 }
 
 func (r *Reader) startLine(text []byte) int {
 	skip, ok := opensDocument(text, r.afterText)
-	if !ok {
+	if !ok && (!r.long || !opensLongObject(text)) {
 		r.begin(inText)
 		return 0
 	}
@@ -152,6 +180,7 @@ func (r *Reader) seekValue(text []byte) int {
 		r.arrays++
 	case c == '{' || r.arrays > 0 && (c == '[' || c == '"'):
 		r.value = value{indent: r.margin.width}
+		r.divider.reset()
 		r.begin(inValue)
 		return 0
 	default:
@@ -178,8 +207,10 @@ func (r *Reader) copyStray(text []byte) int {
 
 func (r *Reader) copyValue(text []byte) (n int) {
 	var ended bool
-	if r.out, n, ended = r.value.copy(r.out, text, &r.margin); ended {
+	if r.out, n, ended = r.value.copy(r.out, text, &r.margin, &r.divider); ended {
 		r.out, r.state = append(r.out, '\n'), betweenValues
+	} else if r.divider.divided && r.divider.size == 0 && n > 0 && text[n-1] == ',' {
+		r.number(r.newlines + 1 + int64(bytes.Count(text[:n], []byte{'\n'})))
 	}
 	return n
 }

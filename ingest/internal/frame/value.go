@@ -36,11 +36,12 @@ func (m *margin) advance(c byte) bool {
 }
 
 // copy appends the value's part of text to dst. It returns how much of text that
-// was, and whether the value has ended.
-func (v *value) copy(dst, text []byte, m *margin) (out []byte, n int, ended bool) {
+// was, and whether the value has ended. It stops early after d has divided the value.
+func (v *value) copy(dst, text []byte, m *margin, d *divider) (out []byte, n int, ended bool) {
 	for n < len(text) {
 		if v.inString {
 			end := n + v.stringEnd(text[n:])
+			d.copied(text[n:end]...)
 			dst, n = append(dst, text[n:end]...), end
 			if !v.inString && v.depth == 0 {
 				return dst, n, true
@@ -60,7 +61,10 @@ func (v *value) copy(dst, text []byte, m *margin) (out []byte, n int, ended bool
 		if v.spaced && isBare(c) && isBare(v.last) {
 			dst = append(dst, ' ')
 		}
-		m.open = false
+		if m.open = false; d.push(c, v.last) {
+			v.push(c)
+			return d.divide(dst), n + 1, false
+		}
 		dst, n = append(dst, c), n+1
 		if v.push(c); v.depth == 0 && !v.inString {
 			return dst, n, true

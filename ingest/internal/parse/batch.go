@@ -182,6 +182,7 @@ func (p *Parser) startBatch(values []byte) bool {
 	if b.parser == nil {
 		b.parser = &Parser{config: p.config, reader: p.reader, times: p.times, batch: batch{depth: b.depth + 1}}
 	}
+	b.lines = b.parser.oldestFirst(b.lines)
 	size := len(b.lines)
 	b.lines = append(b.lines, make([]byte, layout.Padding)...)
 	b.parser.Reset(b.lines[:size], 1)

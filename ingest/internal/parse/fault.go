@@ -18,6 +18,11 @@ func (p *Parser) resolveError(doc *layout.Doc, plan *role.Plan, roles role.Set) 
 	if roles.Has(role.Stack) && (len(p.Class) == 0 || len(p.errorText) == 0 || string(p.Class) == "Error") {
 		p.resolveStack(doc, plan)
 	}
+	if roles.Has(role.Stack) {
+		if raw, kind := doc.Raw(plan.First(role.Stack)); kind == layout.Escaped && stack.HasCause(raw) {
+			p.applyCause(stack.Read(p.arena.Unescape(raw)).Cause)
+		}
+	}
 	if roles.Has(role.MaybeClass) && len(p.Class) == 0 {
 		p.resolveMaybeClass(doc, plan)
 	}
@@ -155,4 +160,28 @@ func (p *Parser) applyTrace(t stack.Trace) {
 	if len(t.Text) > 0 {
 		p.errorText = t.Text
 	}
+	p.applyCause(t.Cause)
+}
+
+// maxWrapperWords leaves room in a template for the cause after a wrapper's text.
+const maxWrapperWords = 24
+
+// applyCause adds the innermost error to the text of one that wraps it, since causes that differ need different repairs.
+func (p *Parser) applyCause(stated []byte) {
+	class, said := stack.Headline(stated)
+	if class == nil {
+		said = stated
+	}
+	cause := p.arena.Join(stack.Short(class), ": ", said)
+	if len(cause) == 0 || len(said) > 0 && bytes.Contains(p.errorText, said) || len(said) == 0 && bytes.Contains(p.errorText, cause) {
+		return
+	}
+	for at, words := 0, 0; at < len(p.errorText); at++ {
+		if p.errorText[at] == ' ' {
+			if words++; words == maxWrapperWords {
+				p.errorText = p.errorText[:at]
+			}
+		}
+	}
+	p.errorText = p.arena.Join(p.errorText, "; caused by ", cause)
 }

@@ -214,7 +214,7 @@ func (j *Joiner) Step(l *Line) (Verdict, []byte) {
 		}
 	case l.Margin == nil:
 		verdict = j.judge(text, l.Whole)
-	case l.Level == j.head.Level, j.head.Level >= grade.Warn && l.Level != grade.Info && l.Level != grade.None:
+	case l.Level == j.head.Level, j.head.Level >= grade.Warn && l.Level != grade.Info:
 		text = text[min(indent(text), indent(j.head.Text)):]
 		verdict = j.judgeBehind(l, text)
 	}

@@ -11,6 +11,7 @@ type Trace struct {
 	Crash       bool   // a panic
 	Head        []byte // what the program said before the trace
 	Class, Text []byte // the class as written; either may be empty
+	Cause       []byte // the line that states the innermost error, if that is another
 }
 
 // panicClass is the class of Go's and Rust's panics, which have no type.
@@ -35,6 +36,7 @@ func Read(text []byte) Trace {
 			head := text[:at+len(line)-len(pythonOpening+":")]
 			t := Trace{Found: true, Head: trimHead(head)}
 			t.Class, t.Text = PythonException(text[at:])
+			t.Cause = firstOfChain(text[at:])
 			return t
 		case isGoPanic(line):
 			return Trace{Found: true, Crash: true, Head: trimHead(text[:at]), Class: panicClass, Text: line}
@@ -43,7 +45,9 @@ func Read(text []byte) Trace {
 		case n > 0 && k == goroutine:
 			return Trace{Found: true, Class: panicClass, Text: lineAt(text, 0)}
 		case n > 0 && (k == frame || k == cause):
-			return aboveFrames(text[:at])
+			t := aboveFrames(text[:at])
+			t.Cause = lastCause(text[at:])
+			return t
 		}
 		at = nextLine(text, at)
 	}
@@ -147,9 +151,9 @@ const headBytes = 1 << 10
 
 // Ends returns the two ends of a long text, still escaped as in JSON, that are
 // all that Read needs if it is a trace: up to its first frame and, for Python,
-// from its last. Both are empty if no frame comes early.
+// from its last. Both are empty if no frame comes early, or the trace has a cause.
 func Ends(escaped []byte) (head, tail []byte) {
-	if len(escaped) < headBytes {
+	if len(escaped) < headBytes || HasCause(escaped) {
 		return nil, nil
 	}
 	for at := 0; at < headBytes; {

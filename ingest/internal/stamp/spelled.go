@@ -33,6 +33,7 @@ var spellings = [...]string{
 	"Y-M-D H",
 	"Y年M月D日 T",
 	"D.M.Y T",
+	"D.M.Y H",
 	"XY T",
 	"XY:T",
 	"XY - T",

@@ -36,6 +36,7 @@ func Join(templates []string, failures bool) []string {
 		}
 		s.replace(changed)
 	}
+	s.replace(fullNames(s.forms))
 	if !failures {
 		s.replace(unwrapped(s.forms))
 	}

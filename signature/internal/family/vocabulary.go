@@ -65,7 +65,7 @@ var wordsByKind = map[kind]string{
 	kindKnown: `
 		adam ahmed alex alfred ali alice amy ana andrew anna ben bob brian carl carlos carol charles charlie chen chris
 		dan daniel dave david diana elena emily emma eric erin eve fatima frank fred george hannah heidi helen henry
-		ivan jack james jane jared jason jennifer joe john jose juan judy julia karen kate kevin laura lisa liam lucy
+		ivan jack james jane jason jennifer joe john jose juan judy julia karen kate kevin laura lisa liam lucy
 		mallory maria mary michael mike mohamed mohammed nina noah olga olivia omar oscar paul peggy peter priya raj
 		robert sam sara sarah sofia steve susan thomas tom trent victor walter wei wendy william yuki zoe
 		avery charity clarence clement constance felicity florence irving jeffery lawrence manfred mildred terrence
@@ -77,7 +77,7 @@ var wordsByKind = map[kind]string{
 		uma vera yara yusuf zara
 		admin administrator anonymous guest nobody root
 		east west north south northeast northwest southeast southwest central africa america apac asia emea europe
-		amsterdam beijing berlin dublin frankfurt london mumbai nanjing ohio oregon paris seoul shanghai singapore
+		amsterdam beijing berlin dublin frankfurt london mumbai ohio oregon paris seoul shanghai singapore
 		stockholm sydney tokyo toronto virginia
 		aud brl chf cny eur gbp inr jpy usd`,
 }
@@ -94,7 +94,7 @@ var wordsByCue = map[cue]string{
 	cueThing: `account branch city company container country currency datacenter language locale org organization pod
 		project region repo repository room shop site sku station team tenant warehouse workspace zone`,
 	cueStore:  `bucket channel collection flag index namespace queue table topic`,
-	cuePerson: `user username ruser logname nickname owner author customer`,
+	cuePerson: `user username nickname owner author customer`,
 }
 
 // beforeInfinitive are the words after which "to" leads to a verb, not to a place.

@@ -72,14 +72,14 @@ func unitOf(word []byte) string { return unitPlaceholders[units.find(word)] }
 
 var unitPlaceholders = [...]string{"", Duration, Size}
 
-// terms are the names of technologies that have a digit in them.
-var terms = newSet(anyCase, withShapes(`utf8 utf16 utf32 utf-8 utf-16 utf8mb4 latin1 iso8601 rfc3339 base32 base58 base64 s3 ec2 r2 route53
-	k8s k3s i18n l10n a11y e2e p2p b2b 2fa 3ds auth0 ipv4 ipv6 ip4 ip6 inet6 http2 http3 h2 h2c ssh2 pop3
+// terms are the names of technologies that have a digit in them. Those as likely to name a replica, such as db2, are left out.
+var terms = newSet(anyCase, withShapes(`utf8 utf16 utf32 utf-8 utf-16 utf8mb4 latin1 iso8601 rfc3339 base32 base58 base64 s3 ec2 route53
+	k8s k3s i18n l10n a11y e2e p2p b2b 2fa 3ds auth0 ipv4 ipv6 ip4 ip6 inet6 http2 http3 h2c ssh2 pop3
 	socks5 oauth2 saml2 tls1.0 tls1.1 tls1.2 tls1.3 tlsv1 tlsv1.1 tlsv1.2 tlsv1.3 sslv3 x509 pkcs8 pkcs12
 	md5 sha1 sha256 sha384 sha512 sha-1 sha-256 crc32 aes128 aes256 ed25519 argon2 hs256 rs256 es256 int8
 	int16 int32 int64 uint8 uint16 uint32 uint64 float32 float64 i32 i64 u8 u32 u64 x86 x64 amd64 arm64
-	win32 ext2 ext3 ext4 lz4 bzip2 mp3 mp4 h264 h265 log4j log4j2 slf4j neo4j db2 sqlite3 psycopg2 boto3
-	urllib3 python2 python3 web3 v1alpha1 v1beta1 1xx 2xx 3xx 4xx 5xx p50 p90 p95 p99 v0 v1 v2 v3 v4 v5
+	win32 ext2 ext3 ext4 lz4 bzip2 mp3 mp4 h264 h265 log4j log4j2 slf4j neo4j sqlite3 psycopg2 boto3
+	urllib3 python2 python3 v1alpha1 v1beta1 1xx 2xx 3xx 4xx 5xx p50 p90 p95 p99 v0 v1 v2 v3 v4 v5
 	v6 v7 v8 v9`))
 
 // shortWords are the words of two letters that names in code are made of.

@@ -1,0 +1,230 @@
+package frame
+
+import (
+	"bytes"
+	"encoding/csv"
+	"slices"
+	"strings"
+
+	"github.com/logtriage/logtriage/ingest/internal/grade"
+	"github.com/logtriage/logtriage/ingest/internal/parse"
+	"github.com/logtriage/logtriage/ingest/internal/role"
+	"github.com/logtriage/logtriage/ingest/internal/stamp"
+)
+
+const (
+	separators = ",;\t|"
+	// maxTitleLines is more than any tool writes above its header row.
+	maxTitleLines = 12
+	// maxNameBytes is room for a dotted path, such as that of a Kubernetes label.
+	maxNameBytes = 120
+	// maxRowLines is more than a stack trace has. A quote that is open for longer was never closed.
+	maxRowLines = 2000
+)
+
+// postgresColumns are those of PostgreSQL's csvlog, which has no header row. Later versions have added to the first 22.
+var postgresColumns = strings.Fields(`log_time user_name database_name process_id connection_from session_id session_line_num command_tag
+	session_start_time virtual_transaction_id transaction_id error_severity sql_state_code message detail hint internal_query
+	internal_query_pos context query query_pos location client_application backend_type leader_pid query_id`)
+
+// A table reads CSV with any usual separator.
+type table struct {
+	cells
+	keys    []string
+	message int    // the column that takes any cells too many, or -1
+	header  []byte // the header row, which comes again where exports are joined
+	titles  int64  // lines up to the header row
+
+	queue []numbered // lines that were read for a row whose quote never closed
+	row   []byte
+	out   object
+}
+
+type numbered struct {
+	text   []byte
+	number int64
+}
+
+// cells splits rows.
+type cells struct {
+	separator byte
+	source    bytes.Reader
+	csv       *csv.Reader
+}
+
+// split returns a row's cells, valid until the next call.
+func (c *cells) split(row []byte) []string {
+	if c.csv == nil {
+		c.csv = csv.NewReader(&c.source)
+		c.csv.FieldsPerRecord, c.csv.LazyQuotes, c.csv.ReuseRecord = -1, true, true
+	}
+	c.csv.Comma, c.csv.TrimLeadingSpace = rune(c.separator), c.separator > ' '
+	c.source.Reset(row)
+	fields, _ := c.csv.Read() // lazy quotes leave only the error of an empty row
+	if _, err := c.csv.Read(); err == nil {
+		c.csv = nil // the row was more than one, and the rest must not stay in the buffer
+		return nil
+	}
+	return fields
+}
+
+// inQuotes reports whether a quoted cell is open at the end of line.
+func (c *cells) inQuotes(line []byte, open bool) bool {
+	for i, atStart := 0, !open; i < len(line); i++ {
+		switch b := line[i]; {
+		case b != '"':
+			atStart = !open && (b == c.separator || b == ' ' && atStart)
+		case !open:
+			open, atStart = atStart, false
+		case i+1 < len(line) && line[i+1] == '"':
+			i++
+		default:
+			open = false
+		}
+	}
+	return open
+}
+
+func detectTable(head []byte) export {
+	number, rest := int64(0), head
+	for line := range bytes.Lines(head) {
+		rest, line = rest[len(line):], trimLine(line)
+		if number++; number > maxTitleLines {
+			break
+		}
+		for _, separator := range []byte(separators) {
+			if t := newTable(line, rest, separator); t != nil {
+				t.titles = number
+				return t
+			}
+		}
+		// A record is no title.
+		if t := ask(func(p *parse.Parser) int64 { t, _ := p.TimeOf(line); return t }); t != stamp.None || bytes.HasPrefix(line, []byte("{")) {
+			return detectPostgres(head)
+		}
+	}
+	return nil
+}
+
+// newTable returns a table if line names a log's columns, and rest starts with a row of them.
+func newTable(line, rest []byte, separator byte) *table {
+	if bytes.IndexByte(line, separator) < 0 || len(line) == 0 || line[0]-'0' < 10 {
+		return nil
+	}
+	t := &table{cells: cells{separator: separator}, header: bytes.Clone(line), message: -1}
+	names := slices.Clone(t.split(line))
+	if len(names) < 2 || slices.ContainsFunc(names, func(name string) bool { return len(name) > maxNameBytes || strings.ContainsAny(name, `={"`) }) {
+		return nil
+	}
+	keys, roles := keysOf(names)
+	row, _, _ := bytes.Cut(bytes.TrimLeft(rest, "\r\n"), []byte{'\n'})
+	width := len(t.split(row))
+	if width == len(keys)+1 && roles&saysSomething == 0 && roles.Has(role.Time) && roles.Has(role.Level) { // Event Viewer leaves its last column unnamed
+		keys, roles = append(keys, "message"), roles|1<<role.Message
+	}
+	if roles&saysSomething == 0 || !roles.Has(role.Time) && !roles.Has(role.Level) || width < 2 && len(row) > 0 && !t.inQuotes(row, false) {
+		return nil
+	}
+	if plan := role.NewPlan(keys, nil); plan.Roles.Has(role.Message) {
+		t.message = plan.First(role.Message)
+	} else {
+		t.message = plan.Carrier
+	}
+	t.keys = keys
+	return t
+}
+
+func detectPostgres(head []byte) export {
+	const severity, fewest = 11, 14 // the first line may end within its message
+	t := &table{cells: cells{separator: ','}, keys: postgresColumns, message: -1}
+	line, _, _ := bytes.Cut(head, []byte{'\n'})
+	if bytes.Count(line, []byte{','}) < fewest-1 {
+		return nil
+	}
+	if row := t.split(line); len(row) < fewest || grade.Word([]byte(row[severity])) == grade.None || len(row[severity+1]) != len("00000") {
+		return nil
+	}
+	return t
+}
+
+func (t *table) next(r *Reader) ([]byte, int64) {
+	if len(t.queue) == 0 {
+		return r.readLine()
+	}
+	line := t.queue[0]
+	t.queue = t.queue[1:]
+	return line.text, line.number
+}
+
+func (t *table) step(r *Reader) bool {
+	queued := len(t.queue) > 0
+	line, number := t.next(r)
+	if number == 0 {
+		return false
+	}
+	if number <= t.titles || bytes.Equal(line, t.header) || len(bytes.Trim(line, separators+` "`)) == 0 {
+		r.emit(nil, number)
+		return true
+	}
+	t.row = append(t.row[:0], line...)
+	if !queued && t.inQuotes(line, false) {
+		t.readOn(r, number)
+	}
+	r.emit(t.record(), number)
+	return true
+}
+
+// readOn adds the lines of a quoted cell to the row. If the quote never closes, they are rows of their own.
+func (t *table) readOn(r *Reader, first int64) {
+	size := len(t.row)
+	for n := 0; n < maxRowLines && len(t.row) < maxRecordBytes; n++ {
+		line, number := r.readLine()
+		if number == 0 {
+			break
+		}
+		if t.row = append(append(t.row, '\n'), line...); !t.inQuotes(line, true) {
+			if len(t.split(t.row)) >= t.fewest() {
+				return
+			}
+			break
+		}
+	}
+	for line := range bytes.Lines(bytes.Clone(t.row[min(size+1, len(t.row)):])) {
+		first++
+		t.queue = append(t.queue, numbered{trimLine(line), first})
+	}
+	t.row = t.row[:size]
+}
+
+// fewest is how many cells a row needs. Some writers leave out the empty ones at its end.
+func (t *table) fewest() int { return max(t.message+1, 2) }
+
+// record returns the row as an object, or as it is if it does not fit the columns.
+func (t *table) record() []byte {
+	if len(t.row) > maxRecordBytes {
+		return t.row
+	}
+	row := t.split(t.row)
+	if len(row) < len(t.keys) { // a quote at a cell's start may be the log's own
+		if raw := strings.Split(string(t.row), string(t.separator)); len(raw) == len(t.keys) && t.separator == '\t' || len(row) < t.fewest() {
+			row = raw
+		}
+	}
+	if extra := len(row) - len(t.keys); extra > 0 && t.message >= 0 { // separators in a message that nobody quoted
+		if raw := strings.Split(string(t.row), string(t.separator)); len(raw) == len(row) {
+			row = raw
+		}
+		whole := strings.TrimRight(strings.Join(row[t.message:t.message+extra+1], string(t.separator)), string(t.separator))
+		row = slices.Replace(row, t.message, t.message+extra+1, whole)
+	}
+	if len(row) < t.fewest() || len(row) > len(t.keys) {
+		return t.row
+	}
+	for i, cell := range row {
+		if i != t.message {
+			cell = strings.TrimSpace(cell)
+		}
+		t.out.add(t.keys[i], []byte(cell))
+	}
+	return t.out.end()
+}

@@ -1,0 +1,46 @@
+package stack
+
+import (
+	"bytes"
+	"slices"
+)
+
+// chainMarks are in a trace, escaped or not, whose error was raised for another.
+var chainMarks = [...]string{"Caused by:", "---> ", "[cause]: ", " above exception", "[previous exception] "}
+
+// HasCause reports whether a trace may tell of more than one error.
+func HasCause(trace []byte) bool {
+	return slices.ContainsFunc(chainMarks[:], func(mark string) bool { return bytes.Contains(trace, []byte(mark)) })
+}
+
+// lastCause returns the innermost of the causes that follow an error.
+func lastCause(frames []byte) (stated []byte) {
+	if !HasCause(frames) {
+		return nil
+	}
+	for line := range bytes.Lines(frames) {
+		if hasPrefix(line, "\tCaused by: ") { // of an error that was suppressed
+			continue
+		}
+		if object, ok := bytes.CutPrefix(line, []byte("[previous exception] "+monologObject)); ok {
+			stated = bytes.TrimSpace(object)
+		} else if text, isCause := errorLine(line); isCause {
+			stated = bytes.TrimSuffix(text, []byte(" {"))
+		}
+	}
+	return stated
+}
+
+// firstOfChain returns the exception that began a chain of Python traces.
+func firstOfChain(trace []byte) []byte {
+	end := bytes.Index(trace, []byte(" above exception"))
+	if end < 0 {
+		return nil
+	}
+	for at := nextLine(trace, max(bytes.LastIndex(trace[:end], []byte(`File "`)), 0)); at < end; at = nextLine(trace, at) {
+		if line := lineAt(trace, at); endsPython(line) {
+			return line
+		}
+	}
+	return nil
+}
