@@ -206,6 +206,7 @@ func (t *Tally) addStats(add ingest.Stats) {
 	s.FastPath += add.FastPath
 	s.Interrupted = s.Interrupted || add.Interrupted
 	s.Roles = append(s.Roles, add.Roles...)
+	s.Copies = append(s.Copies, add.Copies...)
 
 	s.MalformedAt = append(s.MalformedAt, add.MalformedAt...)
 	slices.SortFunc(s.MalformedAt, ingest.Place.Compare)

@@ -3,6 +3,7 @@ package triage
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/logtriage/logtriage/ingest"
@@ -42,6 +43,9 @@ func (s *Session) Warnings() []Warning {
 	var warnings []Warning
 	for _, p := range s.Problems() {
 		warnings = append(warnings, Warning{Text: p.File + ": " + p.Message, File: p.File})
+	}
+	if copies := slices.Concat(s.Stats().Copies, s.baselineStats().Copies); len(copies) > 0 {
+		warnings = append(warnings, Warning{Text: "counted once: " + andMore(copies[0].File+" is a copy of the start of "+copies[0].Of, len(copies)-1)})
 	}
 	if s.Stats().Malformed > 0 {
 		warnings = append(warnings, Warning{Text: malformed(s.Stats())})

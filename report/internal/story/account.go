@@ -59,6 +59,7 @@ func (s Story) Caveats(sel digest.Selection) []string {
 		noun, what string
 	}{
 		{p.Stats.Malformed, "malformed line", " skipped"},
+		{int64(len(p.Stats.Copies)), "copied file", " counted once"},
 		{p.Filtered, "record", " filtered out"},
 		{untimed, "record", " without a time"},
 		{p.OutOfWindow, "record", " dated far outside the window"},

@@ -79,6 +79,7 @@ func (w writer) input() {
 	w.Key("untimed").Int(p.Untimed)
 	w.Key("outOfWindow").Int(p.OutOfWindow)
 	w.Key("filtered").Int(p.Filtered)
+	w.ifAny("copies", int64(len(p.Stats.Copies)))
 	w.Key("readInFull").Bool(w.d.ReadInFull())
 	w.ifTrue("interrupted", p.Stats.Interrupted)
 }
