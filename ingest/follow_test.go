@@ -106,6 +106,21 @@ func TestFollowingLosesAndRepeatsNothing(t *testing.T) {
 	}
 }
 
+func TestACopyIsKnownWhenAnotherWasSeenFirst(t *testing.T) {
+	t.Parallel()
+	dir, a, b, c := t.TempDir(), entry(1, "a"), entry(1, "b"), entry(1, "c")
+	log := writeFile(t, dir+"/app.log", "")
+	writeFile(t, log+".1", textOf(a))
+	w := watch(t, OpenOptions{}, dir)
+	w.expect(a)
+	w.add(log, textOf(b))
+	w.expect(b)
+	must(t, os.Rename(log+".1", log+".2"))
+	writeFile(t, log+".1", textOf(b))
+	writeFile(t, log, textOf(c))
+	w.expect(c)
+}
+
 func TestATraceThatPausesIsOneRecord(t *testing.T) {
 	t.Parallel()
 	r, pipe := io.Pipe()

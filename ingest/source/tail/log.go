@@ -21,12 +21,12 @@ const markSize = 1 << 10
 
 // A log is one file, from its start until it is truncated or gone.
 type log struct {
-	name, key string
-	ctx       context.Context
-	disk      *os.File
-	changed   chan struct{}
-	rest      chan *content // after a truncation, the copy to finish from, or nil
-	copy      *content
+	key     string
+	ctx     context.Context
+	disk    *os.File
+	changed chan struct{}
+	rest    chan *content // after a truncation, the copy to finish from, or nil
+	copy    *content
 
 	mu               sync.Mutex
 	offset           int64

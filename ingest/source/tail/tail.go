@@ -35,6 +35,7 @@ type Follower struct {
 	seen   map[any]sight // by identity, the files as they were when last judged
 	open   map[any]*log
 	logs   map[string][]*log // by origin.Log, in the order found
+	names  map[string]string // by origin.Log, the log's own name: the shortest seen
 	keys   map[string]string // origin.Log of the paths last listed
 	failed map[string]bool
 }
@@ -49,6 +50,7 @@ func sightOf(info fs.FileInfo) sight { return sight{info.Size(), info.ModTime().
 // Follow implements source.Follower.
 func (f *Follower) Follow(ctx context.Context, found func(...source.Stream)) {
 	f.seen, f.open, f.logs, f.failed = map[any]sight{}, map[any]*log{}, map[string][]*log{}, map[string]bool{}
+	f.names = map[string]string{}
 	set := files.List(f.Paths, f.Options)
 	var streams []source.Stream
 	for _, file := range set.Files {
@@ -194,13 +196,16 @@ func (f *Follower) admit(ctx context.Context, file *files.File, first, onlyKnown
 	}
 	key := origin.Log(file.Name)
 	// What a writer has just begun under the log's own name is no copy, whatever banner it starts with.
-	own := len(f.logs[key]) > 0 && f.logs[key][0].name == file.Name && !c.compressed
+	if name := f.names[key]; name == "" || len(file.Name) < len(name) {
+		f.names[key] = file.Name
+	}
+	own := f.names[key] == file.Name && !c.compressed && !onlyKnown
 	switch {
 	case len(c.head) == 0, !own && f.isCopy(ctx, key, file.Name, c.head), !first && c.compressed && !isWhole(ctx, file.Name):
 		c.close() // it is judged again when it changes
 		return s, false
 	case onlyKnown || c.compressed:
-		f.remember(&log{name: file.Name, key: key, head: c.head, ended: true})
+		f.remember(&log{key: key, head: c.head, ended: true})
 		c.close()
 		s = file.Stream()
 		s.Repeatable = false
@@ -226,7 +231,7 @@ func (f *Follower) isCopy(ctx context.Context, key, path string, head []byte) bo
 }
 
 func (f *Follower) start(file *files.File, disk *os.File, key string) source.Stream {
-	l := &log{name: file.Name, key: key, disk: disk, changed: make(chan struct{}, 1), rest: make(chan *content, 1)}
+	l := &log{key: key, disk: disk, changed: make(chan struct{}, 1), rest: make(chan *content, 1)}
 	f.open[file.ID] = l
 	f.remember(l)
 	s := file.Stream() // for its labels
@@ -236,8 +241,5 @@ func (f *Follower) start(file *files.File, disk *os.File, key string) source.Str
 
 func (f *Follower) remember(l *log) {
 	logs := append(f.logs[l.key], l)
-	if len(logs) > remembered {
-		logs = slices.Delete(logs, 1, 2) // the first has the log's own name
-	}
-	f.logs[l.key] = logs
+	f.logs[l.key] = slices.Delete(logs, 0, max(len(logs)-remembered, 0))
 }
