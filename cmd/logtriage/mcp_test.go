@@ -218,6 +218,13 @@ func TestMCPRepliesAreBounded(t *testing.T) {
 		a.expect("show", toolArgs{"paths": "many.jsonl", "limit": 0}, "of 1500 shown: the reply is full")
 	})
 	calls.Go(func() { a.expect("verify", toolArgs{"paths": "many.jsonl", "report": "All is well."}, "more reasons") })
+	calls.Go(func() {
+		var doubtful strings.Builder
+		for i := range 1500 {
+			fmt.Fprintf(&doubtful, "The outage cost us %d dollars in refunds and lost orders.\n\n", 100+i)
+		}
+		a.expect("verify", toolArgs{"paths": "app.jsonl", "report": "PaymentTimeout: 3\n\n" + doubtful.String()}, `"verdict":"approved"`)
+	})
 	calls.Wait()
 }
 

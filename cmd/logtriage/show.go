@@ -40,7 +40,7 @@ func runShow(ctx context.Context, args []string, s streams) int {
 		return status
 	}
 	if query.Timeline && *format == "text" {
-		*format = string(report.Timeline)
+		*format, query.Brief = string(report.Timeline), true
 	}
 	inputs := query.TakePlaces(fs.Args(), func(path string) bool {
 		_, err := os.Lstat(path)

@@ -39,7 +39,7 @@ func (s *Session) SecondRead(ctx context.Context, wanted *bool) (*SecondRead, er
 		}
 		opts, erase := s.withProgress("verifying")
 		defer erase()
-		if counts, err = verify.Recount(ctx, s.in, opts); err != nil {
+		if counts, err = verify.SecondRead(ctx, s.in, opts); err != nil {
 			return err
 		}
 		return s.keepCounts(counts)

@@ -129,7 +129,7 @@ func TestEveryPath(t *testing.T) {
 	}
 }
 
-func TestAScanThatTheRecountDisputesIsNotNarrated(t *testing.T) {
+func TestAScanThatTheSecondReadDisputesIsNotNarrated(t *testing.T) {
 	f, gate := assess(t, []byte(smallLog))
 	f.Period.Records++
 	r := narrate.Run(t.Context(), f, gate, narrate.Options{Model: &script{}})

@@ -34,6 +34,7 @@ type Query struct {
 	Places    []ingest.Place // the records that hold any of these lines
 
 	Timeline bool // in time order, and with their stack traces
+	Brief    bool // leave out Signature, and Raw where there is a message
 
 	Limit   int  // 0 for all
 	Offset  int  // how many to skip, from the end if Tail
@@ -175,12 +176,15 @@ func (s *selector) shown(r *ingest.Record, isContext bool) Record {
 		Place: ingest.Place{Label: s.opts.Label, File: r.File, Line: r.Line},
 		Time:  r.Time, Level: r.Level, Service: aggregate.Name(r.Service), Class: aggregate.Name(r.Class),
 		Message:   aggregate.Scrub(secrets, "", string(r.Message), maxMessage, !s.opts.NoRedact),
-		Raw:       aggregate.Scrub(secrets, "", string(r.Raw), maxRaw, !s.opts.NoRedact),
 		IsContext: isContext, ServiceWidth: s.serviceWidth,
 	}
 	if s.query.Timeline && (bytes.Contains(r.Raw, []byte("\n")) || bytes.Contains(r.Raw, []byte(`\n`))) {
 		shown.Stack = aggregate.Scrub(secrets, "", s.describer.Stack(r.Raw), maxRaw, !s.opts.NoRedact)
 	}
+	if s.query.Brief && shown.Message != "" {
+		return shown
+	}
+	shown.Raw = aggregate.Scrub(secrets, "", string(r.Raw), maxRaw, !s.opts.NoRedact)
 	if sig := s.period.SignatureOf(r); sig != nil {
 		shown.Signature = sig.ID
 	}

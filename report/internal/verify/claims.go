@@ -10,7 +10,7 @@ import (
 	"github.com/logtriage/logtriage/ingest/redact"
 )
 
-// claims are the figures of a tally or a summary that a recount can check.
+// claims are the figures of a tally or a summary that a second read can check.
 // Those that a summary does not state are nil.
 type claims struct {
 	records, lines, malformed, filtered *int64
@@ -20,7 +20,7 @@ type claims struct {
 	omittedServices         int
 }
 
-// Check compares a scan of the same input and options with the recount, and
+// Check compares a scan of the same input and options with the second read, and
 // returns a reason for each figure on which they differ.
 func (c *Counts) Check(p *aggregate.Period) (reasons []string) {
 	claimed := claims{

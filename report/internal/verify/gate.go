@@ -19,7 +19,7 @@ import (
 )
 
 // A Gate judges reports about one set of logs. It takes classes and counts from
-// a recount, and signatures and causes from a scan. It reads nothing after it is
+// a second read, and signatures and causes from a scan. It reads nothing after it is
 // made, and is safe for concurrent use.
 type Gate struct {
 	counts   *Counts
@@ -32,10 +32,10 @@ type Gate struct {
 	piped    bool                             // an input has no name, so a report may give it any
 }
 
-// NewGate recounts in. The findings must come from a scan of it with the same
+// NewGate reads in again. The findings must come from a scan of it with the same
 // options, and of the baselines named, if any.
 func NewGate(ctx context.Context, in *ingest.Input, opts aggregate.Options, f *severity.Findings, baselines []string) (*Gate, error) {
-	counts, err := recount(ctx, in, opts, true)
+	counts, err := secondRead(ctx, in, opts, true)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func NewGate(ctx context.Context, in *ingest.Input, opts aggregate.Options, f *s
 	return g, nil
 }
 
-// Counts returns the gate's recount.
+// Counts returns the gate's second read.
 func (g *Gate) Counts() *Counts { return g.counts }
 
 // Required returns the signatures that prose must name beside the classes: the

@@ -132,7 +132,7 @@ func withoutControls(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// classesBySeverity returns the recount's classes in the order of the findings.
+// classesBySeverity returns the second read's classes in the order of the findings.
 func (g *Gate) classesBySeverity() []string {
 	rank := map[string]int{}
 	for i, s := range slices.Backward(g.findings.Signatures) {

@@ -52,7 +52,7 @@ func (r *reading) wholeOf(s subject) *records {
 		streams, changes = append(streams, signature.Streams...), append(changes, r.changes[signature]...)
 	}
 	p := newRecords(streams, changes)
-	p.count, r.records[s] = s.count, p // a class's count is the recount's
+	p.count, r.records[s] = s.count, p // a class's count is the second read's
 	return p
 }
 

@@ -132,9 +132,9 @@ func TestVerdictAsJSON(t *testing.T) {
 	}
 }
 
-func TestRecountCanDisagree(t *testing.T) {
+func TestSecondReadCanDisagree(t *testing.T) {
 	l := scan(t, usualLog(), aggregate.Options{})
-	counts, err := verify.Recount(t.Context(), l.in, aggregate.Options{Read: ingest.Options{Workers: 3, ChunkSize: 4096}})
+	counts, err := verify.SecondRead(t.Context(), l.in, aggregate.Options{Read: ingest.Options{Workers: 3, ChunkSize: 4096}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -145,13 +145,13 @@ func TestRecountCanDisagree(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := verify.Recount(ctx, l.in, aggregate.Options{}); !errors.Is(err, context.Canceled) {
-		t.Errorf("a cancelled recount: %v", err)
+	if _, err := verify.SecondRead(ctx, l.in, aggregate.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled second read: %v", err)
 	}
 }
 
-// A tally redacts names and folds a flood of them; the recount must come to the same.
-func TestRecountAgreesOnAwkwardNames(t *testing.T) {
+// A tally redacts names and folds a flood of them; the second read must come to the same.
+func TestSecondReadAgreesOnAwkwardNames(t *testing.T) {
 	var log bytes.Buffer
 	for i := range aggregate.MaxClasses + 500 {
 		fmt.Fprintf(&log, `{"level":"error","service":"s%d","error_class":"E%d","message":"failed"}`+"\n", i%7, i)

@@ -230,6 +230,7 @@ func (s *Server) readReport(ctx context.Context, given string) (*triage.Report, 
 func shortened(v triage.Verdict, budget int) triage.Verdict {
 	if budget > 0 {
 		v.Reasons = firstOf(v.Reasons, budget/2, "reasons")
+		v.Unchecked = firstOf(v.Unchecked, budget/3, "sentences")
 	}
 	return v
 }

@@ -1,6 +1,6 @@
 // Package verify checks a summary, or a report in prose, against the raw logs.
 //
-// Its recount reads the logs again through the general path and counts into
+// Its second read reads the logs again through the general path and counts into
 // plain maps. It shares the rules for roles with a scan, but not the fast path,
 // the masker or the tally, so it can disagree with one.
 package verify
@@ -16,7 +16,7 @@ import (
 	"github.com/logtriage/logtriage/ingest"
 )
 
-// Counts is what a recount found.
+// Counts is what a second read found.
 type Counts struct {
 	stats             ingest.Stats
 	records, filtered int64
@@ -29,17 +29,17 @@ type Counts struct {
 	classLike         *counter         // words in the raw records; nil unless a Gate needs them
 }
 
-// Recount reads in again and counts the records that pass opts.Filter. It fails
+// SecondRead reads in again and counts the records that pass opts.Filter. It fails
 // if the options are invalid or ctx ends. An input that cannot be read in full
 // shows in Stats.
-func Recount(ctx context.Context, in *ingest.Input, opts aggregate.Options) (*Counts, error) {
-	return recount(ctx, in, opts, false)
+func SecondRead(ctx context.Context, in *ingest.Input, opts aggregate.Options) (*Counts, error) {
+	return secondRead(ctx, in, opts, false)
 }
 
-// Stats says what the recount read.
+// Stats says what the second read read.
 func (c *Counts) Stats() ingest.Stats { return c.stats }
 
-func recount(ctx context.Context, in *ingest.Input, opts aggregate.Options, withWords bool) (*Counts, error) {
+func secondRead(ctx context.Context, in *ingest.Input, opts aggregate.Options, withWords bool) (*Counts, error) {
 	if err := opts.Read.Validate(); err != nil {
 		return nil, err
 	}
