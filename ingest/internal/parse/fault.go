@@ -131,8 +131,8 @@ func (p *Parser) resolveOutcome(doc *layout.Doc, plan *role.Plan) {
 
 // readFlatTraces takes out of the message and the error's text any stack trace that has lost its line ends.
 func (p *Parser) readFlatTraces() {
-	if lines := stack.Unflatten(p.errorText, p.Alloc); lines != nil {
-		if t := stack.Read(lines); t.Found {
+	if len(p.errorText) > 0 {
+		if t := stack.Read(stack.Unflatten(p.errorText, p.Alloc)); t.Found {
 			t.Text = p.arena.Join(t.Head, ": ", t.Text)
 			p.errorText = nil
 			p.applyTrace(t)

@@ -43,7 +43,13 @@ func (p *Parser) resolveUsual(doc *layout.Doc, plan *role.Plan) role.Set {
 		}
 	}
 	if left.Has(role.Duration) {
-		if p.Duration = role.Milliseconds(doc.Plain(plan.First(role.Duration)), plan.FirstForm(role.Duration)); p.Duration >= 0 {
+		value, form := doc.Plain(plan.First(role.Duration)), plan.FirstForm(role.Duration)
+		if ms := role.Whole(value); ms >= 0 && (form == role.Millis || form == role.AsIs) {
+			p.Duration = float64(ms)
+		} else {
+			p.Duration = role.Milliseconds(value, form)
+		}
+		if p.Duration >= 0 {
 			left &^= 1 << role.Duration
 		}
 	}

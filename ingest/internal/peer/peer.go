@@ -36,9 +36,14 @@ var (
 )
 
 // failures are the stems of words that tell of trouble in reaching another party.
-var failures = [...]string{
-	"conn", "dial", "refused", "timeout", "timed", "reset", "reach", "unavailable", "upstream", "resolv", "lookup", "eof", "broken pipe",
-	"enotfound", "eai_again", "host", "socket", "proxy", "backend", "deadline", "request", "fetch", "call", "tcp", "hang up", "url", "server", "i/o",
+var failures = byFirstLetter(`conn,dial,refused,timeout,timed,reset,reach,unavailable,upstream,resolv,lookup,eof,broken pipe,` +
+	`enotfound,eai_again,host,socket,proxy,backend,deadline,request,fetch,call,tcp,hang up,url,server,i/o`)
+
+func byFirstLetter(list string) (stems [26][][]byte) {
+	for stem := range bytes.SplitSeq([]byte(list), []byte(",")) {
+		stems[stem[0]-'a'] = append(stems[stem[0]-'a'], stem)
+	}
+	return stems
 }
 
 // In returns the peer that text names, or nothing. It may append to buf to join a host to its port.
@@ -70,13 +75,16 @@ func Failed(message []byte) bool {
 }
 
 func mentionsFailure(text []byte) bool {
-	var lower [maxSearchBytes]byte
-	for i, c := range text {
-		if lower[i] = c; c-'A' < 26 {
-			lower[i] |= 0x20
+	for i := range max(len(text)-1, 0) {
+		if letter := text[i] | 0x20 - 'a'; letter < 26 {
+			for _, stem := range failures[letter] {
+				if text[i+1]|0x20 == stem[1] && len(text)-i >= len(stem) && bytes.EqualFold(text[i:i+len(stem)], stem) {
+					return true
+				}
+			}
 		}
 	}
-	return slices.ContainsFunc(failures[:], func(stem string) bool { return bytes.Contains(lower[:len(text)], []byte(stem)) })
+	return false
 }
 
 // proxied reads the errors of nginx and HAProxy, which name their upstream in a fixed place.

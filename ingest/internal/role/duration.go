@@ -12,6 +12,21 @@ const minNanosecondDuration = 1e6
 // maxExactDigits is as many digits as a float64 holds exactly.
 const maxExactDigits = 15
 
+// Whole reads the commonest duration, a small whole number. It returns -1 for anything else.
+func Whole(value []byte) int {
+	if uint(len(value)-1) >= uint(len("100000")) {
+		return -1
+	}
+	n := 0
+	for _, c := range value {
+		if c -= '0'; c > 9 {
+			return -1
+		}
+		n = n*10 + int(c)
+	}
+	return n
+}
+
 // Milliseconds reads a duration. It returns -1 if value is not one.
 func Milliseconds(value []byte, form Form) float64 {
 	n, end := Decimal(value)

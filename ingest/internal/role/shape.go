@@ -139,8 +139,12 @@ func IsBareTraceID(value []byte) bool {
 // IsPodName reports whether a host's name is one that Kubernetes made for a pod of a Deployment.
 func IsPodName(host []byte) bool {
 	const shortest = len("a-5d8f7-x2k4q")
+	return len(host) >= shortest && hasTemplateHash(host)
+}
+
+func hasTemplateHash(host []byte) bool {
 	n := len(host)
-	return n >= shortest && host[n-len("-x2k4q")] == '-' && n-len(podOwner(host)) > len("-x2k4q")
+	return host[n-len("-x2k4q")] == '-' && n-len(podOwner(host)) > len("-x2k4q")
 }
 
 // IsName reports whether value could name a machine or an instance.

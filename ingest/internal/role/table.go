@@ -22,7 +22,7 @@ type row struct {
 
 // containers are objects whose keys count as the record's own.
 const containers = `fields @fields jsonpayload protopayload payload attributes attribute attr attrs resource resources
-	context contextmap ctx extra properties props mdc data meta metadata labels tags source record result content
+	context contextmap ctx extra properties props mdc data meta logmeta metadata labels tags source record result content
 	event message msg log logprocessed logmessage body state customdimensions kubernetes.labels stream span params details json
 	logentry kvlistvalue.values @message line raw object structured parsed userdata map`
 
@@ -110,7 +110,7 @@ var table = [...]row{
 	{role: Workload, keys: `kubernetes.containername kubernetes.container.name k8s.container.name containername container.name`, tier: 1, form: Container},
 	{role: Workload, keys: `kubernetes.podname kubernetes.pod.name k8s.pod.name podname`, tier: 2, form: Pod},
 	{role: Name, keys: `name`, needs: `hostname pid`, unless: python, top: true},
-	{role: Name, keys: `meta.name`, needs: `loglevelname`},
+	{role: Name, keys: `meta.name logmeta.name`, needs: `loglevelname`},
 	{role: Name, keys: `program`, top: true, form: Unqualified},
 	{role: Origin, keys: `functionname faas.name moduleid`},
 	{role: Origin, keys: `container`, tier: 1, form: Container},
@@ -134,7 +134,7 @@ var table = [...]row{
 		logstreamname logstream @logstream`, tier: 2},
 	{role: Node, keys: `kubernetes.host kubernetes.nodename kubernetes.node.name kubernetes.podnodename k8s.node.name
 		labels.compute.googleapis.com/resourcename labels.nodename stream.nodename host.name host.hostname`},
-	{role: Node, keys: `nodename node.name hostname machinename computer meta.hostname properties.machinename syslog.hostname
+	{role: Node, keys: `nodename node.name hostname machinename computer meta.hostname logmeta.hostname properties.machinename syslog.hostname
 		attributes.hostname labels.host stream.host labels.hostname stream.hostname attributes.host node`, top: true},
 	{role: Node, keys: `host`, unless: `port ` + requestKeys, top: true, tier: 1},
 	{role: Node, keys: `host`, unless: `port`, top: true, tier: 1, form: Undotted},

@@ -52,7 +52,7 @@ var otherFrameMarks = [...][]byte{[]byte(pythonOpening), []byte(".rb:"), []byte(
 
 // mayHaveFrame is a quick test for the marks that all frames have.
 func mayHaveFrame(text []byte) bool {
-	if bytes.IndexByte(text, '(') < 0 && bytes.IndexByte(text, '/') < 0 {
+	if bytes.IndexByte(text, '(') < 0 && (bytes.IndexByte(text, ':') < 0 || bytes.IndexByte(text, '/') < 0) {
 		return false
 	}
 	for _, mark := range &otherFrameMarks {
