@@ -27,8 +27,9 @@ Usage:
   logtriage build [flags] -- CMD...
 
 LOG is a saved log, plain or compressed, or - for standard input. CMD is run in the workspace, and
-its whole output is kept under --artifacts. With no --patch or --base, its patch is git's uncommitted
-change. The packet is redacted; the artifacts lose only the values of secret environment variables.
+its whole output is kept under --artifacts. With no --patch or --base, its patch is git's
+uncommitted change. The packet is redacted; the artifacts lose only the values of secret environment
+variables.
 
 Examples:
   logtriage build --base origin/main -- go test ./...

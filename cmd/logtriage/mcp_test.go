@@ -1,7 +1,9 @@
 package main
 
 import (
+	"archive/zip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -264,5 +266,21 @@ func TestMCPAnswersABatchWithOneArray(t *testing.T) {
 	}
 	if slices.Sort(got); strings.Join(got, ", ") != "2 true, 3 true, <nil> false" || strings.Count(out, "\n") != 2 {
 		t.Errorf("answers %q in\n%.1000s", got, out)
+	}
+}
+
+func TestEvidenceInsideAnArchiveCanBeFollowed(t *testing.T) {
+	a := newAgent(t)
+	var packed strings.Builder
+	archive := zip.NewWriter(&packed)
+	if err := errors.Join(archive.AddFS(os.DirFS(a.root)), archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	a.write("bundle.zip", packed.String())
+	a.write(filepath.Join(a.outside, "bundle.zip"), packed.String())
+	a.expect("show", toolArgs{"paths": "bundle.zip/app.jsonl:2"}, "1 of 1 shown")
+	a.expect("show", toolArgs{"paths": a.outside + "/bundle.zip/app.jsonl:2"}, "error: ", "outside the server's roots")
+	if out := succeed(t, nil, "show", a.root+"/bundle.zip/app.jsonl:2"); !strings.Contains(out, "app.jsonl:2: ") || strings.Count(out, "\n") != 1 {
+		t.Errorf("show prints %q", out)
 	}
 }

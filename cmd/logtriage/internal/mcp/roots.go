@@ -66,7 +66,7 @@ func (r *Roots) contain(actual string) bool {
 // allow passes a regular file or a directory that, with every link followed, is
 // under a root. Its answer does not tell which files exist elsewhere.
 func (r *Roots) allow(path string) error {
-	path = under(r.workDir, path)
+	path = archiveOf(under(r.workDir, path))
 	actual, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		if !r.contain(existingPart(path)) {
@@ -84,6 +84,19 @@ func (r *Roots) allow(path string) error {
 		return errors.New("not a regular file")
 	}
 	return nil
+}
+
+// archiveOf returns the file that path goes through, as bundle.tar/app.log does, or else path.
+func archiveOf(path string) string {
+	for i := 1; i < len(path); i++ {
+		if !os.IsPathSeparator(path[i]) || strings.Contains(path[i:], "..") {
+			continue
+		}
+		if info, err := os.Stat(path[:i]); err == nil && info.Mode().IsRegular() {
+			return path[:i]
+		}
+	}
+	return path
 }
 
 // existingPart returns where the longest start of path that exists really is.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -112,7 +113,10 @@ var errReplyFull = errors.New("the reply is full")
 func (s *Server) show(ctx context.Context, c triage.Config, query triage.Query) (reply Reply, err error) {
 	query.AtMost(maxRecords, maxContext)
 	c.Inputs = query.TakePlaces(c.Inputs, func(path string) bool {
-		_, err := s.roots.Resolve(path)
+		path, err := s.roots.Resolve(path)
+		if err == nil {
+			_, err = os.Lstat(path)
+		}
 		return err == nil
 	})
 	for i, place := range query.Places {
