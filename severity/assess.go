@@ -5,147 +5,79 @@ import (
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
-	"github.com/logtriage/logtriage/ingest"
-	"github.com/logtriage/logtriage/severity/internal/focus"
-	"github.com/logtriage/logtriage/severity/internal/onset"
-	"github.com/logtriage/logtriage/severity/internal/stat"
-	"github.com/logtriage/logtriage/severity/internal/traces"
-	"github.com/logtriage/logtriage/severity/internal/words"
+	"github.com/logtriage/logtriage/severity/internal/change"
+	"github.com/logtriage/logtriage/severity/internal/incident"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
+	"github.com/logtriage/logtriage/severity/internal/rank"
 )
 
 const (
-	// leastSeconds is the shortest window in which one-second counts can show a change.
-	leastSeconds = 10
 	// shortSeconds and fewRecords are where finding no change stops meaning much.
-	shortSeconds = 120
-	fewRecords   = 20
+	shortSeconds, fewRecords = 60, 20
+	// mostCauses and mostChanges are as many as a person reads.
+	mostCauses, mostChanges = 5, 50
 )
 
 // Assess reads the findings from a tally. baseline is a healthy period to compare
 // with; if it is nil, the earlier records that the tally kept serve, if any.
 // The tallies are not changed.
 func Assess(t, baseline *aggregate.Tally) *Findings {
-	return assess(aggregate.Group(t, baseline))
+	now, before := aggregate.Group(t, baseline)
+	log := change.NewLog(now, before)
+	f := &Findings{Period: now, Baseline: before, Zones: log.Map.Zones}
+	changes := log.Changes()
+	incidents := incident.Find(changes, log.Map.Span)
+
+	signatures := f.describe(log, changes)
+	if len(incidents) > 0 {
+		teller{log, rank.New(log, changes), signatures}.tell(f, incidents)
+	}
+	f.Changes, f.Events, f.Map = actions(changes), events(changes, signatures), drawMap(log)
+	f.grade(log, incidents)
+	f.noteLimits(log)
+	return f
 }
 
-// An assessment is findings under construction.
-type assessment struct {
-	*Findings
-	window   onset.Span // empty if no record has a time
-	traffic  onset.Traffic
-	bar      float64 // the evidence that a change in one stream needs
-	fields   *focus.Index
-	flurries onset.Flurries
-	clumps   traces.Clumps
-	past     *past // nil without a baseline
-	// levelless says that every record is info, as when a log has no levels.
-	levelless bool
-
-	streams []*aggregate.Stream
-	of      map[*aggregate.Signature]*Signature
-	quiet   map[string]onset.Span // by service, its silence
-	signs   []*sign
-	origin  string // the commonest first error of traces in which several services fail, in words
+// actions lists what was done to the system, without routine jobs, first starts, and the stop that is half of a restart.
+func actions(changes []*Change) []*Change {
+	const restartSeconds = 30
+	list := slices.DeleteFunc(slices.Clone(changes), func(c *Change) bool {
+		return c.Kind != Action || c.Routine && c.Act != lexicon.Started || c.Act == lexicon.Stopped && !c.Ongoing && c.Seconds() <= restartSeconds
+	})
+	if len(list) > mostChanges {
+		list = slices.DeleteFunc(list, func(c *Change) bool { return c.Routine })
+	}
+	return list[max(0, len(list)-mostChanges):]
 }
 
-func assess(now, before *aggregate.Period) *Findings {
-	a := newAssessment(now, before)
-	if a.window.Seconds() >= leastSeconds {
-		a.findSilences()
-		a.findChanges()
-		a.findServiceChanges()
-	}
-	if a.past != nil {
-		a.compare()
-	}
-	a.findSlowdowns()
-	a.focusSigns()
-	a.followTraces()
-	a.nameCauses()
-	a.grade()
-	a.tidyEvents()
-	a.noteLimits()
-	return a.Findings
-}
-
-func newAssessment(now, before *aggregate.Period) *assessment {
-	a := &assessment{
-		Findings:  &Findings{Period: now, Baseline: before},
-		window:    windowOf(now),
-		fields:    focus.NewIndex(now),
-		clumps:    traces.NewClumps(now),
-		levelless: !slices.ContainsFunc(now.Signatures, func(s *aggregate.Signature) bool { return s.Level != ingest.Info }),
-		of:        make(map[*aggregate.Signature]*Signature, len(now.Signatures)),
-		quiet:     map[string]onset.Span{},
-	}
-	tested := 0
-	a.Signatures = mapAll(now.Signatures, func(sig *aggregate.Signature) *Signature { return describe(sig, now) })
-	for _, sig := range a.Signatures {
-		a.of[sig.Signature] = sig
-		a.streams = append(a.streams, sig.Streams...)
-		for _, s := range sig.Streams {
-			if (sig.Level >= ingest.Warn || a.levelless) && s.Count >= onset.MinRecords {
-				tested++
-			}
+func drawMap(log *change.Log) []Part {
+	parts := make([]Part, len(log.Map.Parts))
+	for i, p := range log.Map.Parts {
+		parts[i] = Part{Name: p.Name, Role: string(p.Role), Logged: p.Log != nil}
+		for _, to := range p.Calls() {
+			parts[i].Calls = append(parts[i].Calls, to.Name)
 		}
 	}
-	a.Services = mapAll(now.Services, func(s *aggregate.Service) *Service {
-		return &Service{Service: s, ErrorsPerMinute: perMinute(s.Errors, now), Trend: Steady, Duration: percentiles(s.Streams)}
-	})
-	a.bar = stat.Bar(tested)
-	a.traffic = onset.NewTraffic(a.streams, a.window)
-	if before != nil && before.Records > 0 {
-		a.past = newPast(now, before)
-	}
-	return a
-}
-
-func windowOf(p *aggregate.Period) onset.Span {
-	if p.From.IsZero() && p.To.IsZero() {
-		return onset.Span{}
-	}
-	return onset.Span{From: p.From.Unix(), To: p.To.Unix() + 1}
-}
-
-// finder returns a finder that does not take the streams for which own is true as a measure of traffic.
-func (a *assessment) finder(own func(*aggregate.Stream) bool) onset.Finder {
-	return onset.Finder{Window: a.window, Traffic: a.traffic.Apart(own), Bar: a.bar}
-}
-
-// clock spells a time of day in UTC, with its date if the window is long enough to need one.
-func (a *assessment) clock(second int64) string {
-	const day = 24 * 3600
-	if a.window.Seconds() > day {
-		return moment(second).Format("Jan 2 15:04:05")
-	}
-	return moment(second).Format(time.TimeOnly)
+	return parts
 }
 
 func moment(second int64) time.Time { return time.Unix(second, 0).UTC() }
 
-func (a *assessment) noteLimits() {
-	const fallback = ": ranked by level and count"
-	switch seconds := a.window.Seconds(); {
-	case a.Period.Records == 0 || len(a.Causes) > 0 && seconds > 0:
-	case seconds == 0 && len(a.Causes) > 0:
-		a.Notes = append(a.Notes, "no timestamps: causes rest on the baseline alone")
+func (f *Findings) noteLimits(log *change.Log) {
+	switch seconds := log.Map.Span.Seconds(); {
+	case f.Period.Records == 0:
 	case seconds == 0:
-		a.Notes = append(a.Notes, "no timestamps, so no change can be seen"+fallback)
+		f.Notes = append(f.Notes, NoTimes)
+	case f.Incident != nil || log.Past != nil:
 	case seconds < shortSeconds:
-		a.Notes = append(a.Notes, "the window ("+words.Seconds(seconds-1)+") is too short to show change"+fallback)
-	case a.Period.Records < fewRecords:
-		a.Notes = append(a.Notes, "too few records to show change"+fallback)
-	}
-	if a.levelless && len(a.Causes) > 0 && a.Causes[0].Signature != nil {
-		a.Notes = append(a.Notes, "no record is a warning or an error, so a new message of any kind is taken for a cause")
-	}
-	if a.origin != "" && len(a.Causes) == 0 {
-		a.Notes = append(a.Notes, "nothing changed, but failures spread from "+a.origin)
+		f.Notes = append(f.Notes, ShortWindow)
+	case f.Period.Records < fewRecords:
+		f.Notes = append(f.Notes, FewRecords)
 	}
 	switch {
-	case a.Baseline != nil && a.past == nil:
-		a.Notes = append(a.Notes, "thin baseline: it has no records, and was not used")
-	case a.past != nil && a.past.thin:
-		a.Notes = append(a.Notes, "thin baseline ("+a.past.size()+"): what it lacks may not be new, so confidence is lower")
+	case f.Baseline != nil && log.Past == nil:
+		f.Notes = append(f.Notes, EmptyBaseline)
+	case log.Past != nil && log.Past.Thin:
+		f.Notes = append(f.Notes, ThinBaseline)
 	}
 }

@@ -1,32 +1,63 @@
-// Package severity turns a tally into findings: what changed and when, how much
-// each signature matters, and what is likely to have started it.
+// Package severity turns a tally into findings: whether there is an incident,
+// what is likely to have caused it, and how much each signature matters.
 //
-// Volume is not severity. What counts is change, order and focus, and every
-// claim comes with reasons that quote their numbers. Where the log shows no
-// change there is no cause.
+// It draws a map of the system, finds what changed, takes the changes that did
+// harm for the incident, and ranks the parts by the harm that they explain.
+// Findings are values; package report puts them into words.
 package severity
 
 import (
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
-	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/onset"
+	"github.com/logtriage/logtriage/severity/internal/topology"
 )
 
-// Findings is what a tally shows. Its strings are printable, but reasons and
-// details quote names and values from the log: they are untrusted text.
+// Findings is what a tally shows. Its strings come from the log, and are untrusted text.
 type Findings struct {
 	Period   *aggregate.Period
 	Baseline *aggregate.Period // nil if there was none
+
+	Incident *Incident // the worst; nil if nothing was harmed
+	Causes   []Cause   // at most five, likeliest first; none without an incident
+	Changes  []*Change // what was done to the system, in time order
+	Events   []Event   // where errors and silences began and ended, in time order
+	Map      []Part    // those with a log, and those that errors name
 
 	Signatures []*Signature           // every one: the causes' first, then the most severe
 	Services   []*Service             // every one, most notable first
 	Gone       []*aggregate.Signature // expected from the baseline and absent, most frequent first
 
-	Causes []Cause  // at most five, likeliest first; none when nothing changed
-	Events []Event  // the changes that matter, in time order
-	Notes  []string // what limits these findings, such as a lack of timestamps
+	Zones []ZoneDoubt // logs that seem to be in another zone, and are not ordered against the rest
+	Notes []Note      // what else limits these findings
 }
+
+// A Part is a service on the system's map.
+type Part struct {
+	Name   string
+	Role   string   // "proxy", "app", "store" or "supervisor"
+	Logged bool     // if not, it is known only from its callers' errors
+	Calls  []string // the parts that it is seen to call
+}
+
+// A Note is something that limits the findings.
+type Note string
+
+// The notes.
+const (
+	NoTimes       Note = "no times"
+	ShortWindow   Note = "short window"
+	FewRecords    Note = "few records"
+	EmptyBaseline Note = "empty baseline"
+	ThinBaseline  Note = "thin baseline"
+)
+
+// A ZoneDoubt names logs whose times line up with the others' only in another zone.
+type ZoneDoubt = topology.ZoneDoubt
+
+// An Episode is a span in which a count ran above its usual rate.
+type Episode = onset.Episode
 
 // A Signature is the findings about one signature.
 type Signature struct {
@@ -38,11 +69,12 @@ type Signature struct {
 	Ongoing       bool         // it had not ended when the window did
 	Focus         *Focus       // nil if it is not concentrated on any value
 	Duration      *Percentiles // nil if its records carry none
-	Why           []string     // how it changed, if it did
+	Episode       *Episode     // its main change within the window, if it had one
+	Bursts        int          // how many it has, if it comes in bursts all through the window
+	Every         int64        // the seconds between those, if they keep a schedule
 	Baseline      *Comparison  // nil without a baseline
 
-	changed    bool // it differs from its own past or the baseline
-	failsFirst bool // it is the first error of most traces in which it and another service fail
+	changed bool // it differs from its own past or the baseline
 }
 
 // A Service is the findings about one service.
@@ -75,25 +107,11 @@ type Comparison struct {
 	Change    string  // "new", "more", "less" or "same"
 }
 
-// A Cause is a hypothesis about what started the trouble.
-type Cause struct {
-	Signature  *Signature // nil if the sign is a service's silence, slowness or traces
-	Service    string
-	Confidence Confidence
-	Severity   Severity     // its signature's; without one, high, or medium if the confidence is low
-	Why        []string     // never empty; without a Signature, the first says what happened
-	Evidence   ingest.Place // a record that shows it
-	Trace      string       // an example, or ""
-	Onset      time.Time    // zero if it is not known
-	Ongoing    bool
-	Focus      *Focus
-}
-
 // An Event is a change at a point in time.
 type Event struct {
 	Time      time.Time
 	Change    string     // "appeared", "rose", "fell", "stopped", "silent" or "resumed"
 	Signature *Signature // nil if the change is in a service as a whole
 	Service   string
-	Detail    string // the change in words, with its numbers
+	Of        *Change // the change that begins or ends here
 }

@@ -4,8 +4,13 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/severity/internal/change"
 	"github.com/logtriage/logtriage/severity/internal/focus"
+	"github.com/logtriage/logtriage/severity/internal/incident"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
 )
 
 const (
@@ -18,82 +23,85 @@ const (
 )
 
 // grade gives each signature its severity, and puts signatures and services in order.
-func (a *assessment) grade() {
-	points := map[*Signature]float64{}
-	for _, s := range slices.Backward(a.signs) { // so that a signature's weightiest sign is the last to speak
-		if sig := s.Signature; sig != nil && !s.minor && (!s.hint || s.telling) {
-			points[sig] = s.points
-			sig.Why, sig.Focus = slices.Clone(s.Why), s.Focus
+func (f *Findings) grade(log *change.Log, incidents []*incident.Incident) {
+	harmful, harmed := map[*aggregate.Signature]bool{}, map[string]int{}
+	for _, in := range incidents {
+		for _, h := range in.Harms {
+			harmed[h.Part.Name] = 1
+			for _, s := range h.Streams {
+				harmful[s.Signature] = harmful[s.Signature] || h.Kind == Errors || h.Kind == Crash
+			}
 		}
 	}
-	for _, sig := range a.Signatures {
-		sig.Severity = a.severity(sig, points[sig] > 0)
-	}
-	// Causes lead the list, so none is less severe than what stands below it.
-	place := map[*Signature]int{}
 	floor := Info
-	for _, sig := range a.Signatures {
+	for _, sig := range f.Signatures {
+		sig.Severity = f.severity(log, sig, harmful[sig.Signature])
 		floor = max(floor, sig.Severity)
 	}
-	firstError := slices.IndexFunc(a.Causes, func(c Cause) bool { return c.Signature != nil && c.Signature.Level >= ingest.Error })
-	for i, c := range slices.Backward(a.Causes) {
-		if sig := c.Signature; sig != nil {
-			if i == firstError && a.Causes[0].Confidence != LowConfidence || sig.Level == ingest.Fatal {
-				floor = Critical
-			}
-			sig.Severity, sig.Why, sig.Focus = max(sig.Severity, floor, Low), slices.Clone(c.Why), c.Focus
-			place[sig] = mostCauses - i
-			if sig.Baseline != nil && sig.Baseline.Change == changeNew {
-				sig.changeTo(New)
-			} else {
-				sig.changeTo(Rising)
+	// The first cause's chain leads the list, so its signature is no less severe than what stands below it.
+	place, places := map[*Signature]int{}, map[string]int{}
+	for i, c := range slices.Backward(f.Causes) {
+		places[c.Service] = mostCauses - i
+		for j, step := range slices.Backward(c.Chain) {
+			for _, sig := range step.Signatures[:min(len(step.Signatures), 1)] {
+				place[sig] = (mostCauses-i)*mostEvents - j
 			}
 		}
+		if f.Causes[i].Severity = Medium; i == 0 || c.Separate {
+			f.Causes[i].Severity = High
+		}
+		if sig := c.Signature; sig != nil && i == 0 {
+			if sig.Severity = max(floor, High); c.Confidence != LowConfidence || sig.Level == ingest.Fatal {
+				sig.Severity = Critical
+			}
+			f.Causes[i].Severity, place[sig] = sig.Severity, mostCauses*mostEvents+1
+			sig.Focus = cmp.Or(c.Focus, sig.Focus)
+		}
 	}
-	for i, c := range a.Causes {
-		a.Causes[i].Severity = causeSeverity(c)
-	}
-	slices.SortStableFunc(a.Signatures, func(x, y *Signature) int {
+	slices.SortStableFunc(f.Signatures, func(x, y *Signature) int {
 		if order := cmp.Compare(y.Severity, x.Severity); order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(place[y], place[x]), comparePoints(points[x], points[y]),
-			cmp.Compare(y.Level, x.Level), cmp.Compare(y.interest(), x.interest()), cmp.Compare(y.Count, x.Count))
+		return cmp.Or(cmp.Compare(place[y], place[x]), cmp.Compare(y.Level, x.Level), cmp.Compare(y.interest(), x.interest()), cmp.Compare(y.Count, x.Count))
 	})
-	a.findFoci()
-	a.orderServices()
-}
-
-func causeSeverity(c Cause) Severity {
-	switch {
-	case c.Signature != nil:
-		return c.Signature.Severity
-	case c.Confidence == LowConfidence:
-		return Medium
+	for _, sig := range f.Signatures[:min(len(f.Signatures), mostFocused)] {
+		if sig.Focus == nil && sig.Level >= ingest.Warn {
+			sig.Focus = firstFocus(log.Fields.Of(sig.Streams, focus.All(sig.Streams)))
+		}
 	}
-	return High
+	slices.SortStableFunc(f.Services, func(x, y *Service) int {
+		return cmp.Or(cmp.Compare(places[y.Name], places[x.Name]), cmp.Compare(harmed[y.Name], harmed[x.Name]),
+			cmp.Compare(y.Errors, x.Errors), cmp.Compare(y.Records, x.Records))
+	})
 }
 
-// interest puts what changed, or fails first, before what is merely more frequent.
+// interest puts what changed before what is merely more frequent.
 func (s *Signature) interest() int {
-	if s.changed || s.failsFirst {
+	if s.changed {
 		return 1
 	}
 	return 0
 }
 
 // severity grades a signature apart from the causes.
-func (a *assessment) severity(sig *Signature, signed bool) Severity {
+func (f *Findings) severity(log *change.Log, sig *Signature, harmful bool) Severity {
 	usual := sig.Trend == Periodic || sig.Baseline != nil && sig.Baseline.Change != changeNew && sig.Baseline.Change != changeMore
-	flood := sig.Count >= floodRecords && float64(sig.Count) >= floodShare*float64(a.Period.Records)
+	flood := sig.Count >= floodRecords && float64(sig.Count) >= floodShare*float64(f.Period.Records)
+	// A store calls the end of one session fatal, and a web framework the end of one request.
+	dies := sig.Level == ingest.Fatal && slices.ContainsFunc(sig.Streams, func(s *aggregate.Stream) bool {
+		part := log.Map.Part(s.Service)
+		return part == nil || part.Role != lexicon.Store && log.Map.Reading(s).Symptom != lexicon.Missing
+	})
 	switch {
+	case sig.Level < ingest.Error && harmful:
+		return Medium
 	case sig.Level < ingest.Warn:
 		return Info
-	case sig.Level == ingest.Warn && signed:
+	case sig.Level == ingest.Warn && sig.changed:
 		return Medium
 	case sig.Level == ingest.Warn:
 		return Low
-	case signed || !usual && (sig.Level == ingest.Fatal || flood):
+	case harmful || !usual && (dies || flood):
 		return High
 	case sig.Count > handful || sig.Level == ingest.Fatal || sig.changed || sig.Trend == New:
 		return Medium
@@ -101,27 +109,10 @@ func (a *assessment) severity(sig *Signature, signed bool) Severity {
 	return Low
 }
 
-// findFoci gives a focus to the severest signatures that have none from a change.
-func (a *assessment) findFoci() {
-	for _, sig := range a.Signatures[:min(len(a.Signatures), mostFocused)] {
-		if sig.Focus == nil && sig.Level >= ingest.Warn {
-			sig.Focus = exportFocus(a.fields.Of(sig.Streams, focus.All(sig.Streams)))
-		}
+func firstFocus(found []focus.Focus) *Focus {
+	if len(found) == 0 {
+		return nil
 	}
-}
-
-func (a *assessment) orderServices() {
-	place, changed := map[string]int{}, map[string]int{}
-	for i, c := range slices.Backward(a.Causes) {
-		place[c.Service] = mostCauses - i
-	}
-	for _, s := range a.signs {
-		if !s.minor && !s.hint {
-			changed[s.Service] = 1
-		}
-	}
-	slices.SortStableFunc(a.Services, func(x, y *Service) int {
-		return cmp.Or(cmp.Compare(place[y.Name], place[x.Name]), cmp.Compare(changed[y.Name], changed[x.Name]),
-			cmp.Compare(y.Errors, x.Errors), cmp.Compare(y.Records, x.Records))
-	})
+	f := found[0]
+	return &Focus{redact.Printable(f.Key), redact.Printable(f.Value), f.Share, f.OtherShare, f.Estimated}
 }

@@ -1,10 +1,10 @@
 package severity
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
-	"github.com/logtriage/logtriage/severity/internal/duration"
 )
 
 const minute = 60 // seconds
@@ -58,10 +58,33 @@ func stillComing(sig *aggregate.Signature, end int64) bool {
 	return float64(end-last) <= max(minute, usualGaps*float64(last-first)/float64(sig.Count))
 }
 
+// percentiles describes the sampled durations of streams, or returns nil if they carry none.
 func percentiles(streams []*aggregate.Stream) *Percentiles {
-	p50, p99, ok := duration.Percentiles(streams)
-	if !ok {
+	type weighted struct{ millis, weight float64 }
+	var all []weighted
+	var total float64
+	for _, stream := range streams {
+		all = slices.Grow(all, len(stream.Samples))
+		for i := range stream.Samples {
+			if s := &stream.Samples[i]; s.Duration >= 0 {
+				all, total = append(all, weighted{s.Duration, s.Weight}), total+s.Weight
+			}
+		}
+	}
+	if len(all) == 0 {
 		return nil
 	}
-	return &Percentiles{p50, p99, slices.ContainsFunc(streams, func(s *aggregate.Stream) bool { return s.Sampled })}
+	slices.SortFunc(all, func(a, b weighted) int { return cmp.Compare(a.millis, b.millis) })
+	p := &Percentiles{Estimated: slices.ContainsFunc(streams, func(s *aggregate.Stream) bool { return s.Sampled })}
+	var below float64
+	for _, w := range all {
+		if below < 0.5*total {
+			p.P50 = w.millis
+		}
+		if below < 0.99*total {
+			p.P99 = w.millis
+		}
+		below += w.weight
+	}
+	return p
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 )
 
@@ -15,6 +16,7 @@ import (
 type Index struct {
 	period  *aggregate.Period
 	columns map[string]*column // built on first use
+	build   sync.Once
 }
 
 // NewIndex returns an index of p.
@@ -37,14 +39,14 @@ type part struct {
 }
 
 func (x *Index) column(key string) *column {
-	if x.columns == nil {
+	x.build.Do(func() {
 		x.columns = map[string]*column{}
 		for _, sig := range x.period.Signatures {
 			for _, stream := range sig.Streams {
 				x.add(stream)
 			}
 		}
-	}
+	})
 	return x.columns[key]
 }
 
@@ -109,14 +111,10 @@ func (c *column) peers(own []*aggregate.Stream) (parts []part, varies bool) {
 	var near, all []part
 	var nearSamples float64
 	for _, p := range c.parts {
-		if p.stream.Signature == own[0].Signature {
+		if slices.ContainsFunc(own, func(s *aggregate.Stream) bool { return s.Signature == p.stream.Signature }) {
 			continue
 		}
-		all = append(all, p)
-		_, same := slices.BinarySearchFunc(own, p.stream.Service, func(s *aggregate.Stream, name string) int {
-			return strings.Compare(s.Service, name)
-		})
-		if same {
+		if all = append(all, p); slices.ContainsFunc(own, func(s *aggregate.Stream) bool { return s.Service == p.stream.Service }) {
 			near, nearSamples = append(near, p), nearSamples+p.n
 		}
 	}
@@ -183,11 +181,12 @@ func shareOf(field ingest.Field, parts []part) stat.Share {
 	return stat.Share{Hits: n * hits / weight, Tries: n}
 }
 
-// telling reports whether a value could say who was hit. Redacted values all look
+// namesSomebody reports whether a field could say who was hit. Redacted values all look
 // alike, and a date or time of day is shared by whatever happens together.
-func telling(value string) bool {
+func namesSomebody(f ingest.Field) bool {
+	value := f.Value
 	digits := func(from, to int) bool { return strings.Trim(value[from:to], "0123456789") == "" }
 	date := len(value) >= 10 && value[4] == '-' && value[7] == '-' && digits(0, 4) && digits(5, 7) && digits(8, 10)
 	clock := len(value) >= 5 && value[2] == ':' && digits(0, 2) && digits(3, 5) && strings.Count(value, ":") <= 2
-	return value != "" && !date && !clock && !strings.Contains(value, redact.Mark)
+	return value != "" && !date && !clock && !strings.Contains(value, redact.Mark) && !lexicon.TellsOutcome(f.Key)
 }

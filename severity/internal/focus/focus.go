@@ -29,6 +29,9 @@ type Focus struct {
 	Share, OtherShare float64
 	Estimated         bool
 	Excess            bool // Share is of the excess, and OtherShare of the same records at other times
+
+	evidence float64
+	varies   bool // among like records, as a tenant does and a version does not
 }
 
 // A Group is some sampled records.
@@ -80,7 +83,7 @@ func (g Group) common(share float64) []ingest.Field {
 	}
 	var fields []ingest.Field
 	for f, n := range counts {
-		if n >= 2 && float64(n) >= share*float64(looked)/3 && telling(f.Value) {
+		if n >= 2 && float64(n) >= share*float64(looked)/3 && namesSomebody(f) {
 			fields = append(fields, f)
 		}
 	}
@@ -121,40 +124,50 @@ func (g Group) evidence(share float64, usual stat.Share) float64 {
 
 func lifted(share, other float64) bool { return other < 1 && share-other >= leastLift*(1-other) }
 
-// Of returns the focus of some samples of one signature's streams, which are in
-// order of service, against the records of other signatures. It is nil if there is none.
-func (x *Index) Of(streams []*aggregate.Stream, g Group) *Focus {
-	var best *Focus
-	var most float64
-	var bestVaries bool
+// best returns the surest few of found, one for each key and value.
+func best(found []Focus) []Focus {
+	const most = 3
+	slices.SortStableFunc(found, func(a, b Focus) int {
+		if a.varies != b.varies && a.varies {
+			return -1
+		} else if a.varies != b.varies {
+			return 1
+		}
+		return cmp.Compare(b.evidence, a.evidence)
+	})
+	var kept []Focus
+	for _, f := range found {
+		if f.evidence > 0 && len(kept) < most && !slices.ContainsFunc(kept, func(k Focus) bool { return k.Key == f.Key || k.Value == f.Value }) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// Of returns the values on which some samples of streams are concentrated, against the records of other signatures.
+func (x *Index) Of(streams []*aggregate.Stream, g Group) []Focus {
+	var found []Focus
 	for _, f := range g.common(leastLift) {
 		share := g.share(f)
 		if share < leastLift {
 			continue
 		}
 		peers, varies := x.column(f.Key).peers(streams)
-		usual := shareOf(f, peers)
-		if usual.Tries == 0 || !lifted(share, usual.Rate()) || bestVaries && !varies {
-			continue
-		}
-		if evidence := g.evidence(share, usual); evidence > most || evidence > 0 && varies && !bestVaries {
-			best = &Focus{Field: f, Share: share, OtherShare: usual.Rate(), Estimated: slices.ContainsFunc(streams, sampled)}
-			most, bestVaries = evidence, varies
+		if usual := shareOf(f, peers); usual.Tries > 0 && lifted(share, usual.Rate()) {
+			found = append(found, Focus{f, share, usual.Rate(), slices.ContainsFunc(streams, sampled), false, g.evidence(share, usual), varies})
 		}
 	}
-	return best
+	return best(found)
 }
 
 func sampled(s *aggregate.Stream) bool { return s.Sampled }
 
-// OfExcess returns the focus of what g has beyond the usual records, which
-// explain the given share of it. It is nil if there is none.
-func OfExcess(g, usual Group, explained float64) *Focus {
+// OfExcess returns the values on which what g has beyond the usual records is concentrated. Those explain the given share of it.
+func OfExcess(g, usual Group, explained float64) []Focus {
 	if len(usual) < leastPeers || explained >= 1 {
 		return nil
 	}
-	var best *Focus
-	var most float64
+	var found []Focus
 	n := float64(len(usual))
 	for _, f := range g.common(max(leastShare, leastLift*(1-explained))) {
 		share, other := g.share(f), usual.share(f)
@@ -162,11 +175,10 @@ func OfExcess(g, usual Group, explained float64) *Focus {
 		if share < leastShare || !lifted(excess, other) {
 			continue
 		}
-		if evidence := g.evidence(share, stat.Share{Hits: other * n, Tries: n}); evidence > most {
-			best, most = &Focus{f, excess, other, explained > 0 || g.estimated(), true}, evidence
-		}
+		evidence := g.evidence(share, stat.Share{Hits: other * n, Tries: n})
+		found = append(found, Focus{f, excess, other, explained > 0 || g.estimated(), true, evidence, true})
 	}
-	return best
+	return best(found)
 }
 
 // Crowded returns a span in which one value took a larger share of a stream than
@@ -177,11 +189,11 @@ func Crowded(stream *aggregate.Stream, window onset.Span, bar float64) (span ons
 	if len(g) < 4*leastPeers {
 		return span, false
 	}
-	hits := make([]bool, len(g))
+	hits := make([]stat.Share, len(g))
 	for _, f := range g.common(leastShare) {
 		n := 0
 		for i, s := range g {
-			if hits[i] = has(s, f); hits[i] {
+			if hits[i] = stat.Try(has(s, f)); hits[i].Hits > 0 {
 				n++
 			}
 		}

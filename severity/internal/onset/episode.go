@@ -19,7 +19,7 @@ const (
 	// mostTested bounds the work on a ragged series.
 	mostTested = 8
 	// roomySeconds is long enough for a span to show flurries within it, and not be one itself.
-	roomySeconds = 10 * flurrySeconds
+	roomySeconds = 10 * FlurrySeconds
 )
 
 // An Episode is a span in which a series ran above its usual rate.
@@ -158,7 +158,7 @@ func (s search) bridge(raised []segment) []segment {
 		}
 		joined = append(joined, segment{r.Span, s.curve.In(r.Span)})
 	}
-	if n := len(joined) - 1; n >= 0 && joined[n].From > s.Window.From && s.Window.To-joined[n].To <= s.curve.longestGap(joined[n].Span) {
+	if n := len(joined) - 1; n >= 0 && joined[n].From > s.Window.From && s.Window.To-joined[n].To <= s.curve.LongestGap(joined[n].Span) {
 		joined[n].To = s.Window.To
 	}
 	return joined

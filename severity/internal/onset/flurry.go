@@ -9,7 +9,7 @@ import (
 
 const (
 	// So many seconds and records hold the retries of one request.
-	flurrySeconds, flurryRecords = 30, 16
+	FlurrySeconds, flurryRecords = 30, 16
 	// leastFlurries, at different times, make a habit of a log or a series.
 	leastFlurries = 3
 )
@@ -26,18 +26,18 @@ func NewFlurries(series []aggregate.Series, window Span) Flurries {
 	for _, s := range series {
 		var found []segment
 		for _, b := range s.Buckets {
-			if n := len(found); n == 0 || b.First-found[n-1].To > flurrySeconds {
+			if n := len(found); n == 0 || b.First-found[n-1].To > FlurrySeconds {
 				found = append(found, segment{Span: Span{From: b.First}})
 			}
 			last := &found[len(found)-1]
 			last.To, last.N = b.Last+1, last.N+float64(b.Count)
 		}
-		if sparse*flurrySeconds*int64(len(found)) > window.Seconds() {
+		if sparse*FlurrySeconds*int64(len(found)) > window.Seconds() {
 			continue
 		}
 		occasions := float64(len(found))
 		found = slices.DeleteFunc(found, func(f segment) bool {
-			return f.N < MinRecords || f.Seconds() > flurrySeconds || !window.Holds(f.From)
+			return f.N < MinRecords || f.Seconds() > FlurrySeconds || !window.Holds(f.From)
 		})
 		if !beyondChance(float64(len(found)), occasions, window) {
 			continue
@@ -57,7 +57,7 @@ func NewFlurries(series []aggregate.Series, window Span) Flurries {
 // would be if its records came one at a time.
 func beyondChance(flurries, occasions float64, window Span) bool {
 	const evidence = 5 // fewer than one such series in a hundred has them by chance
-	near := occasions * flurrySeconds / float64(window.Seconds())
+	near := occasions * FlurrySeconds / float64(window.Seconds())
 	due := occasions * near * near / 2 // two more records soon after one
 	return flurries > due && flurries*math.Log(flurries/due)-flurries+due >= evidence
 }
@@ -67,7 +67,7 @@ func (f Flurries) Or(g Flurries) Flurries { return Flurries{max(f.most, g.most)}
 
 // Usual reports whether so many records in so many seconds are like the log's flurries.
 func (f Flurries) Usual(records float64, seconds int64) bool {
-	return seconds <= flurrySeconds && records <= f.most
+	return seconds <= FlurrySeconds && records <= f.most
 }
 
 // Clump returns how many records one failure writes in a series, as their times show it.
@@ -80,7 +80,7 @@ func Clump(series aggregate.Series, window Span) float64 {
 // just beyond. It is 1 for records that come alone, too thickly to tell, or in
 // fewer than so many flurries.
 func (c Curve) clump(spans []Span, width int64, flurries float64) float64 {
-	if width > flurrySeconds || c.In(spans...).Rate()*2*flurrySeconds > flurryRecords {
+	if width > FlurrySeconds || c.In(spans...).Rate()*2*FlurrySeconds > flurryRecords {
 		return 1
 	}
 	var n, near, beyond float64
@@ -88,9 +88,9 @@ func (c Curve) clump(spans []Span, width int64, flurries float64) float64 {
 		buckets := c.within(s)
 		inner, outer := neighbourhood{buckets: buckets}, neighbourhood{buckets: buckets}
 		for _, b := range buckets {
-			if in := inner.around(b.First, flurrySeconds); in <= flurryRecords {
+			if in := inner.around(b.First, FlurrySeconds); in <= flurryRecords {
 				count := float64(b.Count)
-				n, near, beyond = n+count, near+count*in, beyond+count*(outer.around(b.First, 2*flurrySeconds)-in)
+				n, near, beyond = n+count, near+count*in, beyond+count*(outer.around(b.First, 2*FlurrySeconds)-in)
 			}
 		}
 	}

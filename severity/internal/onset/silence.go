@@ -10,7 +10,7 @@ import (
 
 const (
 	// leastSilence is longer than a pause for garbage collection or a log flush.
-	leastSilence = 30
+	leastSilence = 10
 	// outlasts is how many times longer than its other gaps a silence must be.
 	outlasts = 3
 	// residentParts tells a service from a one-off task: it logs for a tenth of the window at least.
@@ -50,5 +50,9 @@ func (f Finder) Silence(series aggregate.Series) (e Episode, found bool) {
 	in.Exposure *= min(1, f.Traffic.Ratio(gap, active))
 	e.Expected = out.Rate() * in.Exposure
 	e.Evidence = stat.Differ(in, e.occasions(out)) - stat.SearchCost(float64(f.Window.Seconds()), e.Count.Exposure, e.Ongoing) - f.Bar
+	// A heartbeat does not miss several beats by chance, however few it has had.
+	if beat := float64(active.Seconds()) / float64(len(b)); len(b) > MinRecords && float64(longest[1].Seconds()) < 1.5*beat && in.Exposure > e.Count.Exposure/2 {
+		e.Evidence = max(e.Evidence, float64(gap.Seconds())/beat-outlasts)
+	}
 	return e, e.Evidence > 0
 }

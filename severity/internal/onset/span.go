@@ -27,6 +27,20 @@ func (s Span) Seconds() int64 { return s.To - s.From }
 // Holds reports whether second is in s.
 func (s Span) Holds(second int64) bool { return s.From <= second && second < s.To }
 
+// Within returns the part of s that lies in bounds, which is empty if there is none.
+func (s Span) Within(bounds Span) Span {
+	from := max(s.From, bounds.From)
+	return Span{from, max(from, min(s.To, bounds.To))}
+}
+
+// Cut returns the buckets of a series that lie within s. It shares them with the series.
+func Cut(series aggregate.Series, s Span) aggregate.Series {
+	b := series.Buckets
+	b = b[sort.Search(len(b), func(i int) bool { return b[i].First >= s.From }):]
+	series.Buckets = b[:sort.Search(len(b), func(i int) bool { return b[i].Last >= s.To })]
+	return series
+}
+
 // Without returns what is left of s outside holes, which are in order.
 func (s Span) Without(holes ...Span) []Span {
 	var rest []Span
@@ -84,8 +98,8 @@ func (c Curve) index(second int64) int {
 
 func (c Curve) within(s Span) []aggregate.Bucket { return c.buckets[c.index(s.From):c.index(s.To)] }
 
-// longestGap returns the most seconds without a record between two records of s.
-func (c Curve) longestGap(s Span) (longest int64) {
+// LongestGap returns the most seconds without a record between two records of s.
+func (c Curve) LongestGap(s Span) (longest int64) {
 	b := c.within(s)
 	for i := 1; i < len(b); i++ {
 		longest = max(longest, b[i].First-b[i-1].Last-1)

@@ -2,7 +2,7 @@ package stat
 
 import "math"
 
-// A Run is the stretch hits[From:To] of a sequence.
+// A Run is the stretch [From:To] of a sequence.
 type Run struct {
 	From, To int
 	In, Out  Share
@@ -11,13 +11,10 @@ type Run struct {
 
 // DensestRun finds the stretch in which hits are most surely denser than in the
 // rest of the sequence and in prior, which are further tries known to be usual.
-func DensestRun(hits []bool, prior Share) Run {
+func DensestRun(sequence []Share, prior Share) Run {
 	all := prior
-	for _, hit := range hits {
-		all.Tries++
-		if hit {
-			all.Hits++
-		}
+	for _, s := range sequence {
+		all = all.Plus(s)
 	}
 	var best Run
 	if all.Hits == 0 || all.Hits == all.Tries {
@@ -28,9 +25,9 @@ func DensestRun(hits []bool, prior Share) Run {
 	out := all.Rate()
 	in := min(3*out, (1+out)/2)
 	for range rounds {
-		run := bestRun(hits, math.Log(in/out), math.Log((1-in)/(1-out)))
+		run := bestRun(sequence, math.Log(in/out), math.Log((1-in)/(1-out)))
 		run.Out = all.Minus(run.In)
-		run.Evidence = run.In.Above(run.Out) - SearchCost(float64(len(hits)), run.In.Tries, run.To == len(hits))
+		run.Evidence = run.In.Above(run.Out) - SearchCost(all.Tries-prior.Tries, run.In.Tries, run.To == len(sequence))
 		if run.To == run.From || best.To > 0 && run.Evidence <= best.Evidence {
 			break
 		}
@@ -41,20 +38,15 @@ func DensestRun(hits []bool, prior Share) Run {
 }
 
 // bestRun returns the stretch with the greatest sum of scores.
-func bestRun(hits []bool, hitScore, missScore float64) Run {
+func bestRun(sequence []Share, hitScore, missScore float64) Run {
 	var best, run Run
-	for i, hit := range hits {
+	for i, s := range sequence {
 		if run.Evidence <= 0 {
 			run = Run{From: i}
 		}
 		run.To = i + 1
-		run.In.Tries++
-		if hit {
-			run.In.Hits++
-			run.Evidence += hitScore
-		} else {
-			run.Evidence += missScore
-		}
+		run.In = run.In.Plus(s)
+		run.Evidence += s.Hits*hitScore + (s.Tries-s.Hits)*missScore
 		if run.Evidence > best.Evidence {
 			best = run
 		}

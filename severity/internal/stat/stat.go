@@ -74,6 +74,22 @@ func (s Share) Rate() float64 { return Count{N: s.Hits, Exposure: s.Tries}.Rate(
 // Plus pools two shares.
 func (s Share) Plus(t Share) Share { return Share{s.Hits + t.Hits, s.Tries + t.Tries} }
 
+// Try returns the share of one try.
+func Try(hit bool) Share {
+	if hit {
+		return Share{1, 1}
+	}
+	return Share{0, 1}
+}
+
+// AtMost scales s down to so many tries.
+func (s Share) AtMost(tries float64) Share {
+	if s.Tries <= tries {
+		return s
+	}
+	return Share{s.Rate() * tries, tries}
+}
+
 // Minus takes a part out of a share.
 func (s Share) Minus(t Share) Share { return Share{s.Hits - t.Hits, s.Tries - t.Tries} }
 

@@ -122,9 +122,9 @@ type Anomaly struct {
 // anomaly tests which of steps are odd against how often the baseline's were, and
 // returns the run in which most are.
 func (g *Graph) anomaly(steps []step, odd func(step) bool, then stat.Share) (Anomaly, []step) {
-	hits := make([]bool, len(steps))
+	hits := make([]stat.Share, len(steps))
 	for i, s := range steps {
-		hits[i] = odd(s)
+		hits[i] = stat.Try(odd(s))
 	}
 	run := stat.DensestRun(hits, then)
 	a := Anomaly{Span: g.window, Now: run.In, Then: then, Evidence: run.Evidence}

@@ -71,23 +71,3 @@ func Of(p *aggregate.Period, keep func(*aggregate.Event) bool) map[*aggregate.St
 	}
 	return found
 }
-
-// FirstToFail returns, for each stream, in how many of the traces that hold it
-// and another service's error its error came first.
-func FirstToFail(failures []aggregate.Trace) map[*aggregate.Stream]stat.Share {
-	shares := map[*aggregate.Stream]stat.Share{}
-	for _, t := range failures {
-		first := t.Events[0].Stream
-		if !slices.ContainsFunc(t.Events, func(e aggregate.Event) bool { return e.Stream.Service != first.Service }) {
-			continue
-		}
-		for i, e := range t.Events {
-			if i == 0 {
-				shares[first] = shares[first].Plus(stat.Share{Hits: 1, Tries: 1})
-			} else if !slices.ContainsFunc(t.Events[:i], func(f aggregate.Event) bool { return f.Stream == e.Stream }) {
-				shares[e.Stream] = shares[e.Stream].Plus(stat.Share{Tries: 1})
-			}
-		}
-	}
-	return shares
-}

@@ -1,4 +1,5 @@
-package severity
+// Package parallel spreads independent work over the cores.
+package parallel
 
 import (
 	"runtime"
@@ -6,8 +7,8 @@ import (
 	"sync/atomic"
 )
 
-// mapAll returns f of each item, in order. It uses every core, so f must only read what items share.
-func mapAll[T, R any](items []T, f func(T) R) []R {
+// Map returns f of each item, in order. It uses every core, so f must only read what items share.
+func Map[T, R any](items []T, f func(T) R) []R {
 	results := make([]R, len(items))
 	var taken atomic.Int64
 	var workers sync.WaitGroup

@@ -1,0 +1,118 @@
+package phrase
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/logtriage/logtriage/report/internal/words"
+	"github.com/logtriage/logtriage/severity"
+)
+
+// Headline says what an incident did to users, and when.
+func Headline(in *severity.Incident) string {
+	var when string
+	switch {
+	case in.Start.IsZero():
+	case in.Standing && in.Ongoing:
+		when = " since the log began"
+	case in.Ongoing:
+		when = " since " + in.Start.Format(time.TimeOnly)
+	case in.Start.Equal(in.End):
+		when = " at " + in.Start.Format(time.TimeOnly)
+	default:
+		when = " from " + in.Start.Format(time.TimeOnly) + " to " + in.End.Format(time.TimeOnly)
+	}
+	worst := in.Worst
+	name := subject(worst.Part.Name, worst.Instance, "")
+	switch {
+	case in.Failed > 0:
+		s := words.Count(in.Failed) + " of " + words.Of(in.Requests, "request") + map[bool]string{true: " have failed", false: " failed"}[in.Ongoing] + when
+		if in.Estimated {
+			s = "about " + s
+		}
+		if len(in.Routes) == 1 {
+			return s + ", on " + text(in.Routes[0])
+		} else if len(in.Routes) > 1 {
+			return s + ", on " + words.Of(len(in.Routes), "route")
+		}
+		return s
+	case worst.Kind == severity.Slow:
+		return fmt.Sprintf("%s of %s requests to %s took about %s instead of %s%s", count(worst.Count), count(worst.Total), name, words.Millis(worst.Now), words.Millis(worst.Usual), when)
+	case worst.Kind == severity.Errors && len(in.Services) > 1 && in.Errors > 0:
+		return words.Of(in.Errors, "error") + " in " + words.Of(len(in.Services), "service") + when
+	case worst.Kind == severity.Errors && in.Errors > 0:
+		return words.Of(in.Errors, "error") + " in " + name + when
+	case worst.Kind == severity.Errors:
+		return words.Of(int64(worst.Count), "warning") + " in " + name + when
+	}
+	return name + " " + did(worst) + strings.Replace(when, " since ", " at ", 1)
+}
+
+// History says how a signature changed, or that it comes in bursts.
+func History(s *severity.Signature) []string {
+	switch e := s.Episode; {
+	case s.Every > 0:
+		return []string{fmt.Sprintf("repeats every %s (%d bursts)", words.Span(s.Every), s.Bursts)}
+	case s.Bursts > 0:
+		return []string{fmt.Sprintf("comes in bursts all through the window (%d of them)", s.Bursts)}
+	case e == nil:
+		return nil
+	case e.Opening:
+		return []string{fmt.Sprintf("%s until %s, then %s", rate(e.Count.Rate()), clock(e.To-1), rate(e.Usual.Rate()))}
+	case e.Novel:
+		return []string{fmt.Sprintf("%s in %s from %s; none before", count(e.Count.N), words.Span(e.Seconds()), clock(e.From))}
+	default:
+		return []string{fmt.Sprintf("%s in %s from %s: %s against %s", count(e.Count.N), words.Span(e.Seconds()), clock(e.From), rate(e.Count.Rate()), rate(e.Usual.Rate()))}
+	}
+}
+
+// Detail gives an event's numbers, without the time that stands beside them.
+func Detail(e severity.Event) string {
+	c := e.Of
+	switch e.Change {
+	case "resumed":
+		return "after " + words.Span(c.Seconds())
+	case "fell":
+		return "back to " + rate(c.Usual) + " after " + words.Span(c.Seconds())
+	case "stopped":
+		return "after " + count(c.Count) + " in " + words.Span(c.Seconds())
+	}
+	return strings.Replace(Measure(c)[0], " from "+clock(c.From), "", 1)
+}
+
+// Notes says what limits the findings. Doubts about zones come first.
+func Notes(f *severity.Findings) []string {
+	var notes []string
+	for _, z := range f.Zones {
+		notes = append(notes, Zone(z))
+	}
+	for _, n := range f.Notes {
+		notes = append(notes, map[severity.Note]string{
+			severity.NoTimes:       "no timestamps, so no change over time can be seen",
+			severity.ShortWindow:   "the log is too short to show change",
+			severity.FewRecords:    "too few records to show change",
+			severity.EmptyBaseline: "thin baseline: it has no records, and was not used",
+			severity.ThinBaseline:  "thin baseline: what it lacks may not be new",
+		}[n])
+	}
+	return notes
+}
+
+// Zone names the logs whose zone is in doubt, and how to line them up.
+func Zone(z severity.ZoneDoubt) string {
+	const mostNamed = 5
+	var files []string
+	for _, f := range z.Files[:min(len(z.Files), mostNamed)] {
+		files = append(files, text(f.File))
+	}
+	if more := len(z.Files) - len(files); more > 0 {
+		files = append(files, words.Count(more)+" more")
+	}
+	way := map[bool]string{true: "ahead of", false: "behind"}[z.Shift > 0]
+	s := fmt.Sprintf("the times in %s name no zone and run %s %s the other logs, so they are not ordered against them", strings.Join(files, ", "), words.Span(max(z.Shift, -z.Shift)), way)
+	if z.Fixable {
+		s += ": --tz " + time.Unix(0, 0).In(time.FixedZone("", int(z.Offset))).Format("-07:00") + " lines them up"
+	}
+	return s
+}

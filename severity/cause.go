@@ -1,0 +1,153 @@
+package severity
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/change"
+	"github.com/logtriage/logtriage/severity/internal/incident"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
+	"github.com/logtriage/logtriage/severity/internal/rank"
+	"github.com/logtriage/logtriage/severity/internal/topology"
+)
+
+const (
+	// A cause has high confidence from this share of the harm, and medium from this. See docs/accuracy.md.
+	highShare, mediumShare = 0.8, 0.5
+	// rivalShare is the least of the harm for which another part is named.
+	rivalShare = 0.02
+	// explainedShare is how much of a change's blame must end at a cause for it to be in its chain.
+	explainedShare = 0.35
+	// mostReasons is enough to check a cause by.
+	mostReasons = 3
+)
+
+// A teller turns a ranking into an incident and its causes.
+type teller struct {
+	log        *change.Log
+	ranker     *rank.Ranker
+	signatures signatureIndex
+}
+
+func (t teller) tell(f *Findings, incidents []*incident.Incident) {
+	worst := incidents[0]
+	candidates := t.ranker.Rank(worst)
+	// Harm that has nothing to do with the cause does not move the incident's start or end.
+	worst.Narrow(func(h incident.Harm) bool {
+		return candidates[0].Explains[h.Change] >= explainedShare || !h.Standing && h.From >= candidates[0].Lead.From
+	})
+	for i, c := range candidates {
+		if i == 0 || c.Share >= rivalShare && len(f.Causes) < mostCauses-min(len(incidents)-1, 2) {
+			f.Causes = append(f.Causes, t.cause(c, worst, i == 0))
+		}
+	}
+	for _, other := range incidents[1:min(len(incidents), mostCauses)] {
+		c := t.cause(t.ranker.Rank(other)[0], other, false)
+		if c.Separate = true; len(f.Causes) < mostCauses && !slices.ContainsFunc(f.Causes, func(known Cause) bool { return known.ID == c.ID }) {
+			f.Causes = append(f.Causes, c)
+		}
+	}
+	f.Incident = t.incident(worst, &f.Causes[0])
+}
+
+func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bool) Cause {
+	lead := candidate.Lead
+	c := Cause{
+		Kind: kindOf(lead), Service: lead.Part.Name, Instance: lead.Instance, Version: lead.Version, Lead: lead,
+		Confidence: LowConfidence, Chain: t.chain(candidate, in), Ongoing: lead.Ongoing,
+	}
+	if lead.Kind == Action && lead.Act != lexicon.Stopped {
+		c.Instance = "" // that of its effects, since a rollout begins with one
+	}
+	// What the lead does not show, the root's other changes may.
+	for _, step := range c.Chain {
+		own := step.Part == lead.Part || slices.Contains(lead.Members, step.Change)
+		if step.Part == lead.Part && step.Kind != Action {
+			c.Instance, c.Version = cmp.Or(c.Instance, step.Instance), cmp.Or(c.Version, step.Version)
+		}
+		if own && c.Focus == nil {
+			c.Focus = firstFocus(step.Focus)
+		}
+		if own && len(step.Signatures) > 0 && step.Kind != Surge && step.Kind != Slow && (c.Signature == nil || lead.Kind == Action && c.Signature.Level < ingest.Warn && step.Level >= ingest.Error) {
+			c.Signature = step.Signatures[0]
+		}
+		if c.Trace == "" && step.Example != nil && step.Kind != Silence && step.Kind != Action {
+			c.Trace = step.Example.Trace
+		}
+		if c.Trace == "" && len(step.Marks) > 0 {
+			c.Trace = step.Marks.Earliest().Trace
+		}
+		c.Ongoing = c.Ongoing || step.Ongoing
+	}
+	if own := c.Chain[slices.IndexFunc(c.Chain, func(s Step) bool { return s.Change == lead || s.Place == lead.Place })]; lead.Kind == Errors && len(own.Signatures) > 0 {
+		c.Signature, c.Focus = own.Signatures[0], cmp.Or(firstFocus(lead.Focus), c.Focus)
+	}
+	if c.Evidence = lead.Place; !lead.Standing && !lead.Unordered && t.log.Map.Span.Seconds() > 0 {
+		c.Onset = moment(lead.From)
+	}
+	c.ID = fmt.Sprintf("%012x", xxh3.HashString(fmt.Sprint(c.Kind, "\x00", c.Service, "\x00", c.Instance))>>16)
+	c.Why = reasons(lead, c.Chain)
+	if first {
+		c.Confidence = t.confidence(candidate)
+	}
+	return c
+}
+
+func kindOf(c *Change) string {
+	switch {
+	case c.Kind == Silence, c.Act == lexicon.Stopped:
+		return "stopped"
+	case c.Kind == Action:
+		return "change"
+	case c.Kind != Crash && (c.Symptom == lexicon.SlowWork || c.Symptom == lexicon.Locked):
+		return string(Slow)
+	case c.Kind == Climb, c.Kind == Unreachable && c.Symptom != lexicon.Unreachable && c.Symptom != lexicon.Timeout:
+		return string(Errors)
+	}
+	return string(c.Kind)
+}
+
+// confidence is the margin over the other parts. A root that only passes on another's failure, or that is only guessed at, is never sure.
+func (t teller) confidence(c *rank.Candidate) Confidence {
+	lead := c.Lead
+	doubtful := lead.Part.Unnamed || lead.Kind == Errors && (lead.Symptom.OfPeer() && lead.Instance == "" || lead.Symptom == lexicon.Rejected) ||
+		lead.Kind == Unreachable && slices.ContainsFunc(lead.Members[0].Targets, func(t topology.Target) bool { return t.Guessed })
+	thin := t.log.Past != nil && t.log.Past.Thin && lead.Standing || lead.Kind == Errors && lead.Occasions < change.LeastOccasions
+	switch {
+	case c.Share >= highShare && !doubtful && !thin:
+		return HighConfidence
+	case c.Share >= mediumShare && !lead.Part.Unnamed && !(doubtful && lead.Kind == Errors):
+		return MediumConfidence
+	}
+	return LowConfidence
+}
+
+// reasons links a cause to the first steps of its chain.
+func reasons(lead *Change, chain []Step) []Reason {
+	var all []Reason
+	for _, step := range chain {
+		if step.Change == lead || step.Kind == Action || len(all) == mostReasons {
+			continue
+		}
+		r := Reason{Effect: step.Change, Lag: step.Began - lead.Began}
+		if lead.Standing || step.Standing || lead.Unordered != step.Unordered || lead.Kind == Unreachable {
+			r.Lag = -1
+		}
+		for _, target := range step.Targets {
+			if target.Part == lead.Part {
+				r.Named, r.Address = true, target.Address
+			}
+		}
+		if share := step.Marks.After(lead.Marks); lead.Kind != Unreachable && 2*share.Hits > share.Tries {
+			r.First, r.Traces = int(share.Hits), int(share.Tries)
+		}
+		if r.Named || r.Lag >= 0 || r.Traces > 0 {
+			all = append(all, r)
+		}
+	}
+	return all
+}

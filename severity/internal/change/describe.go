@@ -1,0 +1,189 @@
+package change
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/focus"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
+	"github.com/logtriage/logtriage/severity/internal/stat"
+	"github.com/logtriage/logtriage/severity/internal/topology"
+	"github.com/logtriage/logtriage/signature"
+)
+
+const (
+	// An instance stands out if it is oddRatio times as affected as its siblings, with oddEvidence.
+	oddRatio, oddEvidence = 3, 4
+	// mostRead is how many samples of a change are read for its peers.
+	mostRead = 32
+)
+
+// describe says who and what a change touched, from its samples.
+func (l *Log) describe(c *Change) {
+	if c.Kind != Errors && c.Kind != Surge && c.Kind != Slow || len(c.samples) == 0 {
+		return
+	}
+	slices.SortStableFunc(c.samples, func(a, b *aggregate.Sample) int { return cmp.Compare(a.Time, b.Time) })
+	if !c.Routine {
+		if len(c.others) > 0 {
+			c.Focus = focus.OfExcess(c.samples, c.others, c.Expected/c.Count)
+		}
+		if c.Kind == Errors && (c.Focus == nil || c.Novel) {
+			c.Focus = l.Fields.Of(c.Streams, c.samples)
+		}
+	}
+	c.Routes = routesOf(c.samples)
+	if c.Kind == Errors {
+		c.Instance = oddInstance(c)
+	}
+	// The example is the first record of the commonest stream, on the value or instance that stands out.
+	typical := slices.DeleteFunc(slices.Clone(c.samples), func(s *aggregate.Sample) bool {
+		return c.Instance != "" && s.Instance != c.Instance || len(c.Focus) > 0 && !slices.Contains(s.Fields, c.Focus[0].Field) ||
+			c.Kind != Errors && len(c.Routes) > 0 && maskRoute(s.Route) != c.Routes[0]
+	})
+	if len(typical) == 0 {
+		typical = c.samples
+	}
+	c.cite(typical[0])
+	if c.Kind == Errors {
+		l.read(c, typical)
+	}
+	c.Version = cmp.Or(c.Version, oddVersion(c, typical))
+}
+
+// read takes the example of some errors, their symptom and their peers from within the change.
+func (l *Log) read(c *Change, typical focus.Group) {
+	weights := map[*aggregate.Stream]float64{}
+	var spread []aggregate.Sample
+	for i := 0; i < len(typical); i += 1 + len(typical)/mostRead {
+		c.cite(typical[i])
+		weights[c.Stream] += typical[i].Weight
+		spread = append(spread, *typical[i])
+	}
+	best := slices.MaxFunc(c.Streams, func(a, b *aggregate.Stream) int {
+		return cmp.Or(cmp.Compare(min(weights[a], 0.1)*float64(a.Signature.Level+1), min(weights[b], 0.1)*float64(b.Signature.Level+1)), cmp.Compare(weights[a], weights[b]))
+	})
+	for _, s := range typical {
+		if c.cite(s); c.Stream == best {
+			break
+		}
+	}
+	r := topology.Read(best, append([]aggregate.Sample{*c.Example}, spread[1:]...))
+	if c.Symptom = r.Symptom; c.Symptom == lexicon.None && c.Level >= ingest.Error {
+		c.Symptom = lexicon.Failure
+	}
+	if c.Symptom.OfPeer() || c.Symptom.OfStore() || c.Symptom == lexicon.SlowWork || c.Symptom == lexicon.Denied || c.Symptom == lexicon.Failure && len(r.Peers) > 0 {
+		c.Targets = l.Map.Targets(c.Part, r)
+	}
+	if c.Part.Log != nil {
+		during := activityOf(c.Part, c.Instance).Between(c.From, c.To)
+		c.Total = float64(cmp.Or(during.Requests, during.Count))
+	}
+	if c.Symptom == lexicon.Crash || c.Level == ingest.Fatal && c.Part.Role != lexicon.Store && l.dies(c) {
+		l.crash(c, r)
+	}
+}
+
+func activityOf(p *topology.Part, instance string) aggregate.Activity {
+	if i := slices.IndexFunc(p.Log.Instances, func(in *aggregate.Instance) bool { return in.Name == instance }); i >= 0 && instance != "" {
+		return p.Log.Instances[i].Activity
+	}
+	return p.Log.Activity
+}
+
+// dies reports whether the instance that wrote a change's example logs nothing for a while after it.
+func (l *Log) dies(c *Change) bool {
+	at := c.Example.Time / 1e9
+	return c.Example.Time == ingest.NoTime || activityOf(c.Part, c.Example.Instance).Between(at+2, at+2+quietSeconds).Count == 0
+}
+
+// crash makes c a crash, of the part that it names if a supervisor reports it.
+func (l *Log) crash(c *Change, r *topology.Reading) {
+	c.Kind, c.Evidence, c.Routine = Crash, max(c.Evidence, oddEvidence), false
+	if c.Symptom == lexicon.Failure {
+		c.Symptom = lexicon.Crash
+	}
+	if c.Part.Role == lexicon.Supervisor {
+		if named := l.Map.Mentioned(c.Part, r); len(named) == 1 {
+			c.Part, c.Instance = named[0].Part, named[0].Instance
+		}
+	} else if len(c.Part.Log.Instances) > 1 && !slices.ContainsFunc(c.samples, func(s *aggregate.Sample) bool { return s.Instance != c.Example.Instance }) {
+		c.Instance = c.Example.Instance
+	}
+	if c.Part.Log.Records >= LeastOccasions && activityOf(c.Part, c.Instance).Between(c.To+1, l.Map.Span.To).Count == 0 && c.Part.Name != "" {
+		c.To, c.Ongoing = max(c.To, l.Map.Span.To), true
+	}
+}
+
+func maskRoute(route string) string { return string(signature.Mask(nil, []byte(route))) }
+
+// routesOf returns the masked routes of samples, the most frequent first, without the rare ones.
+func routesOf(samples focus.Group) []string {
+	const leastShare = 0.02
+	weights, total := map[string]float64{}, 0.0
+	for _, s := range samples {
+		if total += s.Weight; s.Route != "" {
+			weights[maskRoute(s.Route)] += s.Weight
+		}
+	}
+	maps.DeleteFunc(weights, func(_ string, w float64) bool { return w < leastShare*total })
+	return slices.SortedFunc(maps.Keys(weights), func(a, b string) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b)) })
+}
+
+// oddInstance returns the instance that holds a change's errors while its siblings work.
+func oddInstance(c *Change) string {
+	hits := map[string]float64{}
+	for _, s := range c.samples {
+		hits[s.Instance] += c.Count / float64(len(c.samples))
+	}
+	return oddOne(c.Part, func(in *aggregate.Instance) stat.Share {
+		all := in.Activity.Between(c.From, c.To)
+		scale := min(1, float64(c.samples.Occasions())/c.Count)
+		return stat.Share{Hits: scale * hits[in.Name], Tries: scale * max(float64(all.Count), hits[in.Name])}
+	})
+}
+
+// oddOne returns the one instance of p whose share stands out, or "".
+func oddOne(p *topology.Part, shareOf func(*aggregate.Instance) stat.Share) string {
+	var all, worst stat.Share
+	var name string
+	for _, in := range p.Log.Instances {
+		s := shareOf(in)
+		if all = all.Plus(s); s.Hits > worst.Hits {
+			worst, name = s, in.Name
+		}
+	}
+	if rest := all.Minus(worst); worst.Hits > rest.Hits && worst.Rate() >= oddRatio*rest.Rate() && worst.Above(rest) >= oddEvidence {
+		return name
+	}
+	return ""
+}
+
+// oddVersion returns the version that all of samples have, if the part has run another.
+func oddVersion(c *Change, samples focus.Group) string {
+	version := samples[0].Version
+	if c.Part.Log == nil || slices.ContainsFunc(samples, func(s *aggregate.Sample) bool { return s.Version != version }) {
+		return ""
+	}
+	for _, in := range c.Part.Log.Instances {
+		if slices.ContainsFunc(in.Versions, func(v aggregate.Version) bool { return v.Name != version }) {
+			return version
+		}
+	}
+	return ""
+}
+
+// Works reports whether a part is seen to do its usual work all through a change in another.
+func (l *Log) Works(t topology.Target, c *Change) bool {
+	if t.Log == nil {
+		return false
+	}
+	a := activityOf(t.Part, t.Instance)
+	late, before := a.Between((c.From+c.To)/2, c.To), a.Between(t.Coverage.From, c.From)
+	usual := float64(before.Count-before.Errors) / float64(max(c.From-t.Coverage.From, 1))
+	good := float64(late.Count - late.Errors)
+	return t.Role != lexicon.Store && good >= max(LeastOccasions, c.Occasions/4, usual*float64(c.Seconds())/4) && 10*late.Errors < late.Count
+}

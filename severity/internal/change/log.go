@@ -1,0 +1,134 @@
+package change
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/focus"
+	"github.com/logtriage/logtriage/severity/internal/onset"
+	"github.com/logtriage/logtriage/severity/internal/parallel"
+	"github.com/logtriage/logtriage/severity/internal/stat"
+	"github.com/logtriage/logtriage/severity/internal/topology"
+	"github.com/logtriage/logtriage/severity/internal/traces"
+)
+
+const (
+	// LeastSeconds is the shortest window in which one-second counts can show a change.
+	LeastSeconds = 10
+	// mostChanges bounds the work of ranking a flood. The least sure are dropped.
+	mostChanges = 300
+)
+
+// A Log is a period, made ready for testing.
+type Log struct {
+	Now    *aggregate.Period
+	Map    *topology.Map
+	Past   *Past // nil without a baseline
+	Fields *focus.Index
+
+	traffic  onset.Traffic
+	clumps   traces.Clumps
+	flurries onset.Flurries
+	bar      float64 // the evidence that a change in one stream needs
+	strays   float64 // how many errors the reference shows only a few times
+}
+
+// NewLog readies now, with before as its baseline unless that is nil or empty.
+func NewLog(now, before *aggregate.Period) *Log {
+	l := &Log{Now: now, Map: topology.New(now), Fields: focus.NewIndex(now), clumps: traces.NewClumps(now)}
+	var streams []*aggregate.Stream
+	tested := 0
+	for _, sig := range now.Signatures {
+		streams = append(streams, sig.Streams...)
+		for _, s := range sig.Streams {
+			if sig.Level >= ingest.Warn && s.Count >= onset.MinRecords {
+				tested++
+			}
+		}
+	}
+	l.bar, l.traffic = stat.Bar(tested), onset.NewTraffic(streams, l.Map.Span)
+	if before != nil && before.Records > 0 {
+		l.Past = newPast(now, before, l.Map.Span)
+	}
+	return l
+}
+
+// Shape returns what the sum of some streams did within a window.
+func (l *Log) Shape(streams []*aggregate.Stream, series aggregate.Series, window onset.Span) onset.Shape {
+	if series = onset.Cut(series, window); window.Seconds() < LeastSeconds || len(series.Buckets) == 0 {
+		return onset.Shape{}
+	}
+	return l.finder(streams, window).Find(series)
+}
+
+// finder returns a finder that does not take streams themselves as a measure of traffic.
+func (l *Log) finder(streams []*aggregate.Stream, window onset.Span) onset.Finder {
+	own := func(s *aggregate.Stream) bool { return slices.Contains(streams, s) }
+	return onset.Finder{Window: window, Traffic: l.traffic.Apart(own), Bar: l.bar, Clump: l.clumps.OfStream(streams[0])}
+}
+
+// Changes runs every detector, and returns what they found in the order in which it began.
+func (l *Log) Changes() []*Change {
+	all := l.troubles()
+	for _, found := range parallel.Map(l.Map.Logged(), func(p *topology.Part) []*Change {
+		if l.Map.Span.Seconds() < LeastSeconds {
+			return nil
+		}
+		return slices.Concat(l.silences(p), l.slowdowns(p), l.surges(p), l.climbs(p))
+	}) {
+		all = append(all, found...)
+	}
+	all = slices.Concat(all, l.actions(), l.paths(), l.vanished())
+	if len(all) > mostChanges {
+		slices.SortStableFunc(all, func(a, b *Change) int { return cmp.Compare(b.Evidence, a.Evidence) })
+		all = all[:mostChanges]
+	}
+	for _, c := range all {
+		l.describe(c)
+	}
+	l.mark(all)
+	all = append(all, l.nodes(all)...)
+	slices.SortStableFunc(all, func(a, b *Change) int { return cmp.Compare(a.Began, b.Began) })
+	return all
+}
+
+// mark notes the sampled traces in which each change's errors show.
+func (l *Log) mark(changes []*Change) {
+	of := map[*aggregate.Stream]bool{}
+	for _, c := range changes {
+		for _, s := range c.Streams {
+			of[s] = of[s] || (c.Kind == Errors || c.Kind == Crash) && !c.Routine
+		}
+	}
+	marks := traces.Of(l.Now, func(e *aggregate.Event) bool { return of[e.Stream] })
+	for _, c := range changes {
+		if c.Kind != Errors && c.Kind != Crash {
+			continue
+		}
+		c.Marks = traces.Marks{}
+		for _, s := range c.Streams {
+			for _, m := range marks[s] {
+				if c.Holds(m.Time / 1e9) {
+					c.Marks.Add(m)
+				}
+			}
+		}
+	}
+}
+
+func seriesOf(streams []*aggregate.Stream) aggregate.Series {
+	series := make([]aggregate.Series, len(streams))
+	for i, s := range streams {
+		series[i] = s.Series
+	}
+	return aggregate.Sum(series...)
+}
+
+func countOf(streams []*aggregate.Stream) (n float64) {
+	for _, s := range streams {
+		n += float64(s.Count)
+	}
+	return n
+}

@@ -1,0 +1,96 @@
+package change
+
+import (
+	"slices"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/onset"
+	"github.com/logtriage/logtriage/severity/internal/stat"
+	"github.com/logtriage/logtriage/severity/internal/topology"
+)
+
+// leastKinds is the fewest errors whose end is a silence. One or two that stop have recovered.
+const leastKinds = 3
+
+// silences finds where a part, or one of its instances, stopped logging.
+func (l *Log) silences(p *topology.Part) []*Change {
+	if c := l.silence(p, "", p.Log.Series); c != nil {
+		return []*Change{c}
+	}
+	var found []*Change
+	for _, in := range p.Log.Instances {
+		if len(p.Log.Instances) > 1 && in.Name != "" {
+			if c := l.silence(p, in.Name, in.Activity.Series()); c != nil {
+				found = append(found, c)
+			}
+		}
+	}
+	return found
+}
+
+func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series) *Change {
+	window := onset.Span{From: p.Coverage.From, To: l.Map.Span.To}
+	if series = onset.Cut(series, window); len(series.Buckets) == 0 {
+		return nil
+	}
+	window.From = series.Buckets[0].First
+	finder := onset.Finder{Window: window, Bar: stat.Bar(len(l.Map.Logged())), Clump: l.clumps.OfService(p.Name)}
+	e, found := finder.Silence(series)
+	if !found {
+		return nil
+	}
+	c := &Change{Kind: Silence, Part: p, Instance: instance, Evidence: e.Evidence, Expected: e.Expected, Usual: e.Usual.Rate(), Streams: p.Log.Streams}
+	c.during(e.Span, window)
+	c.Earliest, c.Latest = c.Began-1, c.Began+3*e.Clump/c.Usual
+	// It is routine if all traffic fell as much, or if only an error or two came to an end.
+	finder.Traffic = l.traffic.Apart(func(s *aggregate.Stream) bool { return s.Service == p.Name && instance == "" })
+	_, alone := finder.Silence(series)
+	kinds := 0
+	var last *aggregate.Sample
+	for _, s := range p.Log.Streams {
+		if s.Count >= LeastOccasions {
+			kinds++
+			if s.Signature.Level < ingest.Warn {
+				kinds += leastKinds
+			}
+		}
+		for i := range s.Samples {
+			if x := &s.Samples[i]; x.Time/1e9 < c.From && (instance == "" || x.Instance == instance) && (last == nil || x.Time > last.Time) {
+				last = x
+			}
+		}
+	}
+	c.Routine, c.Place = !alone || kinds < leastKinds, p.Log.Streams[0].Evidence
+	if last != nil {
+		c.cite(last)
+	}
+	c.Streams, c.Stream = nil, nil
+	return c
+}
+
+// vanished finds the services that the baseline has and the input lacks.
+func (l *Log) vanished() []*Change {
+	if l.Past == nil || l.Now.Records == 0 {
+		return nil
+	}
+	missing := slices.DeleteFunc(slices.Clone(l.Past.Services), func(s *aggregate.Service) bool {
+		return slices.ContainsFunc(l.Now.Services, func(now *aggregate.Service) bool { return now.Name == s.Name })
+	})
+	if 2*len(missing) > len(l.Past.Services) { // the input is a part of the system, not a silence in it
+		return nil
+	}
+	var found []*Change
+	for _, s := range missing {
+		evidence := l.Past.Absence(s.Streams) - stat.Bar(len(l.Past.Services))
+		if evidence > 0 && s.Name != "" && s.Name != aggregate.Other {
+			c := &Change{
+				Kind: Silence, Part: l.Map.Unlogged(s.Name, nil), Evidence: evidence, Expected: float64(s.Records) * l.Past.Volume,
+				Baseline: true, Place: s.Streams[0].Evidence, Routine: s.Errors == s.Records && len(s.Streams) < leastKinds,
+			}
+			c.during(l.Map.Span, l.Map.Span)
+			found = append(found, c)
+		}
+	}
+	return found
+}

@@ -1,0 +1,132 @@
+package change
+
+import (
+	"math"
+	"slices"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/focus"
+	"github.com/logtriage/logtriage/severity/internal/onset"
+	"github.com/logtriage/logtriage/severity/internal/stat"
+	"github.com/logtriage/logtriage/severity/internal/topology"
+)
+
+const (
+	// firstCut is the first bin that may count as slow: from 16 ms.
+	firstCut = 5
+	// slotTries is the most that one slot weighs. Requests that run together are slow together.
+	slotTries = 6
+	// slowFactor is the least slowdown that is a change.
+	slowFactor = 2.5
+	// stuckMillis is slow for a service's usual request, whatever it does.
+	stuckMillis = 1000
+)
+
+// slowdowns finds when a part was slower than at other times or, failing that, an instance that is slower than its siblings.
+func (l *Log) slowdowns(p *topology.Part) []*Change {
+	all := p.Log.Activity.Between(p.Coverage.From, p.Coverage.To)
+	if all.Durations.From(0) < 2*LeastOccasions {
+		return nil
+	}
+	var best *Change
+	for cut := firstCut; cut < aggregate.DurationBins && all.Durations.From(cut) >= LeastOccasions; cut++ {
+		if c := l.slowRun(p, cut, &all.Durations); c != nil && (best == nil || c.Evidence > best.Evidence) {
+			best = c
+		}
+	}
+	if best == nil {
+		best = slowThroughout(p, &all.Durations)
+	}
+	if best == nil {
+		return nil
+	}
+	best.Kind, best.Part, best.Streams, best.Occasions = Slow, p, p.Log.Streams, best.Count-best.Expected
+	best.Earliest -= best.Now / 1000 // a request is logged when it ends
+	in, out := focus.Split(p.Log.Streams, best.Span)
+	line := math.Sqrt(best.Now * max(best.Usual, 1))
+	for _, s := range slices.Concat(in, out) {
+		if slow := s.Duration >= line && best.Holds(s.Time/1e9); slow {
+			best.samples = append(best.samples, s)
+		} else if s.Duration >= 0 {
+			best.others = append(best.others, s)
+		}
+	}
+	best.Level, best.Place = ingest.Info, p.Log.Streams[0].Evidence
+	return []*Change{best}
+}
+
+func slowShare(h *aggregate.Histogram, cut int) stat.Share {
+	return stat.Share{Hits: h.From(cut), Tries: h.From(0)}
+}
+
+// slowRun finds the time in which most durations were in bin cut or above.
+func (l *Log) slowRun(p *topology.Part, cut int, all *aggregate.Histogram) *Change {
+	var slots []*aggregate.Slot
+	var shares []stat.Share
+	for i := range p.Log.Activity.Slots {
+		s := &p.Log.Activity.Slots[i]
+		if share := slowShare(&s.Durations, cut); share.Tries > 0 && p.Coverage.Holds(s.First) {
+			slots, shares = append(slots, s), append(shares, share.AtMost(slotTries))
+		}
+	}
+	usual := l.Past.durations(p.Name)
+	run := stat.DensestRun(shares, slowShare(&usual, cut).AtMost(slotTries*float64(len(slots))))
+	if run.Evidence -= stat.Bar(len(l.Map.Logged())); run.Evidence <= 0 {
+		return nil
+	}
+	span := onset.Span{From: slots[run.From].First, To: slots[run.To-1].Last + 1}
+	in := p.Log.Activity.Between(span.From, span.To).Durations
+	for bin := range usual {
+		usual[bin] += all[bin] - in[bin]
+	}
+	now, before := slowShare(&in, cut), slowShare(&usual, cut)
+	q := 1 - now.Rate()/2 // the middle of the slow requests
+	c := &Change{Evidence: run.Evidence, Count: now.Hits, Expected: before.Rate() * now.Tries, Total: now.Tries, Now: in.Quantile(q), Usual: usual.Quantile(q), Baseline: l.Past != nil}
+	// When the quick requests stop coming, the rest have not become slow.
+	outside := (all.From(cut) - now.Hits) / float64(max(p.Coverage.Seconds()-span.Seconds(), 1))
+	if c.Now < slowFactor*c.Usual || before.Tries < 2*LeastOccasions || now.Hits < onset.MinRatio*outside*float64(span.Seconds()) {
+		return nil
+	}
+	// The run reaches an end of the log if it comes within a few slow requests of it.
+	gap := int64(quietGaps*float64(span.Seconds())/now.Hits) + p.Log.Activity.Width
+	if span.From-gap <= p.Coverage.From {
+		span.From = p.Coverage.From
+	}
+	if span.To+max(gap, quietSeconds) >= p.Coverage.To {
+		span.To = p.Coverage.To
+	}
+	c.during(span, p.Coverage)
+	c.Earliest, c.Latest = c.Began-float64(gap), c.Began+float64(p.Log.Activity.Width)
+	c.Instance = oddOne(p, func(in *aggregate.Instance) stat.Share {
+		h := in.Activity.Between(span.From, span.To).Durations
+		return slowShare(&h, cut)
+	})
+	return c
+}
+
+// slowThroughout finds an instance that is always slower than its siblings, or a part that is always very slow.
+func slowThroughout(p *topology.Part, all *aggregate.Histogram) *Change {
+	for _, in := range p.Log.Instances {
+		own, rest := in.Activity.Between(p.Coverage.From, p.Coverage.To).Durations, *all
+		for bin := range rest {
+			rest[bin] -= own[bin]
+		}
+		c := &Change{Instance: in.Name, Now: own.Quantile(0.5), Usual: rest.Quantile(0.5), Total: own.From(0), Count: own.From(0) / 2}
+		if c.Now < plainRatio*c.Usual || c.Now < 1<<firstCut || in.Name == "" {
+			continue
+		}
+		cut := min(int(math.Log2(c.Now)), aggregate.DurationBins-1)
+		if c.Evidence = slowShare(&own, cut).Above(slowShare(&rest, cut)) - stat.Bar(len(p.Log.Instances)); c.Evidence > 0 {
+			slots := in.Activity.Slots
+			c.during(onset.Span{From: slots[0].First, To: slots[len(slots)-1].Last + 1 + quietSeconds}.Within(p.Coverage), onset.Span{From: p.Coverage.From + quietSeconds, To: p.Coverage.To})
+			return c
+		}
+	}
+	if median := all.Quantile(0.5); median >= stuckMillis {
+		c := &Change{Routine: true, Now: median, Count: all.From(0) / 2, Total: all.From(0)}
+		c.during(p.Coverage, p.Coverage)
+		return c
+	}
+	return nil
+}

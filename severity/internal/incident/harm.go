@@ -1,0 +1,148 @@
+// Package incident decides which changes harmed somebody, and joins those into
+// incidents. With no harm there is no incident, whatever else changed.
+package incident
+
+import (
+	"math"
+	"slices"
+
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/change"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
+	"github.com/logtriage/logtriage/severity/internal/onset"
+)
+
+const (
+	// failingShare of a service's requests is an outage even if it was so all along.
+	failingShare = 0.05
+	// A slowdown hurts from so many times the usual, so many milliseconds more, and for so many seconds.
+	slowFactor, slowMillis, slowSeconds = 3, 25, 15
+	// Under noticeableMillis, it must last longSeconds: a busy machine does as much now and then.
+	noticeableMillis, longSeconds = 250, 5 * 60
+	// A process takes up to settleSeconds to be back in service after it starts, and a system startupSeconds to come up.
+	settleSeconds, startupSeconds = 15, 90
+	// deadWeight is the harm of a crash or a dead instance, as that of some twenty failures.
+	deadWeight = 3
+	// overWeight makes harm that has ended count for less than harm that goes on.
+	overWeight = 0.5
+)
+
+// harm returns how much a change hurt: 0 if not at all, and otherwise about the logarithm of its failures.
+func harm(c *change.Change, all []*change.Change) float64 {
+	weight := math.Log1p(max(c.Occasions, 1))
+	hurts := c.Evidence > 0 && c.Members == nil
+	switch c.Kind {
+	case change.Errors:
+		hurts = c.Routine && standing(c, all) || hurts && failures(c, all)
+	case change.Crash:
+		weight += deadWeight
+	case change.Silence:
+		weight, hurts = deadWeight, hurts && dead(c, all)
+	case change.Slow:
+		hurts = hurts && !c.Routine && (c.Marks != nil || slow(c))
+	case change.Path:
+	default:
+		hurts = false
+	}
+	switch {
+	case !hurts || planned(c, all):
+		return 0
+	case !c.Ongoing:
+		return overWeight * weight
+	}
+	return weight
+}
+
+// failures reports whether errors that changed are enough, and of a kind, to have hurt.
+func failures(c *change.Change, all []*change.Change) bool {
+	switch {
+	case c.Symptom == lexicon.Missing, c.Symptom == lexicon.Abandoned && c.Level < ingest.Error, c.Symptom == lexicon.SlowWork && c.Level < ingest.Error:
+		return false
+	case c.Symptom == lexicon.Rejected: // a crawler's 404s come on top of the traffic, and a lock-out's 401s replace it
+		before := c.Part.Log.Activity.Between(c.Part.Coverage.From, c.From)
+		usual := float64(before.Requests) / float64(max(c.From-c.Part.Coverage.From, 1)) * float64(c.Seconds())
+		excess := c.Count - c.Expected
+		return c.Occasions >= 2*change.LeastOccasions && excess >= 2*failingShare*c.Total && usual-(c.Total-excess) > excess/2
+	case c.Level < ingest.Error && c.Symptom != lexicon.Failed:
+		return c.Symptom != lexicon.None && c.Occasions >= 2*change.LeastOccasions
+	}
+	// A baseline is healthy by the user's word, so what it lacks counts at once.
+	return c.Occasions >= change.LeastOccasions || c.Baseline && c.Novel
+}
+
+// standing reports whether errors that never changed are a fault that was there before the log began.
+func standing(c *change.Change, all []*change.Change) bool {
+	if c.Occasions < 2*change.LeastOccasions || c.Level < ingest.Warn && c.Symptom != lexicon.Failed {
+		return false
+	}
+	var errors float64
+	for _, other := range all {
+		if other.Kind == change.Errors && other.Level >= c.Level && other.Symptom != lexicon.Failed && other.Symptom != lexicon.Rejected {
+			errors += other.Count
+		}
+	}
+	broken := c.Symptom == lexicon.Unreachable || c.Symptom == lexicon.Exhausted || c.Symptom == lexicon.Refused
+	failing := c.Example != nil && c.Example.Status >= 500 || c.Instance != "" && c.Level >= ingest.Error
+	return failing && c.Count >= failingShare*c.Total || broken && (len(c.Targets) > 0 && !c.Targets[0].Guessed || c.Count >= 0.8*errors)
+}
+
+func slow(c *change.Change) bool {
+	warmUp := c.Standing && !c.Ongoing && c.Seconds() < startupSeconds
+	return c.Now >= slowFactor*c.Usual && c.Now-c.Usual >= slowMillis && c.Seconds() >= slowSeconds && c.Occasions >= 2*change.LeastOccasions && !warmUp &&
+		(c.Now >= noticeableMillis || c.Seconds() >= longSeconds)
+}
+
+// dead reports whether a silence is a part that died, and not one that was retired or whose log was cut short.
+func dead(c *change.Change, all []*change.Change) bool {
+	near := func(other *change.Change) bool {
+		return other.Latest >= c.Earliest-settleSeconds && other.Earliest <= c.Latest+settleSeconds
+	}
+	stopped := slices.ContainsFunc(all, func(a *change.Change) bool {
+		return a.Act == lexicon.Stopped && a.Part == c.Part && (a.Instance == c.Instance || a.Instance == "" || c.Instance == "") && near(a)
+	})
+	missed := slices.ContainsFunc(all, func(e *change.Change) bool {
+		return e.Kind == change.Errors && (e.Symptom == lexicon.Unreachable || e.Symptom == lexicon.Timeout) && !e.Standing && e.Part != c.Part && near(e) &&
+			(e.Count >= onset.MinRecords || e.Part.Role == lexicon.Proxy) && e.Part.Depends(c.Part) > c.Part.Depends(e.Part)
+	})
+	switch {
+	case c.Instance != "":
+		return !stopped && (missed || !c.Ongoing && !c.Part.Serves())
+	case c.Part.Serves() && c.Part.Log != nil: // its callers' errors are the harm, if there is any
+		return false
+	}
+	return !c.Routine && !(stopped && !c.Ongoing)
+}
+
+// planned reports whether c is only the noise of a system coming up, or of a few requests caught by a restart.
+func planned(c *change.Change, all []*change.Change) bool {
+	if c.Kind != change.Errors && c.Kind != change.Crash && c.Kind != change.Slow || c.Baseline && c.Occasions < change.LeastOccasions && c.Symptom == lexicon.Bug {
+		return false
+	}
+	var excused float64
+	var windows []onset.Span
+	for _, a := range all {
+		switch {
+		case a.IsStart() && a.Routine && !c.Ongoing && c.Seconds() <= startupSeconds && a.From <= c.To+settleSeconds && c.From <= a.From+startupSeconds/2 &&
+			(a.Part == c.Part || c.Symptom.OfPeer() && startedBy(c.From, all) && c.To <= a.To+2*settleSeconds):
+			return true
+		case a.Act == lexicon.Stopped && (!a.Ongoing || a.Instance != ""), a.IsStart() && !a.Routine:
+			window := onset.Span{From: a.From - 2, To: min(a.To, a.From+2*settleSeconds) + settleSeconds/3}
+			if window.From < c.To && c.From < window.To {
+				windows, excused = append(windows, window), excused+change.LeastOccasions
+			}
+		}
+	}
+	if c.Kind != change.Errors || !c.Symptom.OfPeer() || len(windows) == 0 {
+		return false
+	}
+	outside := 0.0
+	for _, s := range c.Streams {
+		outside += onset.NewCurve(s.Series).In(c.Without(windows...)...).N
+	}
+	return c.Count-c.Expected <= excused && outside-c.Expected < onset.MinRecords
+}
+
+// startedBy reports whether some program first started by a time: the log holds the system's start-up.
+func startedBy(second int64, all []*change.Change) bool {
+	return slices.ContainsFunc(all, func(a *change.Change) bool { return a.IsStart() && a.Routine && a.From <= second+settleSeconds/3 })
+}

@@ -1,0 +1,73 @@
+package incident
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/logtriage/logtriage/severity/internal/change"
+	"github.com/logtriage/logtriage/severity/internal/onset"
+)
+
+const (
+	// Harm belongs to one incident across a pause of a twentieth of the log, within these many seconds.
+	pauseParts, leastPause, longestPause = 20, 30, 15 * 60
+	// firstWeight favours the first of several incidents, which may have led to the others.
+	firstWeight = 2
+)
+
+// An Incident is harm that hangs together in time.
+type Incident struct {
+	onset.Span
+	Standing, Ongoing bool
+	Harms             []Harm // in the order in which they began
+	weight            float64
+}
+
+// A Harm is a change that hurt, and how much.
+type Harm struct {
+	*change.Change
+	Weight float64
+}
+
+// Find returns the incidents among changes, which are in order, the worst first.
+func Find(changes []*change.Change, window onset.Span) []*Incident {
+	pause := min(max(window.Seconds()/pauseParts, leastPause), longestPause)
+	var all []*Incident
+	for _, c := range changes {
+		weight := harm(c, changes)
+		if weight == 0 {
+			continue
+		}
+		if n := len(all); n == 0 || c.From > all[n-1].To+pause {
+			all = append(all, &Incident{})
+		}
+		in := all[len(all)-1]
+		in.Harms, in.weight = append(in.Harms, Harm{c, weight}), in.weight+weight
+		in.To = max(in.To, c.To)
+	}
+	for _, in := range all {
+		in.settle(in.Harms)
+	}
+	if len(all) > 1 && all[0].Harms[0].Occasions >= 2*change.LeastOccasions {
+		all[0].weight *= firstWeight
+	}
+	slices.SortStableFunc(all, func(a, b *Incident) int { return cmp.Compare(b.weight, a.weight) })
+	return all
+}
+
+// Narrow makes the incident's start, end and state those of the harms that keep accepts, if there are any.
+func (in *Incident) Narrow(keep func(Harm) bool) {
+	if kept := slices.DeleteFunc(slices.Clone(in.Harms), func(h Harm) bool { return !keep(h) }); len(kept) > 0 {
+		in.settle(kept)
+	}
+}
+
+func (in *Incident) settle(harms []Harm) {
+	if ordered := slices.DeleteFunc(slices.Clone(harms), func(h Harm) bool { return h.Unordered }); len(ordered) > 0 {
+		harms = ordered
+	}
+	in.Span, in.Standing, in.Ongoing = harms[0].Span, harms[0].Standing, false
+	for _, h := range harms {
+		in.Span, in.Ongoing = onset.Span{From: min(in.From, h.From), To: max(in.To, h.To)}, in.Ongoing || h.Ongoing
+	}
+}

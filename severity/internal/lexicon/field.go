@@ -1,0 +1,36 @@
+package lexicon
+
+import "sync"
+
+// gauges lists the names of numbers that stay level in a healthy process.
+var gauges = sync.OnceValue(func() phrasebook {
+	b := phrasebook{}
+	b.add(0, `heap*, rss, mem, memory, fds, fd, descriptors, open, goroutines, threads, conns, connections, sockets, handles, in use, checked out, disk, cached, cache size`)
+	b.add(1, `lag, backlog, queue*, pending, waiting, depth, behind, unacked`)
+	return b
+})
+
+// GaugeOf returns the symptom that a number of this name leads to if it climbs, or None.
+func GaugeOf(words []string) Symptom {
+	return [...]Symptom{None, Exhausted, Saturated}[gauges().first(words)+1]
+}
+
+var outcomes = sync.OnceValue(func() phrasebook {
+	b := phrasebook{}
+	b.add(0, `status, code, errno, err, error, exception, stack, reason, bytes, size, length, method, url, uri, path, route, router, caller, file, line, lineno, func, function,
+		logger, module, stream, attempt*, retry, retries, level, time, duration, latency, state, protocol, upstream, service addr, service name, backend, pid, thread*`)
+	return b
+})
+
+// TellsOutcome reports whether a field of this name says how a request went or where it was logged, and not whose it was.
+func TellsOutcome(key string) bool { return outcomes().first(Words(key)) >= 0 }
+
+var explanations = sync.OnceValue(func() phrasebook {
+	b := phrasebook{}
+	b.add(0, `id, uuid, hash, trace, span, stack, stacktrace, caller, file, logger, thread*, ctx, stream, time, timestamp, host, hostname, pod, container, remote, syscall, method, url, uri`)
+	b.add(1, `err, error, errmsg, reason, cause, panic, exception, detail, hint, plan, statement, query, sql, flag*, index*`)
+	return b
+})
+
+// Explains says how likely a field of this name is to tell why something failed: 2 if it is, 0 if it only says where, and else 1.
+func Explains(key string) int { return [...]int{1, 0, 2}[explanations().first(Words(key))+1] }

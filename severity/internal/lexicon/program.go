@@ -1,0 +1,108 @@
+package lexicon
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Role is a program's place in a system.
+type Role string
+
+// The roles. Proxies call, stores are called, and supervisors report on other programs.
+const (
+	App        Role = "app"
+	Proxy      Role = "proxy"
+	Store      Role = "store"
+	Supervisor Role = "supervisor"
+)
+
+// A Program is a well-known server, or a kind of one.
+type Program struct {
+	Name string // "" for a kind
+	Role Role
+	SQL  bool
+
+	names   string // as services are called
+	ports   string
+	own     string // phrases of its own log
+	clients string // phrases of its clients' errors, beside its names
+}
+
+var programs = []Program{
+	{"pgbouncer", Store, true, "pgbouncer, pgpool, proxysql", "6432 6033", "", ""},
+	{"postgresql", Store, true, "postgres*, postgre sql, pg, pgsql", "5432", "database system is, checkpoint starting, checkpoint complete, autovacuum",
+		"psql, psycopg*, pq, pgx, pgconn, npgsql, asyncpg, due to administrator command, canceling statement, database system is, connection slots are reserved, too many clients already"},
+	{"mysql", Store, true, "mysql*, my sql, mariadb*, maria db, percona, galera", "3306", "inno db, mysqld, mariadbd, aborted connection _ to db",
+		"pymysql, py my sql, trilogy, lock wait timeout exceeded, access denied for user, duplicate entry, communications link failure, read only option"},
+	{"redis", Store, false, "redis*, valkey*, keydb, dragonfly", "6379", "background saving, db saved on disk, ready to accept connections tcp",
+		"ioredis, jedis, lettuce, predis, oom command, misconf, readonly you, wrongpass, noauth, wrongtype"},
+	{"memcached", Store, false, "memcache*", "11211", "", "dalli, pymemcache, pylibmc, out of memory storing"},
+	{"mongodb", Store, false, "mongo*", "27017", "wired tiger", "pymongo, e11000, server selection"},
+	{"elasticsearch", Store, false, "elastic*, opensearch, solr", "9200 8983", "", "cluster block exception"},
+	{"cassandra", Store, false, "cassandra, scylla*", "9042", "", "gocql"},
+	{"clickhouse", Store, false, "clickhouse, click house", "8123", "", ""},
+	{"etcd", Store, false, "etcd*", "2379", "", "mvcc"},
+	{"consul", Store, false, "consul", "8500", "", ""},
+	{"zookeeper", Store, false, "zookeeper", "2181", "", ""},
+	{"minio", Store, false, "minio, min io, s3, seaweed*", "", "", "bucket, put object, get object"},
+	{"kafka", Store, false, "kafka*, redpanda", "9092", "", "sarama"},
+	{"rabbitmq", Store, false, "rabbit*", "5672", "", "amqp*, pika, bunny"},
+	{"nats", Store, false, "nats*", "4222", "", "jet stream, jetstream"},
+	{"mosquitto", Store, false, "mosquitto, mqtt, emqx", "1883", "", "paho"},
+	{"beanstalkd", Store, false, "beanstalk*", "11300", "", "beaneater, greenstalk, pheanstalk"},
+	{"", Store, true, "db $, database $, sql $", "", "", "sql, sqlstate, jdbc, hikari*"},
+	{"", Store, false, "cache $, broker $, queue $, mq $", "", "", ""},
+	{"", Proxy, false, "nginx, haproxy, traefik, envoy, caddy, varnish*, apache*, httpd, lighttpd, squid, kong, ingress, proxy $, lb $, balancer $, edge $",
+		"", "connecting to upstream, from upstream, has no server available", ""},
+	{"", Supervisor, false, "systemd, supervisor*, kernel, kern, kubelet, dockerd, containerd, runit, runsv*, monit, pm2, init, cron, crond, deploy, deployer, events $, syslog, messages",
+		"", "", ""},
+}
+
+type programBooks struct{ names, own, clients phrasebook }
+
+var programBook = sync.OnceValue(func() programBooks {
+	b := programBooks{phrasebook{}, phrasebook{}, phrasebook{}}
+	for row, p := range programs {
+		b.names.add(row, p.names)
+		b.own.add(row, p.own)
+		if b.clients.add(row, p.clients); p.Role == Store {
+			b.clients.add(row, strings.ReplaceAll(p.names, " $", ""))
+		}
+	}
+	return b
+})
+
+func programAt(row int) *Program {
+	if row < 0 {
+		return nil
+	}
+	return &programs[row]
+}
+
+// ProgramNamed returns the program that a service or host of this name is, or nil.
+func ProgramNamed(name string) *Program {
+	words := Words(name)
+	for i, w := range words {
+		if stem := strings.TrimRight(w, "0123456789"); len(stem) > 1 && w != "pm2" {
+			words[i] = stem
+		}
+	}
+	return programAt(programBook().names.first(slices.DeleteFunc(words, func(w string) bool { return strings.Trim(w, "0123456789") == "" })))
+}
+
+// ProgramThatLogs returns the program in whose own log these words stand, or nil.
+func ProgramThatLogs(words []string) *Program { return programAt(programBook().own.first(words)) }
+
+// StoreBehind returns the store that a client's error points to, or nil.
+func StoreBehind(words []string) *Program { return programAt(programBook().clients.first(words)) }
+
+// ProgramAt returns the program that usually listens on a port, or nil.
+func ProgramAt(port string) *Program {
+	return programAt(slices.IndexFunc(programs, func(p Program) bool { return slices.Contains(strings.Fields(p.ports), port) }))
+}
+
+// MayBe reports whether p and q are one program, or one is the kind of the other.
+func (p *Program) MayBe(q *Program) bool {
+	return p != nil && q != nil && (p == q || (p.Name == "" || q.Name == "") && p.Role == q.Role && p.SQL == q.SQL)
+}

@@ -1,0 +1,222 @@
+package rank
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/logtriage/logtriage/severity/internal/change"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
+	"github.com/logtriage/logtriage/severity/internal/topology"
+)
+
+// traitOf returns where a change points.
+func traitOf(c *change.Change) trait {
+	switch c.Kind {
+	case change.Errors, change.Crash:
+		t := traits[c.Symptom]
+		if c.Part.Role == lexicon.Store && len(c.Targets) == 0 && t.depth > 0 && c.Symptom != lexicon.Denied {
+			return trait{strong, faint, t.depth} // a store speaks of itself
+		}
+		return t
+	case change.Slow:
+		return trait{fair, strong, 1}
+	case change.Unreachable:
+		return trait{fair, weak, 0}
+	case change.Climb:
+		return trait{traits[c.Symptom].own, weak, traits[c.Symptom].depth + 1}
+	case change.Action:
+		return trait{sure, 0, 6}
+	}
+	return trait{strong, faint, 5}
+}
+
+// own returns the odds that nothing else explains c.
+func own(c *change.Change) float64 {
+	odds := traitOf(c).own
+	switch {
+	case c.Members != nil && c.Kind != change.Unreachable:
+		return sure * strong
+	case c.Kind == change.Errors && c.Instance != "", c.Kind == change.Slow && c.Instance != "":
+		odds *= sure // its siblings call the same things, and are well
+	case c.Kind == change.Errors && len(c.Focus) > 0:
+		odds *= strong
+	}
+	if c.Kind == change.Errors && (!c.Novel || c.Part.Role == lexicon.Proxy) {
+		odds /= 2
+	}
+	return odds
+}
+
+// explains returns the odds that y brought x on.
+func (r *ranking) explains(y, x *change.Change) float64 {
+	if y == x || y.Kind == change.Unreachable {
+		return 0
+	}
+	if slices.Contains(y.Members, x) {
+		return mostTiming * sure
+	}
+	if y.Members != nil {
+		return 0 // it acts through its members
+	}
+	odds := link(y, x) * r.timing(y, x) * y.Belief()
+	if y.Routine && !x.Standing && y.Kind != change.Silence || y.Routine && y.Kind == change.Action {
+		odds *= weak
+	}
+	return odds
+}
+
+// timing returns how much likelier the two onsets are if y causes x than by chance, and whether their ends agree.
+func (r *ranking) timing(y, x *change.Change) float64 {
+	unseen := y.Part.Log != nil && len(y.Part.Log.Series.Buckets) > 0 && y.Part.Log.Series.Buckets[0].First > x.From+lagSeconds &&
+		y.Part.Log.Records > int64(y.Count) && y.Kind != change.Action && y.Part.Role == lexicon.App
+	switch {
+	case y.Unordered != x.Unordered, unseen, r.log.Map.Span.Seconds() == 0:
+		return fair
+	case x.Standing && (y.Standing || y.Earliest <= x.Latest+lagSeconds):
+		if y.Kind == change.Errors && y.Count*sure < x.Count {
+			return faint // too few to be behind them
+		}
+		return strong
+	case y.Standing:
+		return weak
+	}
+	doubt := (x.Latest - x.Earliest + y.Latest - y.Earliest) / 4
+	lag, late := max(0, x.Earliest-y.Latest), max(0, y.Earliest-x.Latest-skewSeconds)
+	lasting := y.Kind != change.Action || y.Act == lexicon.Stopped
+	if lasting && float64(y.To) >= x.Earliest {
+		lag /= buildUp
+	}
+	odds := float64(r.log.Map.Span.Seconds()) / ((lag + doubt + lagSeconds) * math.Log(longestLag/lagSeconds))
+	odds = min(max(odds, fair/(1+lag/lagSeconds)), mostTiming) * math.Exp(-late/lagSeconds-lag/longestLag)
+	if y.Began > x.Began+skewSeconds {
+		odds /= 2
+	}
+	// An effect that long outlasts its cause, or that ends long before it, fits less well.
+	if slack := max(x.Seconds()/2, 3*lagSeconds); lasting && y.Kind != change.Crash && (y.To+slack < x.To || x.To+2*slack < y.To && y.Kind != change.Climb) {
+		odds /= 2
+	}
+	return odds
+}
+
+// link returns how well the map and the two changes' kinds let y cause x.
+func link(y, x *change.Change) float64 {
+	if x.Kind == change.Action {
+		if y.Part == x.Part && y.Kind == change.Crash && x.IsStart() {
+			return sure * sure
+		}
+		return 0
+	}
+	if y.Part == x.Part {
+		return within(y, x)
+	}
+	// Evidence from the records themselves outweighs the map.
+	if x.Kind == change.Errors && y.Kind == change.Errors && y.Part.Depends(x.Part) < 1 {
+		if share := x.Marks.After(y.Marks); share.Hits >= strong && 2*share.Hits > share.Tries || echoes(x, y) {
+			return sure * fair
+		}
+	}
+	caller := x
+	if x.Part.Unnamed { // it may be y's part under another name
+		caller = x.Members[0]
+	}
+	named := slices.ContainsFunc(x.Targets, func(t topology.Target) bool {
+		return t.Part == y.Part && (t.Instance == "" || y.Instance == "" || t.Instance == y.Instance)
+	})
+	down := traitOf(caller).outward * caller.Part.Depends(y.Part) * reaches(y, caller)
+	switch {
+	case named:
+		down = traitOf(x).outward * strong * reaches(y, x)
+	case slices.ContainsFunc(x.Targets, func(t topology.Target) bool { return !t.Guessed && !t.Unnamed }):
+		down *= faint
+	}
+	return max(down, y.Part.Depends(x.Part)*burdens(y, x), faint*faint)
+}
+
+// within is link for two changes of one part.
+func within(y, x *change.Change) float64 {
+	ty, tx := traitOf(y), traitOf(x)
+	odds := float64(strong)
+	switch {
+	case y.Kind == change.Action && y.Act != lexicon.Stopped:
+		odds = 2 * fair
+		if x.Version != "" && x.Version == y.Version || x.Symptom == lexicon.Bug || x.Symptom == lexicon.Denied || x.Kind == change.Crash {
+			odds = strong
+		}
+	case y.Kind == change.Surge, y.Kind == change.Climb:
+		if !loaded(x) {
+			odds = weak
+		}
+	case x.Kind == change.Silence && (y.Kind == change.Crash || y.Act == lexicon.Stopped || y.Symptom == lexicon.Exhausted):
+		odds = sure
+	case x.Kind == change.Surge:
+		odds = faint
+	case x.Kind == change.Unreachable:
+		odds = strong * reaches(y, x)
+	case ty.depth <= tx.depth:
+		if odds = weak * fair; y.Began >= x.Began {
+			return 0
+		}
+	}
+	if x.Instance != "" && y.Instance != "" && x.Instance != y.Instance {
+		odds *= faint
+	}
+	return odds
+}
+
+// loaded reports whether c is what too much work, or stuck work, looks like.
+func loaded(c *change.Change) bool {
+	return c.Kind == change.Slow || c.Kind == change.Climb || c.Symptom.OfLoad()
+}
+
+// reaches returns how well a change in a part that is called shows as x in its caller.
+func reaches(y, x *change.Change) float64 {
+	down := y.Kind == change.Crash || y.Kind == change.Silence || y.Act == lexicon.Stopped
+	switch {
+	case y.Kind == change.Surge, y.Symptom == lexicon.Abandoned, y.Symptom == lexicon.Missing, y.Symptom == lexicon.Rejected && x.Symptom != lexicon.Rejected:
+		return faint
+	case y.Kind == change.Silence && !x.Symptom.OfPeer() && x.Kind != change.Slow && x.Symptom != lexicon.Saturated:
+		return weak // a part that nobody calls any more falls silent too
+	case down:
+		return fair
+	case y.Kind == change.Action:
+		return weak
+	case x.Symptom == lexicon.Unreachable && y.Symptom != lexicon.Exhausted && y.Symptom != lexicon.Refused, loaded(x) != loaded(y) && x.Symptom != lexicon.Failed && x.Symptom != lexicon.Relayed:
+		return weak
+	}
+	return fair
+}
+
+// burdens returns how well a change in a caller shows as x in what it calls.
+func burdens(y, x *change.Change) float64 {
+	switch {
+	case x.Symptom == lexicon.Denied && y.Symptom == lexicon.Denied, x.Symptom == lexicon.Rejected && y.Symptom == lexicon.Denied:
+		return sure
+	case x.Symptom == lexicon.Abandoned:
+		return strong
+	case x.Kind == change.Silence && x.Instance == "" && y.Kind != change.Surge: // it is no longer called
+		if y.Symptom.OfPeer() && (len(y.Targets) == 0 || y.Targets[0].Unnamed || y.Targets[0].Part == x.Part) || y.Kind == change.Slow {
+			return faint
+		}
+		return strong
+	case x.Kind == change.Surge: // retries
+		if len(x.Focus) > 0 && strings.Contains(strings.ToLower(x.Focus[0].Value), strings.ToLower(y.Part.Name)) {
+			return strong
+		}
+		return weak
+	case loaded(x) && (y.Kind == change.Surge || y.Kind == change.Climb && y.Symptom == lexicon.Exhausted):
+		return strong
+	case y.Kind == change.Action && y.Act != lexicon.Stopped && (loaded(x) || x.Symptom == lexicon.Denied || x.Symptom == lexicon.Schema):
+		return fair
+	}
+	return faint
+}
+
+// echoes reports whether x's message repeats y's, as a client repeats a server's error.
+func echoes(x, y *change.Change) bool {
+	const least, most = 20, 48
+	if x.Example == nil || y.Example == nil || len(y.Example.Message) < least || len(y.Example.Message) >= len(x.Example.Message) {
+		return false
+	}
+	return strings.Contains(x.Example.Message[1:], y.Example.Message[:min(len(y.Example.Message), most)]) && y.Example.Route == ""
+}

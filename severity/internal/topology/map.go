@@ -1,0 +1,122 @@
+// Package topology draws the map of a system from its logs: its parts, the time
+// that each part's log covers, and who calls whom.
+package topology
+
+import (
+	"slices"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
+	"github.com/logtriage/logtriage/severity/internal/onset"
+)
+
+// mostParts bounds the work on a flood of services. Those with fewest records are left off the map.
+const mostParts = 500
+
+// A Part is a service. It may have no log, and be known only from its callers' errors.
+type Part struct {
+	Name     string
+	Log      *aggregate.Service // nil if it has none
+	Role     lexicon.Role
+	Coverage onset.Span // when a lack of records means that nothing happened
+	Unnamed  bool       // only its address is known, so it may be a part that has a log
+
+	program *lexicon.Program
+	key     string              // its name as messages would mention it
+	millis  float64             // its median duration; 0 if it logs none
+	ports   map[string][]string // the instances that announced each port
+	calls   []*Part
+	reaches map[*Part]bool // through any number of calls; filled on first use
+}
+
+// A Map is the parts of a system.
+type Map struct {
+	Parts []*Part    // those with a log come first
+	Span  onset.Span // what most logs cover, without stray lines; empty if no record has a time
+	Zones []ZoneDoubt
+
+	byName    map[string]*Part
+	byKey     map[string][]*Part
+	addresses map[string][]Target // those that some error tied to a part
+	readings  map[*aggregate.Stream]*Reading
+}
+
+// New draws the map of p.
+func New(p *aggregate.Period) *Map {
+	m := &Map{
+		byName: map[string]*Part{}, byKey: map[string][]*Part{}, addresses: map[string][]Target{},
+		readings: map[*aggregate.Stream]*Reading{}, Zones: doubtZones(p.Sources),
+	}
+	services := slices.Clone(p.Services)
+	if len(services) > mostParts {
+		slices.SortStableFunc(services, func(a, b *aggregate.Service) int { return int(b.Errors - a.Errors + (b.Records-a.Records)/100) })
+		services = services[:mostParts]
+	}
+	for _, s := range services {
+		m.add(m.describe(s))
+	}
+	m.indexNames()
+	m.cover(p)
+	m.followPeers()
+	m.followTraces(p.Traces)
+	return m
+}
+
+// Part returns the part of that name, or nil.
+func (m *Map) Part(name string) *Part { return m.byName[name] }
+
+// Logged returns the parts that have a log.
+func (m *Map) Logged() []*Part {
+	if i := slices.IndexFunc(m.Parts, func(p *Part) bool { return p.Log == nil }); i >= 0 {
+		return m.Parts[:i]
+	}
+	return m.Parts
+}
+
+// Unlogged returns the part of that name, which it adds if the map lacks it.
+func (m *Map) Unlogged(name string, program *lexicon.Program) *Part {
+	if p := m.byName[name]; p != nil {
+		return p
+	}
+	return m.add(&Part{Name: name, program: program, Coverage: m.Span})
+}
+
+func (m *Map) add(p *Part) *Part {
+	if p.Role = lexicon.App; p.program != nil {
+		p.Role = p.program.Role
+	}
+	m.Parts, m.byName[p.Name] = append(m.Parts, p), p
+	return p
+}
+
+// describe reads what a service's own log says of it.
+func (m *Map) describe(s *aggregate.Service) *Part {
+	p := &Part{Name: s.Name, Log: s, ports: map[string][]string{}}
+	all := s.Activity.Total()
+	p.millis = all.Durations.Quantile(0.5)
+	named := lexicon.ProgramNamed(s.Name)
+	for _, stream := range s.Streams {
+		r := Read(stream, stream.Samples)
+		m.readings[stream] = r
+		if logs := lexicon.ProgramThatLogs(r.Words); logs != nil && p.program == nil && (logs.Role == lexicon.Proxy || stream.Signature.Level < ingest.Error) {
+			p.program = logs
+		}
+		if stream.Count <= mostAnnouncements && (r.Act == lexicon.Started || slices.Contains(r.Words, "port") && r.Symptom == lexicon.None) {
+			p.noteAnnouncements(stream.Samples)
+		}
+	}
+	// A program that serves HTTP is no store for having one in its name, as a "cache-api" has.
+	if named != nil && (p.program == nil || named.Name != "") && (named.Role != lexicon.Store || named.Name != "" || all.Requests == 0) {
+		p.program = named
+	}
+	return p
+}
+
+// Reading returns what a stream's samples say.
+func (m *Map) Reading(s *aggregate.Stream) *Reading { return m.readings[s] }
+
+// Serves reports whether p answers requests, so that somebody would complain if it died.
+func (p *Part) Serves() bool {
+	return p.Role != lexicon.App || p.Log == nil || len(p.ports) > 0 || p.Log.Activity.Total().Requests > 0
+}

@@ -1,0 +1,175 @@
+package topology
+
+import (
+	"cmp"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
+)
+
+// mostAnnouncements is more starts than a log holds of one program. A line that comes more often is routine.
+const mostAnnouncements = 200
+
+// A Target is a part that an error may be about.
+type Target struct {
+	*Part
+	Instance string // if the address is that of one
+	Address  string // as written; "" if the error's words alone point to the part
+	Guessed  bool   // nothing but a word that is also in its name points to it
+}
+
+// Targets returns the parts that an error of from is about. There are several if it could be any of them.
+func (m *Map) Targets(from *Part, r *Reading) []Target { return m.targets(from, r, false) }
+
+func (m *Map) targets(from *Part, r *Reading, loggedOnly bool) []Target {
+	if from.Role == lexicon.Store && len(r.Peers) == 0 {
+		return nil
+	}
+	var all []Target
+	for _, address := range r.Peers {
+		found := m.addresses[address]
+		if found == nil {
+			found = m.resolve(from, address, r)
+		}
+		if found == nil && !loggedOnly {
+			found = []Target{m.stranger(from, address, r)}
+		}
+		all = append(all, found...)
+	}
+	if len(r.Peers) == 0 {
+		if all = m.resolve(from, "", r); all == nil {
+			if store := lexicon.StoreBehind(r.Words); store != nil && store.Name != "" {
+				all = []Target{{Part: m.Unlogged(store.Name, store)}}
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(t Target) bool { return t.Part == from })
+}
+
+// splitAddress returns the host and port of an address. Either may be empty.
+func splitAddress(address string) (host, port string) {
+	if _, rest, isURL := strings.Cut(address, "://"); isURL {
+		address, _, _ = strings.Cut(rest, "/")
+	}
+	if host, port, err := net.SplitHostPort(address); err == nil && strings.Trim(port, "0123456789") == "" {
+		return host, port
+	}
+	return address, ""
+}
+
+func isName(host string) bool {
+	_, err := netip.ParseAddr(host)
+	return err != nil && host != "" && host != "localhost"
+}
+
+// resolve returns the parts with a log that most clues point to.
+func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
+	const named, announced, program, mentioned = 8, 3, 2, 1
+	host, port := splitAddress(address)
+	store, atPort := lexicon.StoreBehind(r.Words), lexicon.ProgramAt(port)
+	var inHost, inText []Target
+	if host != "" {
+		inHost = m.named(host)
+	}
+	if isName(host) && store == nil {
+		store = lexicon.ProgramNamed(host)
+	}
+	if (!isName(host) || inHost != nil) && (store == nil || store.Name == "") && atPort == nil {
+		inText = m.Mentioned(from, r)
+	}
+	var best []Target
+	most := 0
+	for _, p := range m.Logged() {
+		t, clues := Target{Part: p, Address: address}, 0
+		is := func(t Target) bool { return t.Part == p }
+		if i := slices.IndexFunc(inHost, is); i >= 0 {
+			t.Instance, clues = inHost[i].Instance, named/len(inHost)
+		}
+		if instances := p.ports[cmp.Or(port, host)]; instances != nil && (!isName(host) || port == "" || clues > 0) {
+			if at := p.ports[host+":"+port]; at != nil {
+				instances, clues = at, clues+announced
+			}
+			if clues += announced; len(instances) == 1 && len(p.Log.Instances) > 1 && (len(p.ports) > 1 || p.ports[host+":"+port] != nil) {
+				t.Instance = cmp.Or(t.Instance, instances[0])
+			}
+		}
+		if store.MayBe(p.program) || atPort.MayBe(p.program) || store == nil && r.Symptom.OfStore() && p.Role == lexicon.Store && p.program.SQL {
+			clues += program
+		}
+		if slices.ContainsFunc(inText, is) {
+			clues += mentioned
+		}
+		switch t.Guessed = clues == mentioned; {
+		case p == from && clues < named/2 || clues == 0 || clues < most:
+		case clues > most:
+			best, most = []Target{t}, clues
+		default:
+			best = append(best, t)
+		}
+	}
+	return best
+}
+
+// stranger returns a part for an address that no log is known for.
+func (m *Map) stranger(from *Part, address string, r *Reading) Target {
+	host, port := splitAddress(address)
+	program := cmp.Or(lexicon.ProgramAt(port), lexicon.StoreBehind(r.Words))
+	if from.Role == lexicon.Proxy {
+		program = nil
+	}
+	switch {
+	case isName(host):
+		name := host
+		if labels := strings.Split(host, "."); len(labels) > 1 && slices.ContainsFunc(labels[1:], isPrivateDomain) {
+			name = labels[0]
+		}
+		return Target{Part: m.Unlogged(name, cmp.Or(program, lexicon.ProgramNamed(name))), Address: address}
+	case program != nil && program.Name != "":
+		return Target{Part: m.Unlogged(program.Name, program), Address: address}
+	}
+	p := m.Unlogged(address, program)
+	p.Unnamed = p.Log == nil
+	return Target{Part: p, Address: address}
+}
+
+func isPrivateDomain(label string) bool {
+	return slices.Contains([]string{"svc", "local", "internal", "lan", "consul", "default", "localdomain"}, label)
+}
+
+// announcement finds an IP address with a port, a port alone, or a socket.
+var announcement = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:(\d+\.\d+\.\d+\.\d+):|(?:^|\D):|\bport(?:\(s\))?\W{1,3}|listening on )(\d{2,5})(?:$|[^\w:.]|\.$|\. )|(/[\w/.-]+\.sock\b)`)
+})
+
+// noteAnnouncements learns the ports and sockets that a part says it listens on.
+func (p *Part) noteAnnouncements(samples []aggregate.Sample) {
+	for i := range samples {
+		s := &samples[i]
+		text := s.Message
+		for _, f := range s.Fields {
+			switch words := lexicon.Words(f.Key); {
+			case slices.Contains(words, "port"):
+				text += " port " + f.Value
+			case slices.ContainsFunc(words, func(w string) bool { return w == "addr" || w == "address" || w == "listen" || w == "bind" }):
+				text += " " + f.Value
+			}
+		}
+		for _, found := range announcement().FindAllStringSubmatch(text, -1) {
+			keys := []string{found[2] + found[3]}
+			if found[1] != "" {
+				keys = append(keys, found[1]+":"+found[2])
+			}
+			for _, key := range keys {
+				if !slices.Contains(p.ports[key], s.Instance) {
+					p.ports[key] = append(p.ports[key], s.Instance)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package topology
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
+)
+
+const (
+	// votes is how many samples are read for a symptom. Those of one stream seldom differ.
+	votes = 3
+	// leastPeerShare leaves out peers that change from record to record, as customers' hosts do.
+	leastPeerShare = 0.3
+)
+
+// A Reading is what some samples of a stream say.
+type Reading struct {
+	Sample  *aggregate.Sample // a typical one
+	Words   []string          // of that one, without its route
+	Symptom lexicon.Symptom
+	Act     lexicon.Act
+	Peers   []string // the parties that many of them name
+}
+
+// Read reads samples of a stream, of which there must be one.
+func Read(stream *aggregate.Stream, samples []aggregate.Sample) *Reading {
+	r := readSample(stream.Signature, &samples[0])
+	if n := len(samples); n >= votes && stream.Signature.Level >= ingest.Warn {
+		middle := readSample(stream.Signature, &samples[n/2])
+		if middle.Symptom != r.Symptom && middle.Symptom == readSample(stream.Signature, &samples[n-1]).Symptom {
+			r = middle
+		}
+	}
+	counts := map[string]float64{}
+	enough := leastPeerShare * float64(len(samples))
+	for i := range samples {
+		if peer := samples[i].Peer; peer != "" {
+			if counts[peer]++; counts[peer] >= enough && counts[peer]-1 < enough {
+				r.Peers = append(r.Peers, peer)
+			}
+		}
+	}
+	return r
+}
+
+// errorKeys are the fields that say more of what failed.
+var errorKeys = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(^|[._])(err|error|errmsg|exc|exception|reason|cause|panic|detail)($|[._](code|type|name|message|msg)$)`)
+})
+
+func readSample(sig *aggregate.Signature, s *aggregate.Sample) *Reading {
+	text := s.Message
+	if _, path, ok := strings.Cut(s.Route, " "); ok && len(path) > 1 {
+		text = strings.ReplaceAll(text, path, " ")
+	}
+	text += " " + sig.Class + " " + s.Cause
+	for _, f := range s.Fields {
+		if sig.Level >= ingest.Warn && errorKeys().MatchString(f.Key) {
+			text += " " + f.Value
+		}
+	}
+	r := &Reading{Sample: s, Words: lexicon.Words(text)}
+	r.Symptom = lexicon.SymptomOf(r.Words)
+	vague := r.Symptom == lexicon.None || r.Symptom == lexicon.Failure && sig.Class == "" && isAccessLine(s)
+	switch {
+	case s.Status >= 500 && (vague && sig.Class == "" && isAccessLine(s) || r.Symptom == lexicon.Relayed && isAccessLine(s)):
+		r.Symptom = lexicon.Failed
+	case s.Status >= 400 && s.Status < 500 && (vague || isAccessLine(s)):
+		r.Symptom = lexicon.Rejected
+	case s.Status > 0 && s.Status < 400 && sig.Level < ingest.Warn:
+		r.Symptom = lexicon.None
+	case sig.Level < ingest.Error && s.Route == "" && s.Status == 0 && (r.Symptom == lexicon.None || r.Symptom == lexicon.Failure || sig.Level == ingest.Info && r.Symptom != lexicon.Crash):
+		if r.Act = lexicon.ActOf(lexicon.Words(s.Message)); r.Act != "" {
+			r.Symptom = lexicon.None
+		}
+	}
+	return r
+}
+
+// isAccessLine reports whether a sample's message says no more than that a request was answered.
+func isAccessLine(s *aggregate.Sample) bool {
+	const mostWords = 4 // as in "request completed with status"
+	_, path, _ := strings.Cut(s.Route, " ")
+	before, after, found := strings.Cut(s.Message, path)
+	if !found || path == "" {
+		before, after = s.Message, ""
+	}
+	return !strings.Contains(after, ": ") && len(strings.Fields(before)) <= mostWords+1
+}
