@@ -121,7 +121,7 @@ func templateOf(c severity.Cause) string {
 func listCauses(f *severity.Findings) string {
 	var list strings.Builder
 	for _, c := range f.Causes {
-		fmt.Fprintf(&list, "    %s (%s) %.50s: %s\n", c.Service, c.Confidence, templateOf(c), strings.Join(c.Why, "; "))
+		fmt.Fprintf(&list, "    %s (%s) %s %.50s\n", c.Service, c.Confidence, c.Kind, templateOf(c))
 	}
 	return list.String()
 }

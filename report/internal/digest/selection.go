@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/severity"
 )
 
@@ -71,7 +72,7 @@ func (d *Digest) Total(p Part) int {
 		Signatures: len(d.Signatures), Details: len(d.Signatures), Services: len(d.Services),
 		Events: len(d.Events), Values: values, Changed: len(d.Changed), Gone: len(d.Gone),
 		Problems: len(d.Period.Stats.Problems),
-		Notes:    len(d.Notes) + len(d.Period.Coarsened), Zoom: max(0, len(d.widths)-1),
+		Notes:    len(d.Notes) + len(d.Zones) + len(d.Period.Coarsened), Zoom: max(0, len(d.widths)-1),
 	}[p]
 }
 
@@ -202,7 +203,7 @@ func (d *Digest) ListedEvents(sel Selection) []severity.Event {
 // ListedNotes returns the notes in sel: what a flood made less exact, and what limits the findings.
 func (d *Digest) ListedNotes(sel Selection) (coarsened, notes []string) {
 	n := min(sel[Notes], len(d.Period.Coarsened))
-	return d.Period.Coarsened[:n], d.Notes[:sel[Notes]-n]
+	return d.Period.Coarsened[:n], phrase.Notes(d.Findings)[:sel[Notes]-n]
 }
 
 // OtherValues adds up the records that have the --by key with a value not in sel.

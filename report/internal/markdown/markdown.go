@@ -9,6 +9,7 @@ import (
 
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/quote"
 	"github.com/logtriage/logtriage/report/internal/show"
 	"github.com/logtriage/logtriage/report/internal/story"
@@ -112,7 +113,7 @@ func (w writer) causes() {
 	for i, c := range w.Causes[:w.sel[digest.Causes]] {
 		headline := w.name(c.Signature, c.Service) + ", with " + string(c.Confidence) + " confidence"
 		if i > 0 {
-			others = append(others, strings.TrimSpace(headline+": "+quote.Prose(strings.Join(c.Why, "; "))+". "+evidence(c)))
+			others = append(others, strings.TrimSpace(headline+": "+quote.Prose(strings.Join(phrase.Why(&c), "; "))+". "+evidence(c)))
 			continue
 		}
 		w.block(strings.TrimSpace("The likeliest is " + headline + ". " + w.Course(c)))
@@ -120,7 +121,7 @@ func (w writer) causes() {
 		if s := c.Signature; s != nil && (s.Class != "" || words.Width(s.Template) > nameWidth) {
 			items = append(items, "Message: "+quote.Code(s.Template))
 		}
-		items = append(items, allProse(c.Why)...)
+		items = append(items, allProse(phrase.Why(&c))...)
 		if cited := evidence(c); cited != "" {
 			items = append(items, cited)
 		}
@@ -165,7 +166,7 @@ func (w writer) timeline() {
 	var items []string
 	for _, e := range w.ListedEvents(w.sel) {
 		item := "**" + w.Clock(e.Time) + "** " + w.name(e.Signature, e.Service) + " " + story.Verb(e)
-		items = append(items, strings.TrimSuffix(item+": "+quote.Prose(story.Detail(e)), ": "))
+		items = append(items, strings.TrimSuffix(item+": "+quote.Prose(phrase.Detail(e)), ": "))
 	}
 	histogram := w.Bucket > 0 && len(w.Errors.Buckets) > 0
 	if w.Period.Records == 0 || len(items) == 0 && len(w.Events) > 0 && !histogram {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/story"
 	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
@@ -46,7 +47,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"count": words.Count[int64], "number": words.Count[int], "span": words.Span, "percent": percent,
 		"place": story.Place, "window": story.Window, "service": story.Service, "share": story.Share,
 		"change": story.Change, "verb": story.Verb, "unfinished": story.Unfinished, "key": story.Key,
-		"durations": durations, "printable": redact.Printable, "detail": story.Detail, "gist": gist,
+		"durations": durations, "printable": redact.Printable, "detail": phrase.Detail, "why": func(c severity.Cause) []string { return phrase.Why(&c) }, "history": phrase.History, "gist": gist,
 	}).Parse(compact(pageSource + partsSource)))
 })
 

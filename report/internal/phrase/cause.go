@@ -227,3 +227,15 @@ func stream(s *aggregate.Stream) string {
 	}
 	return name
 }
+
+// Line returns a step's real line with its telling fields or, if no line shows the change, its numbers.
+func Line(s severity.Step) string {
+	if s.Message == "" || s.Kind == severity.Slow || s.Kind == severity.Surge {
+		return Measure(s.Change)[0]
+	}
+	line := s.Message
+	for _, f := range s.Details {
+		line += " " + f.Key + "=" + f.Value
+	}
+	return redact.Printable(line)
+}

@@ -228,11 +228,6 @@ func Verb(e severity.Event) string {
 	return e.Change
 }
 
-// Detail tells an event's numbers, without the time that stands beside them.
-func Detail(e severity.Event) string {
-	return strings.TrimRight(strings.TrimSuffix(e.Detail, "from "+e.Time.UTC().Format(time.TimeOnly)), ", ")
-}
-
 // Unfinished reports whether a signature changed and was still going on when the log ended.
 func Unfinished(s *severity.Signature) bool {
 	return s.Ongoing && s.Trend != severity.Steady && s.Trend != severity.Periodic

@@ -6,6 +6,7 @@ import (
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/severity"
 )
 
@@ -26,19 +27,55 @@ func (w writer) services() {
 func (w writer) causes() {
 	for _, c := range w.d.Causes[:w.sel[digest.Causes]] {
 		w.Object(func() {
+			w.Key("id").String(c.ID)
+			w.Key("kind").String(c.Kind)
 			if c.Signature != nil {
 				w.Key("signature").String(c.Signature.ID)
 			}
 			w.Key("service").String(c.Service)
+			w.ifSet("instance", c.Instance)
+			w.Key("summary").String(phrase.Summary(&c))
 			w.Key("confidence").String(string(c.Confidence))
-			w.Key("why").Strings(c.Why)
+			w.Key("why").Strings(phrase.Why(&c))
 			w.evidence(c.Evidence)
 			w.ifSet("trace", c.Trace)
 			w.ifKnown("onset", c.Onset)
 			w.Key("ongoing").Bool(c.Ongoing)
 			w.focus(c.Focus)
+			w.Key("chain").Array(func() { w.chain(c.Chain) })
 		})
 	}
+}
+
+func (w writer) chain(steps []severity.Step) {
+	for _, s := range steps {
+		w.Object(func() {
+			w.ifKnown("time", s.Time)
+			w.Key("service").String(s.Service)
+			w.Key("message").String(phrase.Line(s))
+			w.Key("count").Int(s.Records)
+			w.Key("signatures").Array(func() {
+				for _, sig := range s.Signatures {
+					w.String(sig.ID)
+				}
+			})
+			w.evidence(s.Evidence)
+		})
+	}
+}
+
+func (w writer) incident() {
+	in := w.d.Incident
+	w.ifKnown("start", in.Start)
+	w.ifKnown("end", in.End)
+	w.Key("ongoing").Bool(in.Ongoing)
+	w.Key("headline").String(phrase.Headline(in))
+	w.Key("impact").Object(func() {
+		w.ifAny("failed", in.Failed)
+		w.ifAny("requests", in.Requests)
+		w.ifTrue("estimated", in.Estimated)
+		w.Key("services").Strings(in.Services)
+	})
 }
 
 func (w writer) events() {
@@ -50,7 +87,7 @@ func (w writer) events() {
 				w.Key("signature").String(e.Signature.ID)
 			}
 			w.ifSet("service", e.Service)
-			w.ifSet("detail", e.Detail)
+			w.ifSet("detail", phrase.Detail(e))
 		})
 	}
 }
@@ -84,7 +121,7 @@ func (w writer) signature(s *severity.Signature, detailed bool) {
 	w.focus(s.Focus)
 	w.duration(s.Duration)
 	w.comparison(s.Baseline)
-	w.ifListed("why", s.Why)
+	w.ifListed("why", phrase.History(s))
 	w.evidence(s.Evidence)
 	w.series("series", s.Series)
 }

@@ -36,6 +36,9 @@ func write(out *bufio.Writer, d *digest.Digest, sel digest.Selection) {
 		w.Key("services").Object(w.services)
 		w.Key("classes").Object(w.classes)
 		w.Key("timeline").Object(w.timeline)
+		if d.Incident != nil {
+			w.Key("incident").Object(w.incident)
+		}
 		w.Key("causes").Array(w.causes)
 		w.Key("events").Array(w.events)
 		w.Key("signatures").Array(func() {

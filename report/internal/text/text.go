@@ -9,6 +9,7 @@ import (
 
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/story"
 	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
@@ -88,7 +89,7 @@ func (w writer) causes() {
 		case 1:
 			w.heading("Other possible causes")
 		}
-		why := c.Why
+		why := phrase.Why(&c)
 		if !w.All {
 			why = why[:min(len(why), laterReasons)]
 		}
@@ -111,7 +112,7 @@ func (w writer) firstCause(c severity.Cause) {
 	} else {
 		w.paragraph("  ", boldRed, w.name(nil, c.Service))
 	}
-	for _, reason := range c.Why {
+	for _, reason := range phrase.Why(&c) {
 		w.paragraph("  - ", "", reason)
 	}
 	if course := w.Course(c); course != "" {
@@ -163,7 +164,7 @@ func (w writer) events() {
 	w.heading("Timeline")
 	t := newTable("ll")
 	for _, e := range w.ListedEvents(w.sel) {
-		what := strings.TrimSuffix(w.name(e.Signature, e.Service)+": "+story.Detail(e), ": ")
+		what := strings.TrimSuffix(w.name(e.Signature, e.Service)+": "+phrase.Detail(e), ": ")
 		t.add(cell{text: w.Clock(e.Time)}, cell{story.Verb(e), yellow}, cell{text: what})
 	}
 	w.table(t, unlimited)
