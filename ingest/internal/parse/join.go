@@ -77,7 +77,7 @@ func (w *walk) step(seek bool) bool {
 	p, next, rest := w.p, &w.p.ahead[w.turn], w.rest
 	for gap := int64(0); len(rest) > 0 && gap <= maxGap; gap++ {
 		var line []byte
-		if line, rest = cutLine(rest); w.last.shape == textual && !w.last.prefix.Found && opensObject(line) {
+		if line, rest = cutLine(rest); w.last.shape == textual && !w.last.prefix.Found && opensObject(line) && !w.last.partial && p.headerOf(&p.first).Time == stamp.None {
 			break
 		}
 		p.peel(line, &next.piece, &next.doc)
@@ -235,6 +235,9 @@ func (p *Parser) join(message []byte, head *stack.Line, before stack.Line, w *wa
 		}
 		if line.Margin == nil && !line.Whole && head.Margin != nil && !stack.IsPart(line.Text) {
 			line.Whole = apart(p.stampOf(w.last), p.stampOf(&p.first)) || head.Level < grade.Warn && plain.Trouble(line.Text) >= grade.Error
+		}
+		if w.last.isPayload() && !joiner.Announced() && len(bytes.TrimSpace(line.Text)) > len("{") {
+			break
 		}
 		verdict, text := joiner.Step(&line)
 		if verdict == stack.Stop {

@@ -59,7 +59,7 @@ func (p *Parser) NewestFirst(lines []byte) bool {
 			break
 		}
 	}
-	return texts > 0 && back > 1 && back > 2*forward
+	return texts > 0 && back > 2*forward
 }
 
 // traceMarks are in most records of many lines, escaped for JSON or not.

@@ -177,8 +177,14 @@ func (c *piece) hasSource() bool {
 	return c.prefix.HasSource() || c.shape == envelope && c.plan.Roles.Has(role.Source)
 }
 
+// isPayload reports whether the line is JSON that is no record, and so may be what the line above it speaks of.
+func (c *piece) isPayload() bool {
+	const ofRecord = 1<<role.Time | 1<<role.Level | 1<<role.Batch
+	return c.shape == broken || c.shape == object && c.plan.Roles&ofRecord == 0
+}
+
 func (c *piece) isText() bool {
-	return c.shape == textual || c.shape == envelope && !bytes.HasPrefix(c.text, []byte(`{"`))
+	return c.shape == textual || c.isPayload() || c.shape == envelope && !bytes.HasPrefix(c.text, []byte(`{"`))
 }
 
 func (c *piece) sameSource(d *piece) bool {

@@ -115,7 +115,7 @@ func (h *Header) cutFields(line []byte, times *stamp.Parser) []byte {
 				if len(after) == len(rest) { // the word is part of the message too
 					return trimSeparator(message, h.Found())
 				}
-				if h.Logger == nil {
+				if h.Logger == nil && len(name) < len("6f1c0a52-6f1c-6f1c-6f1c-6f1c0a52") { // Lambda's request id stands there too
 					h.Logger = name
 				}
 				rest = TrimIndent(after)

@@ -20,7 +20,7 @@ func levelWord(name []byte) grade.Level {
 		return grade.Info
 	case "WAR", "WARNG", "WARNI", "WARNUNG", "AVERTISSEMENT", "ADVERTENCIA", "AVISO", "AVVERTENZA", "ПРЕДУПРЕЖДЕНИЕ", "警告":
 		return grade.Warn
-	case "ERRR", "FAIL", "SEVR", "FEHLER", "SCHWERWIEGEND", "ERREUR", "GRAVE", "ERRORE", "ОШИБКА", "错误", "严重", "重大", "エラー":
+	case "ERRR", "FAIL", "FAILED", "SEVR", "FEHLER", "SCHWERWIEGEND", "ERREUR", "GRAVE", "ERRORE", "ОШИБКА", "错误", "严重", "重大", "エラー":
 		return grade.Error
 	case "ALRT", "ALER", "EMER", "EMRG", "CRI", "CRITI", "FAT", "FATL":
 		return grade.Fatal
@@ -37,7 +37,7 @@ func wordLevel(name []byte, marked bool) grade.Level {
 		}
 	case "error", "Error", "fatal", "Fatal", "warn", "Warn", "warning", "Warning", "info", "debug":
 		return grade.Word(name)
-	case "HTTP", "http", "Exception", "exception", "Success", "success", "config", "Config", "log", "System", "FAT", "WAR", "CRI", "FAIL":
+	case "HTTP", "http", "Exception", "exception", "Success", "success", "config", "Config", "log", "System", "FAT", "WAR", "CRI", "FAIL", "FAILED":
 		return grade.None
 	case "LOG", "CONFIG", "NOTE", "SUCCESS":
 		if !marked {
@@ -133,7 +133,7 @@ func (h *Header) cutFenced(text []byte) (rest []byte, ok bool) {
 	if h.Time == stamp.None {
 		return nil, false
 	}
-	for at, words := 0, 0; at < len(span) && words < 2; at++ {
+	for at, words := 0, 0; at < len(span) && words <= maxWordsBeforeTime; at++ {
 		if !isLetter(span[at]) {
 			continue
 		}
@@ -142,7 +142,18 @@ func (h *Header) cutFenced(text []byte) (rest []byte, ok bool) {
 			at++
 		}
 		before, after := fenceBefore(span[:start]), fenceAfter(span[at:])
-		if name := span[start:at]; isUpper(name) && before && after || isLowerLevel(name) && start > 0 && at < len(span) && isLevelFence(span[start-1], span[at]) {
+		name := span[start:at]
+		if at < len(span) && span[at] == '=' {
+			value, rest := word(text[at+1:])
+			if start > 0 && (string(name) == "level" || string(name) == "severity") {
+				h.Level = grade.Word(value)
+			}
+			return rest, h.Level != grade.None
+		}
+		if isVerb(name) || string(name) == "the" || string(name) == "an" || string(name) == "I" {
+			break
+		}
+		if isUpper(name) && before && (after || len(name) > len("LOG") && hasPrefix(span[at:], " ") && grade.Word(name) != grade.None && wordLevel(name, false) != grade.None) || isLowerLevel(name) && start > 0 && at < len(span) && isLevelFence(span[start-1], span[at]) {
 			if h.Level = wordLevel(name, true); h.Level != grade.None {
 				return bytes.TrimLeft(text[at:], ":;,|]})>* \t"), true
 			}

@@ -14,8 +14,9 @@ func HasCause(trace []byte) bool {
 }
 
 // lastCause returns the innermost of the causes that follow an error.
-func lastCause(frames []byte) (stated []byte) {
-	if !HasCause(frames) {
+func lastCause(frames, firstFrame []byte) (stated []byte) {
+	ruby := bytes.Contains(firstFrame, []byte(".rb:"))
+	if !ruby && !HasCause(frames) {
 		return nil
 	}
 	for line := range bytes.Lines(frames) {
@@ -24,6 +25,8 @@ func lastCause(frames []byte) (stated []byte) {
 		}
 		if object, ok := bytes.CutPrefix(line, []byte("[previous exception] "+monologObject)); ok {
 			stated = bytes.TrimSpace(object)
+		} else if class, said := rubyHeadline(bytes.TrimSpace(line)); ruby && class != nil {
+			stated = said
 		} else if text, isCause := errorLine(line); isCause {
 			stated = bytes.TrimSuffix(text, []byte(" {"))
 		}
@@ -37,7 +40,7 @@ func firstOfChain(trace []byte) []byte {
 	if end < 0 {
 		return nil
 	}
-	for at := nextLine(trace, max(bytes.LastIndex(trace[:end], []byte(`File "`)), 0)); at < end; at = nextLine(trace, at) {
+	for at := nextLine(trace, lastFrame(trace[:end])); at < end; at = nextLine(trace, at) {
 		if line := lineAt(trace, at); endsPython(line) {
 			return line
 		}

@@ -54,6 +54,9 @@ func (l *Line) Reaches(later *Line, distance int) bool {
 		}
 		return !later.Whole && (k == other || k == blank || k == headline || k == goCall) && (l.leads() || distance <= errorReach && l.IsOfError())
 	}
+	if l.Dated && !later.Dated {
+		return true
+	}
 	same := l.Dated && bytes.Equal(l.Margin, later.Margin)
 	if indent(later.Text) > indent(l.Text) {
 		return same || distance <= errorReach && l.IsOfError()
@@ -186,6 +189,9 @@ func (j *Joiner) Expects() bool {
 	return j.grave || j.named || j.open || j.held > 0 || j.state != inHead
 }
 
+// Announced reports whether the record has said that more is to come, or has gone on already.
+func (j *Joiner) Announced() bool { return j.open }
+
 // announces reports whether text ends as if there were more to come.
 func announces(text []byte) bool {
 	if len(text) == 0 {
@@ -214,6 +220,8 @@ func (j *Joiner) Step(l *Line) (Verdict, []byte) {
 		}
 	case l.Margin == nil:
 		verdict = j.judge(text, l.Whole)
+	case j.head.Dated && !l.Dated && (j.state == inFrames || j.state == inHead && j.held > 0 && !j.grave):
+		verdict = Hold // an error's text may quote another program's
 	case l.Level == j.head.Level, j.head.Level >= grade.Warn && l.Level != grade.Info:
 		text = text[min(indent(text), indent(j.head.Text)):]
 		verdict = j.judgeBehind(l, text)
@@ -300,19 +308,19 @@ func (j *Joiner) goesOn(line []byte, k kind) bool {
 		return false
 	}
 	if j.state == afterPython {
-		return j.held == 0 && (j.open || isFragment(line))
+		return j.held == 0 && (j.open || isFragment(line) || j.head.Dated && j.head.Level >= grade.Warn)
 	}
 	if !j.head.leads() || k == goCall && j.grave || j.margined && j.held > 0 {
 		return false
 	}
-	return j.open && (j.held == 0 || j.grave) || j.held == 0 && (j.grave || isFragment(line))
+	return j.open && (j.held == 0 || j.grave || isFragment(line)) || j.held == 0 && (j.grave || isFragment(line))
 }
 
 // isFragment reports whether line starts as no message would: with a sign, or with a keyword in capitals.
 func isFragment(line []byte) bool {
 	word := firstName(line)
 	if len(word) == 0 {
-		return bytes.IndexByte([]byte(`<>()]}"'|+`), line[0]) >= 0 || hasPrefix(line, "[SQL: ") || hasPrefix(line, "[parameters: ")
+		return bytes.IndexByte([]byte(`<>(){]}"'|+`), line[0]) >= 0 || hasPrefix(line, "[SQL: ") || hasPrefix(line, "[parameters: ")
 	}
 	switch string(word) {
 	case "SELECT", "INSERT", "UPDATE", "WITH", "FROM", "WHERE", "JOIN", "LEFT", "INNER", "VALUES", "SET", "AND", "OR", "ORDER", "GROUP", "LIMIT",

@@ -46,7 +46,7 @@ func Read(text []byte) Trace {
 			return Trace{Found: true, Class: panicClass, Text: lineAt(text, 0)}
 		case n > 0 && (k == frame || k == cause):
 			t := aboveFrames(text[:at])
-			t.Cause = lastCause(text[at:])
+			t.Cause = lastCause(text[nextLine(text, 0):], line)
 			return t
 		}
 		at = nextLine(text, at)
@@ -82,10 +82,12 @@ func aboveFrames(text []byte) Trace {
 			return Trace{Found: true, Head: trimHead(text[:at]), Class: class, Text: said}
 		}
 	}
-	first := lineAt(text, 0)
-	if class, said := rubyHeadline(first); class != nil {
-		return Trace{Found: true, Class: class, Text: said}
+	for at := 0; at < len(text); at = nextLine(text, at) {
+		if class, said := rubyHeadline(lineAt(text, at)); class != nil {
+			return Trace{Found: true, Head: trimHead(text[:at]), Class: class, Text: said}
+		}
 	}
+	first := lineAt(text, 0)
 	if before, object, found := bytes.Cut(first, []byte(monologObject)); found {
 		before, _, _ = bytes.Cut(before, []byte(`{"`))
 		class, said := monologHeadline(object)
@@ -104,8 +106,7 @@ func firstName(text []byte) []byte { return text[:nameEnd(text)] }
 
 // PythonException returns the exception that ends a Python trace, or the end of one from a frame on.
 func PythonException(text []byte) (class, said []byte) {
-	start := max(bytes.LastIndex(text, []byte(`  File "`)), 0)
-	for at := nextLine(text, start); at < len(text); at = nextLine(text, at) {
+	for at := nextLine(text, lastFrame(text)); at < len(text); at = nextLine(text, at) {
 		line := lineAt(text, at)
 		if member, grouped := bytes.CutPrefix(bytes.TrimLeft(line, " "), []byte("| ")); grouped {
 			line = member
@@ -115,6 +116,19 @@ func PythonException(text []byte) (class, said []byte) {
 		}
 	}
 	return nil, nil
+}
+
+// lastFrame returns where the last frame of a Python trace starts, or 0. One that is quoted inside a line does not count.
+func lastFrame(text []byte) int {
+	for {
+		at := bytes.LastIndex(text, []byte(`File "`))
+		if at < 0 {
+			return 0
+		}
+		if text = bytes.TrimRight(text[:at], " \t|"); len(text) == 0 || text[len(text)-1] == '\n' {
+			return at
+		}
+	}
 }
 
 func rustMessage(text []byte) []byte {

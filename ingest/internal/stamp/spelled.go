@@ -28,6 +28,12 @@ var spellings = [...]string{
 	"Y b D T",
 	"Y-M-D T",
 	"Y-M-D:T",
+	"Y-M-D|T",
+	"Y-M-D\tT",
+	"Y-M-D,T",
+	"Y-M-D;T",
+	"Y-M-D_T",
+	"T Y-M-D",
 	"Y-M-D - T",
 	"Y-M-D_H", // Java leaves out seconds that are zero
 	"Y-M-D H",
@@ -40,6 +46,8 @@ var spellings = [...]string{
 	"XY H",  // spreadsheets
 	"Ymd T", // glog
 	"Ymd_t",
+	"Ymdt",
+	"Ymd t",
 	"Ymd_T",
 	"ymd T",     // MySQL, Tornado, CockroachDB
 	"md T",      // klog
@@ -112,7 +120,7 @@ func openingOf(text []byte) opening {
 // byOpening lists the spellings that are worth trying on a text, so that numbers that are no dates cost little.
 var byOpening = func() (all [(mostDigits + 1) * 8][]string) {
 	examples := map[byte][]string{
-		'Y': {"2006"}, 'y': {"06"}, 'm': {"01"}, 'd': {"02"}, 'D': {"2", "02"}, 'X': {"2/", "02/", "02-"}, '_': {"T", "_", "-"},
+		'Y': {"2006"}, 'y': {"06"}, 'm': {"01"}, 'd': {"02"}, 'D': {"2", "02"}, 'T': {"3:", "03:"}, 't': {"030405"}, 'X': {"2/", "02/", "02-"}, '_': {"T", "_", "-"},
 	}
 	for _, spelling := range spellings {
 		starts := []string{""}
@@ -199,7 +207,7 @@ func (r *reading) part(letter byte) bool {
 	case 'M':
 		return r.number(&r.month, 1, 2)
 	case 'D':
-		return r.number(&r.day, 1, 2)
+		return r.number(&r.day, 1, 2) && r.ordinal()
 	case 'm':
 		return r.number(&r.month, 2, 2)
 	case 'd':
@@ -210,9 +218,9 @@ func (r *reading) part(letter byte) bool {
 	case 'a':
 		return r.name(dayNames) >= 0
 	case 'T':
-		return r.number(&r.hour, 1, 2) && r.skip(':') && r.number(&r.minute, 2, 2) && r.skip(':') && r.seconds()
+		return r.number(&r.hour, 1, 2) && r.clockMark() && r.number(&r.minute, 2, 2) && r.clockMark() && r.seconds()
 	case 't':
-		return r.number(&r.hour, 2, 2) && r.number(&r.minute, 2, 2) && r.seconds()
+		return r.year >= 1970 && r.year < 2100 && r.number(&r.hour, 2, 2) && r.number(&r.minute, 2, 2) && r.seconds() && (r.at == len(r.text) || r.text[r.at]-'0' > 9)
 	case 'H':
 		return r.number(&r.hour, 1, 2) && r.skip(':') && r.number(&r.minute, 2, 2) && !r.skip(':') && r.halfOfDay()
 	case 'z':
@@ -245,6 +253,17 @@ func (r *reading) number(into *int, fewest, most int) bool {
 	}
 	*into = value
 	return n >= fewest
+}
+
+func (r *reading) clockMark() bool { return r.skip(':') || r.year != noYear && r.skip('.') }
+
+// ordinal passes over the letters in "2nd".
+func (r *reading) ordinal() bool {
+	switch string(r.text[r.at:min(r.at+2, len(r.text))]) {
+	case "st", "nd", "rd", "th":
+		r.at += 2
+	}
+	return true
 }
 
 // dayAndMonth reads "23/04/" or "04-23-".

@@ -80,9 +80,14 @@ func (p *Parser) Prefix(text []byte) (t int64, n int, guessed bool) {
 }
 
 // Epoch reads the seconds since the epoch that text starts with, and returns
-// their length or 0. Only a fraction, or Mosquitto's colon, tells them from an id.
+// their length or 0. Only a fraction, Mosquitto's colon or a count of milliseconds tells them from an id.
 func Epoch(text []byte) (t int64, n int) {
 	const point = len("1772366400")
+	if millis := point + 3; len(text) > millis && text[0] == '1' && text[1] >= '5' && (text[millis] == ' ' || text[millis] == '\t') {
+		if t = epoch(text[:millis]); t != None {
+			return t, millis
+		}
+	}
 	if len(text) <= point || text[0] != '1' || text[1] < '2' || text[point] != '.' && text[point] != ':' && text[point] != ']' {
 		return None, 0
 	}
