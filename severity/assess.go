@@ -21,9 +21,12 @@ const (
 // Assess reads the findings from a tally. baseline is a healthy period to compare
 // with; if it is nil, the earlier records that the tally kept serve, if any.
 // The tallies are not changed.
-func Assess(t, baseline *aggregate.Tally) *Findings {
+func Assess(t, baseline *aggregate.Tally) *Findings { return AssessUntil(t, baseline, time.Time{}) }
+
+// AssessUntil is Assess for logs that are being followed, and are known to hold all that was written up to a time.
+func AssessUntil(t, baseline *aggregate.Tally, until time.Time) *Findings {
 	now, before := aggregate.Group(t, baseline)
-	log := change.NewLog(now, before)
+	log := change.NewLog(now, before, until)
 	f := &Findings{Period: now, Baseline: before, Zones: log.Map.Zones}
 	changes := log.Changes()
 	incidents := incident.Find(changes, log.Map.Span)

@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
@@ -36,8 +37,9 @@ type Log struct {
 }
 
 // NewLog readies now, with before as its baseline unless that is nil or empty.
-func NewLog(now, before *aggregate.Period) *Log {
-	l := &Log{Now: now, Map: topology.New(now), Fields: focus.NewIndex(now), clumps: traces.NewClumps(now)}
+// The logs are known to be whole up to until, unless that is zero.
+func NewLog(now, before *aggregate.Period, until time.Time) *Log {
+	l := &Log{Now: now, Map: topology.New(now, until), Fields: focus.NewIndex(now), clumps: traces.NewClumps(now)}
 	var streams []*aggregate.Stream
 	tested := 0
 	for _, sig := range now.Signatures {

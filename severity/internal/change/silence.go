@@ -61,6 +61,8 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 			}
 		}
 	}
+	// A log that is followed and stops while all else does is the system stopping.
+	alone = alone || l.Map.Followed && c.Ongoing
 	c.Routine, c.Place = !alone || kinds < leastKinds, p.Log.Streams[0].Evidence
 	if last != nil {
 		c.cite(last)

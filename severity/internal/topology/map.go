@@ -4,6 +4,7 @@ package topology
 
 import (
 	"slices"
+	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
@@ -35,6 +36,8 @@ type Map struct {
 	Parts []*Part    // those with a log come first
 	Span  onset.Span // what most logs cover, without stray lines; empty if no record has a time
 	Zones []ZoneDoubt
+	// Followed says that the end of a log is no end of what is known of it.
+	Followed bool
 
 	byName    map[string]*Part
 	byKey     map[string][]*Part
@@ -42,8 +45,8 @@ type Map struct {
 	readings  map[*aggregate.Stream]*Reading
 }
 
-// New draws the map of p.
-func New(p *aggregate.Period) *Map {
+// New draws the map of p, whose logs are known to be whole up to until, unless that is zero.
+func New(p *aggregate.Period, until time.Time) *Map {
 	m := &Map{
 		byName: map[string]*Part{}, byKey: map[string][]*Part{}, addresses: map[string][]Target{},
 		readings: map[*aggregate.Stream]*Reading{}, Zones: doubtZones(p.Sources),
@@ -58,6 +61,12 @@ func New(p *aggregate.Period) *Map {
 	}
 	m.indexNames()
 	m.cover(p)
+	if m.Followed = !until.IsZero(); m.Followed && m.Span.Seconds() > 0 {
+		m.Span.To = max(m.Span.To, until.Unix())
+		for _, part := range m.Parts {
+			part.Coverage.To = m.Span.To
+		}
+	}
 	m.followPeers()
 	m.followTraces(p.Traces)
 	return m
