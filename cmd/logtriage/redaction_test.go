@@ -2,14 +2,17 @@ package main
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/zeebo/xxh3"
 
 	"github.com/logtriage/logtriage/ingest"
 )
@@ -31,7 +34,7 @@ var leaks = []string{
 }
 
 // leakyLog has secrets in every role, and in a burst that makes them a cause's focus and trace.
-func leakyLog() string {
+func leakyLog(t *testing.T) string {
 	var log strings.Builder
 	for i := range 600 {
 		fmt.Fprintf(&log, `{"ts":%d,"level":"error","service":"web","message":"slow page","user":"u%d","api_key":"k%[2]d"}`+"\n", 1773100000+i*10, i%9)
@@ -42,12 +45,29 @@ func leakyLog() string {
 			`"user":"qzxuser@example.com","api_key":"qzxkey","headers":{"Cookie":"sid=qzx"},"qzxkey@example.com":1,"trace_id":"qzxtrace@example.com"}`+"\n",
 			1773105000+i/4, message)
 	}
+	for range 20 {
+		log.WriteString(`{"ts":1773105020,"level":"error","message":"tried qzxcopied twice","secret":{"value":"qzx"},"Password":"qzxcopied",` +
+			`"argv":["pg_dump","--pass","qzxargv"],"rawHeaders":["X-Api-Key","qzxheader"]}` + "\n")
+	}
+	for _, name := range []string{"secrets.jsonl", "secrets.log", "programs.txt"} {
+		content, err := os.ReadFile("../../testdata/field/secrets/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(content)) {
+			if name == "programs.txt" && !json.Valid([]byte(line)) {
+				log.WriteString("2026-03-10T02:00:00Z ERROR ")
+			}
+			log.WriteString(line)
+		}
+	}
 	return log.String() + "ERROR a line of text with DB_PASSWORD=qzxtext\n" + `{"password":"qzxmalformed` + "\n"
 }
 
 func TestNoOutputHoldsASecret(t *testing.T) {
+	log := leakyLog(t)
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("app.jsonl", []byte(leakyLog()), 0o600); err != nil {
+	if err := os.WriteFile("app.jsonl", []byte(log), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	output := func(command string) string {
@@ -57,14 +77,15 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 		}
 		return out.String()
 	}
+	secret := regexp.MustCompile(`.{0,60}(qzx|marmot|zebra)`)
 	check := func(what, text string) {
-		if i := strings.Index(text, "qzx"); i >= 0 || !strings.Contains(text, "[REDACTED]") {
-			t.Errorf("%s has a secret, or no mark of one: %q", what, text[max(0, i-60):min(len(text), i+60)])
+		if found := secret.FindAllString(text, -1); found != nil || !strings.Contains(text, "[REDACTED]") {
+			t.Errorf("%s has a secret, or no mark of one: %q", what, found)
 		}
 	}
 	for _, command := range []string{
 		"--all --explain --by user", "--all --json --by api_key", "--all --format markdown --by headers.Cookie", "--format html --by user",
-		"show --limit 0", "show --limit 0 --json --full", "verify -",
+		"show --limit 0", "show --limit 0 --json --full", "verify -", "--all --by value",
 	} {
 		check(command, output(command))
 	}
@@ -77,7 +98,7 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 		t.Error("--no-redact redacts")
 	}
 
-	output("--no-redact --by user --save app.snap")
+	output("--no-redact --by value --save app.snap")
 	snapshot, _ := os.ReadFile("app.snap")
 	const header, checksum = len(ingest.SnapshotMagic) + 8, 4 // as docs/snapshots.md has them
 	body, err := zstd.DecodeTo(nil, snapshot[header:len(snapshot)-checksum])
@@ -85,4 +106,7 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 		t.Fatal(err)
 	}
 	check("a snapshot", string(body))
+	if bytes.Contains(body, binary.LittleEndian.AppendUint64(nil, xxh3.HashString("qzx"))) {
+		t.Error("a snapshot holds the hash of a secret --by value")
+	}
 }

@@ -44,7 +44,7 @@ var tables = sync.OnceValue(func() *index {
 			x.endings.add((" " + word)[len(word)-2:])
 		}
 	}
-	for ending := range strings.FieldsSeq("_id -id _pw -pw") { // last words too short to hold three letters
+	for ending := range strings.FieldsSeq("_id -id .id _pw -pw") { // last words too short to hold three letters
 		x.endings.add(ending)
 	}
 	for word := range qualifiers {

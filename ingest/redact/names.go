@@ -65,6 +65,8 @@ func (x *index) kind(key string) kind {
 		earlier, previous := lastWord(rest)
 		k := x.wordsKind(previous, last)
 		switch {
+		case k == password && only(key, lower|joiner) && reasons.has(previous): // wrong_password is nearly the right one
+			return ifNoWord
 		case k != notSecret && isHarmless(rest):
 			return notSecret
 		case k != notSecret || previous == "" || !qualifiers.has(last):

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -81,10 +82,12 @@ func (sc *scanner) atName(s string, l label) {
 		}
 	case l.kind >= token && oneOf(c, ",)") && restOfColumns.after(s, i) > 0:
 		sc.atValue(s, restOfColumns.after(s, i), inCall, nil)
-	case l.quoted && oneOf(c, ",; "), c == ',' && oneOf(before, "{[("), c == '(': // neighbours in a list, or setPassword("x")
-		if i = valueStart(s, skip(s, i+1, space)); is(at(s, i), quote) && only(key, name) {
+	case l.quoted && oneOf(c, ",; "), c == ',' && (oneOf(before, "{[(") || at(s, from-2) == ','), c == '(': // neighbours in a list, or setPassword("x")
+		isValue := c != ';' && oneOf(at(s, skipBack(s, from, blank, maxKey)-1), ":=") // as in {"grant": "password", "x"...
+		isHeader := !l.quoted && c == ',' && strings.Contains(key, "-")
+		if i = valueStart(s, skip(s, i+1, space)); !isValue && only(key, name) && (isHeader || is(at(s, i), quote)) {
 			sc.atValue(s, i, l.kind, func(value, after string) bool {
-				return !isKey(after) && !isProse(value) && (isMixed(value) || sc.kind(value) == notSecret) && (word == "" || !isKey(s[max(0, from-2):from]))
+				return !isKey(after) && !isProse(value) && (isMixed(value) || sc.kind(value) == notSecret)
 			})
 		}
 	case c == ' ' || c == '\t':
@@ -105,6 +108,8 @@ func (sc *scanner) inContext(k kind, key string, before byte, word string) kind 
 		return token
 	case k != inQuery:
 		return k
+	case isParameter && key == "key":
+		return ifNoWord
 	case isParameter || isEnvironmentKey(key) || before == '/' && key == "key":
 		return ifMixed
 	case before == ' ' && sc.wordsKind(word[max(0, len(word)-maxKey/2):], key[max(0, len(key)-maxKey/2):]) == secret: // "API key"
@@ -139,8 +144,8 @@ func (sc *scanner) afterSeparator(s string, l label, sign, i int) {
 	}
 	switch isQuoted := is(at(s, start), quote); {
 	case s[sign:i] == "=" && start > i && !l.quoted && (sign == l.end || startsPair(s, start)): // logfmt's empty value
-	case s[sign] == '=' && l.kind == password && !isQuoted && settingEnd(s, l.start, start) > 0:
-		sc.hideIf(s, start, settingEnd(s, l.start, start), l.kind)
+	case l.kind == password && !isQuoted && settingEnd(s, l.start, sign, start) > 0:
+		sc.hideIf(s, start, settingEnd(s, l.start, sign, start), l.kind)
 	case s[sign] != ':' || l.quoted || start == i:
 		sc.atValue(s, start, l.kind, nil)
 	case isQuoted: // a parser's `unexpected token: "while"` is no secret
@@ -152,11 +157,20 @@ func (sc *scanner) afterSeparator(s string, l label, sign, i int) {
 	}
 }
 
-// settingEnd returns the end of a value in a connection string, where it may hold blanks, or 0.
-func settingEnd(s string, key, start int) int {
-	n := strings.IndexAny(s[start:min(len(s), start+maxKey)], ";=\"\n")
-	if n > 0 && s[start+n] == ';' && (at(s, key-1) == ';' || startsPair(s, start+n+1)) && s[start] != '{' {
-		return start + n
+// settingEnd returns the end of a value that may hold blanks, or 0: one in a
+// connection string, or on a line of its own as in YAML or the environment.
+func settingEnd(s string, key, sign, start int) int {
+	value := s[start:min(len(s), start+maxKey)]
+	if n := strings.IndexAny(value, ";=\"\r\n"); n >= 0 {
+		value = value[:n]
+	}
+	end, indent := start+len(value), skipBack(s, key, blank, maxKey)
+	switch {
+	case s[sign] == '=' && at(s, end) == ';' && (at(s, key-1) == ';' || startsPair(s, end+1)) && s[start] != '{':
+		return end
+	case (indent == 0 || s[indent-1] == '\n') && (end == len(s) || is(s[end], newline)) && only(value, alnum|blank) &&
+		!slices.ContainsFunc(strings.Fields(value), isProse):
+		return end
 	}
 	return 0
 }
@@ -203,8 +217,23 @@ func (sc *scanner) inElement(s string, i int, k kind) bool {
 	if start < 0 {
 		return false
 	}
-	if n := strings.IndexByte(s[start:min(len(s), start+maxUserInfo)], '<'); n > 0 {
-		sc.hideIf(s, start, start+len(strings.TrimSuffix(strings.TrimSpace(s[start:start+n]), "]]>")), k)
+	s = s[:min(len(s), start+maxUserInfo)]
+	for depth, tag := 1, ""; depth > 0; {
+		text, rest, found := strings.Cut(s[start:], "<")
+		if !found {
+			break
+		}
+		if from := skip(s, start, space); !describes(tag) && (depth == 1 || k >= secret) {
+			sc.hideIf(s, from, from+len(strings.TrimSuffix(strings.TrimSpace(text), "]]>")), k)
+		}
+		if tag, _, found = strings.Cut(rest, ">"); !found || !strings.Contains(s[start:], "</") {
+			break
+		}
+		if start += len(text) + len(tag) + len("<>"); at(tag, 0) == '/' || at(tag, 0) == '<' { // a template may hold <<path>:a> for </x:a>
+			depth--
+		} else if !strings.HasSuffix(tag, "/") {
+			depth++
+		}
 	}
 	return true
 }
@@ -218,7 +247,10 @@ func (sc *scanner) inSentence(s string, l label, previous string) {
 		start = skip(s, l.end, blank)
 	}
 	isQuoted, isVerb := is(at(s, valueStart(s, start)), quote), strings.EqualFold(key, "pass")
-	isStated = isStated || leadIns.has(previous) && !isVerb
+	isStated = isStated || leadIns.has(previous) && !isVerb || strings.EqualFold(key, "key") && l.kind == token
+	if end := skip(s, start+1, alnum); l.kind == password && oneOf(at(s, start), "([") && oneOf(at(s, end), ")]") && placeholderLength(s[start:]) == 0 {
+		start++
+	}
 	sc.atValue(s, start, l.kind, func(value, after string) bool {
 		switch {
 		case !isQuoted && (isProse(value) || isReason(value) || isKey(after) || startsPair(value, 0) || oneOf(s[start], "([{/<") || strings.Contains(value, "://")):

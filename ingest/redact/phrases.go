@@ -49,8 +49,12 @@ func (sc *scanner) atPhrase(s string, start, end int, quoted bool) {
 	case "auth": // Redis's command, with or without a user
 		if quoted && authArguments.after(s, end+1) > 0 {
 			sc.atValue(s, authArguments.after(s, end+1), inCall, nil)
-		} else if s[start:end] == "AUTH" && at(s, end) == ' ' {
-			sc.atValue(s, end+1, ifNoWord, func(value, _ string) bool { return !only(value, upper|joiner) })
+		} else if i := bareAuthArguments.after(s, end); s[start:end] == "AUTH" && i > 0 {
+			isNoMechanism := func(value, _ string) bool { return !only(value, upper|joiner) }
+			sc.atValue(s, i, ifNoWord, isNoMechanism)
+			if i = bareAuthArguments.after(s, bareEnd(s, i)); i > 0 {
+				sc.atValue(s, i, ifNoWord, isNoMechanism)
+			}
 		}
 	case "secret": // a Kubernetes object
 		if quoted && s[start:end] == "Secret" && nameBefore(s, start) == "kind" && secretData.after(s, end) > 0 {
@@ -75,9 +79,10 @@ func (sc *scanner) atPhrase(s string, start, end int, quoted bool) {
 const spokenFor = "auth secret basic begin hook webhook"
 
 var (
-	authArguments = newPattern(`^,\s*["']?args["']?:\s*|^ (?:` + quoted + ` )?`)
-	imapUser      = newPattern(`^ (?:[a-z][\w.@-]*|` + quoted + `) `)
-	secretData    = newPattern(`["']data["']: ?\{`)
+	authArguments     = newPattern(`^,\s*["']?args["']?:\s*|^ (?:` + quoted + ` )?`)
+	imapUser          = newPattern(`^ (?:[a-z][\w.@-]*|` + quoted + `) `)
+	bareAuthArguments = newPattern(`^(?: |\r\n\$\d+\r\n)`)
+	secretData        = newPattern(`["']data["']: ?\{`)
 )
 
 // afterBasic needs more proof than "Bearer" does, since "basic" is a common word.
@@ -108,10 +113,10 @@ func (sc *scanner) afterBegin(s string, start, i int) {
 
 // inHookPath hides the parts of a webhook's path that are no words: to know them is to call it.
 func (sc *scanner) inHookPath(s string, i int) {
-	const longestWord = 14 // "notifications" and "subscriptions" are routes
-	for end := i; i < len(s) && oneOf(s[i-1], "/@"); i = end + 1 {
+	for first, end := i, i; i < len(s) && oneOf(s[i-1], "/@"); i = end + 1 {
 		end = skip(s, i, urlSafe)
-		if part := s[i:end]; len(part) > minMixed+2 && isMixed(part) || len(part) > longestWord && only(part, letter) && !isProse(part) {
+		// The first part may name the sender, as in /webhooks/marketplace.
+		if part := s[i:end]; isMixed(part) || len(part) > minMixed && only(part, letter) && !isProse(part) && (i > first || !isWord(part)) {
 			sc.hide(s, i, end)
 		}
 	}

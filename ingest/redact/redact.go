@@ -5,6 +5,7 @@ package redact
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 )
@@ -56,6 +57,15 @@ func (known Secrets) Field(key, value string) (clean string, hits int) {
 		known, hits = sc.found, hits+n
 	}
 	return value, hits
+}
+
+// Arguments is Text for a command's arguments, which are read together.
+func Arguments(command []string) []string {
+	list, _ := json.Marshal(command) // strings cannot fail
+	clean, _ := Text(string(list))
+	args := make([]string, 0, len(command))
+	_ = json.Unmarshal([]byte(clean), &args) // JSON stays JSON
+	return args
 }
 
 // A span is a part of a text to hide.

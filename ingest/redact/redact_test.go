@@ -98,6 +98,7 @@ var secretCases = []string{
 	"the call with «" + strings.ToLower(random) + "» failed",
 	"login with password «swordfish» failed",
 	"secret: «swordfish»",
+	"InvalidToken: «" + random + "»",
 	"['pg_dump', '--password', '«x»', 'shop']",
 	"run --pass «x» shop",
 	`{"argv":["redis-cli","-h","db","-a","«swordfish»","ping"]}`,
@@ -130,7 +131,7 @@ var ordinary = []string{
 	"authorization: denied for role admin", "missing Bearer token in request", `Bearer realm="api"`, "basic authentication failed",
 	"password= user=bob", "has_password=abc password=null token=*** secret=${DB_SECRET}", "if password == other", "auth::token::parse",
 	`{"password":null,"token":true,"secret":"","auth":{"user":"bob"},"token_type":"Bearer"}`,
-	`{"msg":"enter password:","n":"x"}`, "nextPageToken=" + random, "cache key=" + hex32, "code=ECONNREFUSED",
+	`{"msg":"enter password:","n":"x"}`, "nextPageToken=abc123", "cache key=" + hex32, "code=ECONNREFUSED",
 	"--- PASS: TestLogin2 (0.01s)", "pass=12 fail=0", "PWD=/home/bob", "signature=3f9a1c07d2b4",
 	"commit " + hex32 + hex32[:8], "trace_id=" + hex32, "sha256:" + hex32 + hex32,
 	"left-pad@1.2.3 @scope/pkg@2.0.0-beta.rc icon@2x.png getty@tty1.service Foo@1a2b3c", "git@github.com:org/repo.git",
@@ -210,6 +211,13 @@ func TestField(t *testing.T) {
 		if got != c.want || (hits > 0) != (got != c.value) {
 			t.Errorf("Field(%q, %q) = %q, %d hits; want %q", c.key, c.value, got, hits, c.want)
 		}
+	}
+}
+
+func TestArguments(t *testing.T) {
+	got := Arguments([]string{"/usr/bin/mysql", "-u", "a b", "-pabc", "--token", "abcdef", "<shop>"})
+	if want := "/usr/bin/mysql|-u|a b|-p[REDACTED]|--token|[REDACTED]|<shop>"; strings.Join(got, "|") != want {
+		t.Errorf("got %q, want %s", got, want)
 	}
 }
 

@@ -95,7 +95,7 @@ var (
 
 	// idNames end the names of values that look random and open nothing.
 	idNames = setOf("id ids uid uuid guid rid cid reqid requestid traceid spanid trace traceparent span request req correlation commit container " +
-		"sha h hash digest checksum md etag integrity fingerprint cursor token version revision")
+		"sha h hash digest checksum md etag integrity fingerprint cursor version revision")
 
 	// notDomains end names that look like addresses: icon@2x.png, getty@tty1.service.
 	notDomains = setOf("png jpg jpeg gif svg webp js mjs cjs ts tsx jsx css json yaml yml xml html txt log jar tgz gz " +
@@ -141,7 +141,6 @@ var phrases = []struct {
 	{"convertto-securestring", ` (?:-String )?`, inCall},
 	{"net", ` use .*?/(?i:user):\S+ ([^\s/"]+)`, password},
 	{"bearer", `[ +]`, ifNoWord},
-	{"auth", ` (?:PLAIN|LOGIN|XOAUTH2|default) `, ifNoWord},
 	{"pdo", `(?:->__construct)?\(` + argument + argument, inCall},
 	{"mysqli mysqli_connect mysql_connect getconnection ldap_bind ftp_login", `(?:->__construct)?\(` + argument + argument, inCall},
 	{"login authenticate httpbasicauth httpdigestauth basicauth setbasicauth networkcredential simple_bind_s", `\(` + argument, inCall},

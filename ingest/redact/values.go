@@ -7,7 +7,7 @@ import (
 )
 
 // typeName is what a language prints before a value: b'x', Some("x"), []string{"x"}, string(1) "x", s:1:"x".
-var typeName = newPattern(`^(?:[burNE]|<<|(?:[\w.:*&\[\]]+\()+|(?:\(?string\)? ?)?\((?:len=)?\d+\) |s:\d+:)["']|^[\w.*&\[\]]*\w ?\{["' ]?|^&\{`)
+var typeName = newPattern(`^(?:[burNE]|<<|\w+ = |(?:[\w.:*&\[\]]+\()+|(?:\(?string\)? ?)?\((?:len=)?\d+\) |s:\d+:)["']|^[\w.*&\[\]]*\w ?\{["' ]?|^&\{`)
 
 // valueStart passes over the name of the type of the value at i.
 func valueStart(s string, i int) int {
@@ -123,10 +123,14 @@ func (sc *scanner) inGroup(s string, i int, k kind) {
 		}
 		switch value, isBare := s[start:end], next == end; {
 		case start == end, isBare && (k == inCall || schemes.has(value) || is(at(s, end), quote) || oneOf(at(s, end), "[{(")):
-		case isKey(s[i:]) && !(isBare && s[i] == '=' && !is(at(s, i+1), alnum|quote|blank)):
+		case isKey(s[i:]) && (!isBare || s[i] != '=' || is(at(s, i+1), alnum|quote|blank)): // = may be base64's
 			member = value
-		case !describes(member) && !(isBare && isProse(value)):
-			sc.hideIf(s, start+schemeLength(value), end, max(k, min(sc.kind(member), token)&^inQuery))
+		case k == ifLong && member == "id": // a session's
+			sc.hideIf(s, start, end, ifMixed)
+		case member == "key":
+			sc.hideIf(s, start, end, max(k, ifNoWord))
+		case !describes(member) && (!isBare || !isProse(value)):
+			sc.hideIf(s, start+schemeLength(value), end, k)
 		}
 	}
 	if k >= token {

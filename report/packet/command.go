@@ -11,15 +11,8 @@ import (
 
 // safeArguments redacts a command, in which a secret may follow its flag.
 func safeArguments(command []string) []string {
-	args := make([]string, len(command))
-	for i, arg := range command {
-		if i > 0 && strings.HasPrefix(command[i-1], "-") && !strings.HasPrefix(arg, "-") {
-			// The two are redacted together, as they would be in a line of the log.
-			flag := command[i-1] + " "
-			if pair, hits := redact.Text(flag + arg); hits > 0 && strings.HasPrefix(pair, flag) {
-				arg = pair[len(flag):]
-			}
-		}
+	args := redact.Arguments(command)
+	for i, arg := range args {
 		args[i] = redact.Safe(arg)
 	}
 	return args

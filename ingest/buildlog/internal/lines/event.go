@@ -30,7 +30,7 @@ func unwrapEvent(line Line) (Line, bool) {
 	event := new(Event)
 	if sonic.UnmarshalString(line.Text, event) == nil {
 		text := strings.ReplaceAll(trimRight(event.Output), "\n", " ")
-		if strings.IndexByte(text, escape) >= 0 {
+		if strings.IndexByte(text, '\x1b') >= 0 {
 			text, line.Red = stripEscapes(text)
 		}
 		line.Text, line.Event = text, event

@@ -109,7 +109,7 @@ func (r *Reader) appendLine(dst []Line, raw string) []Line {
 	r.Lines++
 	raw = trimRight(raw)
 	var marks Line
-	if strings.IndexByte(raw, escape) >= 0 {
+	if strings.IndexByte(raw, '\x1b') >= 0 {
 		erased := endsErased(raw)
 		raw, marks.Red = stripEscapes(raw)
 		if raw = trimRight(raw); erased && !isFoldMarker(raw) {
