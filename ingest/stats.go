@@ -76,7 +76,7 @@ func (s *Stats) settle() {
 	}
 	slices.SortFunc(s.Roles, func(a, b RoleUse) int {
 		return cmp.Or(
-			slices.Index(fieldRoles[:], a.Role)-slices.Index(fieldRoles[:], b.Role), cmp.Compare(a.Role, b.Role),
+			slices.Index(fieldRoles, a.Role)-slices.Index(fieldRoles, b.Role), cmp.Compare(a.Role, b.Role),
 			cmp.Compare(b.Records, a.Records), cmp.Compare(a.Key, b.Key))
 	})
 }

@@ -240,6 +240,6 @@ func (f *Follower) start(file *files.File, disk *os.File, key string) source.Str
 }
 
 func (f *Follower) remember(l *log) {
-	logs := append(f.logs[l.key], l)
-	f.logs[l.key] = slices.Delete(logs, 0, max(len(logs)-remembered, 0))
+	logs := f.logs[l.key]
+	f.logs[l.key] = append(logs[max(len(logs)+1-remembered, 0):], l)
 }
