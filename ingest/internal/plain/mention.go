@@ -2,6 +2,7 @@ package plain
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/logtriage/logtriage/ingest/internal/role"
 )
@@ -51,7 +52,9 @@ func findRequest(text []byte) (method, target int) {
 		if slash < 0 {
 			return 0, 0
 		}
-		at += slash
+		if at += slash; at == 0 || text[at-1] != ' ' && text[at-1] != '"' && text[at-1] != ':' {
+			continue
+		}
 		for target = at; target > 0 && at-target < len("https:") && (text[target-1]-'a' < 26 || text[target-1] == ':'); {
 			target--
 		}
@@ -113,39 +116,57 @@ func countsOrTimes(unit []byte) bool {
 // message about a request any time with a unit will do; elsewhere the words before it must say so.
 func Duration(message []byte, ofRequest bool) float64 {
 	text := message[:min(len(message), maxSearchBytes)]
-	for i := 1; i < len(text); i++ {
-		if !isDigit(text[i]) {
-			continue
+	// Every unit that is sought has an s, which is quicker to find than a digit.
+	for at := 0; ; at++ {
+		next := bytes.IndexByte(text[at:], 's')
+		if next < 0 {
+			break
 		}
-		if c := text[i-1]; c == ' ' || c == '=' || c == ':' || c == '(' || c == '[' || c == '"' || c == '\t' {
-			if ms := durationAt(message, i, ofRequest); ms >= 0 {
+		at += next
+		if start := numberBefore(text, at); start > 0 {
+			if ms := durationAt(message, start, ofRequest); ms >= 0 {
 				return ms
 			}
 		}
-		for i < len(text) && (isDigit(text[i]) || isLetter(text[i]) || text[i] == '.' || text[i] == '-') {
-			i++
+	}
+	if ofRequest {
+		_, rest, _ := bytes.Cut(message, []byte(" time: ")) // eventlet's seconds
+		if seconds, _ := word(rest); isFraction(seconds) {
+			return role.Milliseconds(seconds, role.Seconds)
 		}
 	}
-	if ms, _, ok := haproxy(text); ok {
-		return ms
-	}
-	return -1
+	ms, _, _ := haproxy(text)
+	return ms
 }
 
-// durationAt reads the number at text[i] as a duration, or returns -1.
+// numberBefore returns where the number starts whose unit has an s at text[at], or 0.
+func numberBefore(text []byte, at int) int {
+	i := at
+	for i > 0 && at-i < len("minute") && (text[i-1]-'a' < 26 || text[i-1] >= 0x80) {
+		i--
+	}
+	if i > 0 && text[i-1] == ' ' {
+		i--
+	}
+	if i == 0 || !isDigit(text[i-1]) {
+		return 0
+	}
+	for i > 0 && (isDigit(text[i-1]) || text[i-1] == '.' || text[i-1] == 'm' || text[i-1] == 'h') { // as in 1h2m3s
+		i--
+	}
+	if i == 0 || strings.IndexByte(" =:([\"\t", text[i-1]) < 0 {
+		return 0
+	}
+	return i
+}
+
+// durationAt reads the number and unit at text[i] as a duration, or returns -1.
 func durationAt(text []byte, i int, ofRequest bool) float64 {
 	ms, size := role.WithUnit(text[i:])
-	if size == 0 && !ofRequest {
+	if size == 0 {
 		return -1
 	}
 	before, cue := lastWord(text[:i])
-	if size == 0 {
-		_, end := role.Decimal(text[i:])
-		if string(cue) == "time" && bytes.IndexByte(text[i:i+end], '.') > 0 { // eventlet's seconds
-			return role.Milliseconds(text[i:i+end], role.Seconds)
-		}
-		return -1
-	}
 	var lower [len("execution_time")]byte
 	if len(cue) > len(lower) {
 		return -1

@@ -138,10 +138,12 @@ func IsBareTraceID(value []byte) bool {
 
 // IsPodName reports whether a host's name is one that Kubernetes made for a pod of a Deployment.
 func IsPodName(host []byte) bool {
-	const shortest = len("a-5d8f7-x2k4q")
-	return len(host) >= shortest && hasTemplateHash(host)
+	return len(host) >= len("a-5d8f7-x2k4q") && hasTemplateHash(host)
 }
 
+// hasTemplateHash stays out of line so that IsPodName, which most hosts fail by their length, can be inlined.
+//
+//go:noinline
 func hasTemplateHash(host []byte) bool {
 	n := len(host)
 	return host[n-len("-x2k4q")] == '-' && n-len(podOwner(host)) > len("-x2k4q")

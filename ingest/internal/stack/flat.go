@@ -52,8 +52,8 @@ var otherFrameMarks = [...][]byte{[]byte(pythonOpening), []byte(".rb:"), []byte(
 
 // mayHaveFrame is a quick test for the marks that all frames have.
 func mayHaveFrame(text []byte) bool {
-	if bytes.IndexByte(text, '(') < 0 && (bytes.IndexByte(text, ':') < 0 || bytes.IndexByte(text, '/') < 0) {
-		return false
+	if bytes.IndexByte(text, '(') < 0 { // only Ruby's frames, and some of JavaScript's, have none
+		return bytes.IndexByte(text, '/') >= 0 && (bytes.Contains(text, []byte(":in ")) || bytes.Contains(text, []byte("s:")) && bytes.Contains(text, []byte("at ")))
 	}
 	for _, mark := range &otherFrameMarks {
 		if bytes.Contains(text, mark) {
