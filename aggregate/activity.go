@@ -89,6 +89,22 @@ type Activity struct {
 	Slots []Slot
 }
 
+// ActivityOf returns the records and durations of samples, which are in time order, by the second.
+func ActivityOf(samples []Sample) Activity {
+	a := Activity{Width: 1}
+	for i := range samples {
+		if s := &samples[i]; s.Time != ingest.NoTime {
+			second := unixSecond(s.Time)
+			slot := Slot{Bucket: Bucket{second, second, 1}}
+			if s.Duration >= 0 {
+				slot.Durations[binOf(s.Duration)] = 1
+			}
+			a.extend(&slot)
+		}
+	}
+	return a
+}
+
 // Series returns the records of a.
 func (a Activity) Series() Series {
 	s := Series{Width: a.Width, Buckets: make([]Bucket, len(a.Slots))}

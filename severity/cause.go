@@ -9,6 +9,7 @@ import (
 
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/change"
+	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/incident"
 	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/rank"
@@ -58,10 +59,15 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 	lead := candidate.Lead
 	c := Cause{
 		Kind: kindOf(lead), Service: lead.Part.Name, Instance: lead.Instance, Version: lead.Version, Lead: lead,
-		Confidence: LowConfidence, Chain: t.chain(candidate, in), Ongoing: lead.Ongoing,
+		Confidence: LowConfidence, Chain: t.chain(candidate, in), Ongoing: in.Ongoing,
 	}
 	if lead.Kind == Action && lead.Act != lexicon.Stopped {
 		c.Instance = "" // that of its effects, since a rollout begins with one
+	}
+	for _, x := range t.ranker.Changes() { // a proxy may know who sent a flood
+		if lead.Kind == Surge && x.Kind == Surge && candidate.Explains[x] >= explainedShare {
+			lead.Focus = focus.Join(lead.Focus, x.Focus)
+		}
 	}
 	// What the lead does not show, the root's other changes may.
 	for _, step := range c.Chain {
@@ -81,10 +87,9 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 		if c.Trace == "" && len(step.Marks) > 0 {
 			c.Trace = step.Marks.Earliest().Trace
 		}
-		c.Ongoing = c.Ongoing || step.Ongoing
 	}
-	if own := c.Chain[slices.IndexFunc(c.Chain, func(s Step) bool { return s.Change == lead || s.Place == lead.Place })]; lead.Kind == Errors && len(own.Signatures) > 0 {
-		c.Signature, c.Focus = own.Signatures[0], cmp.Or(firstFocus(lead.Focus), c.Focus)
+	if own := t.signatures.of(lead); lead.Kind == Errors && len(own) > 0 {
+		c.Signature, c.Focus = own[0], cmp.Or(firstFocus(lead.Focus), c.Focus)
 	}
 	if c.Evidence = lead.Place; !lead.Standing && !lead.Unordered && t.log.Map.Span.Seconds() > 0 {
 		c.Onset = moment(lead.From)

@@ -59,6 +59,7 @@ type Change struct {
 	Usual, Now float64
 	Gauge      string // the name of the number that climbs
 
+	Series  aggregate.Series // of errors or crashes that the reference does not explain; else empty
 	Streams []*aggregate.Stream
 	Stream  *aggregate.Stream // of Example, or nil
 	Example *aggregate.Sample // a record that shows it, or nil

@@ -114,7 +114,7 @@ func (l *Log) crash(c *Change, r *topology.Reading) {
 		c.Instance = c.Example.Instance
 	}
 	if c.Part.Log.Records >= LeastOccasions && activityOf(c.Part, c.Instance).Between(c.To+1, l.Map.Span.To).Count == 0 && c.Part.Name != "" {
-		c.To, c.Ongoing = max(c.To, l.Map.Span.To), true
+		c.To, c.Ongoing, c.Series = max(c.To, l.Map.Span.To), true, aggregate.Series{}
 	}
 }
 

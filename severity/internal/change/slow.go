@@ -29,21 +29,23 @@ func (l *Log) slowdowns(p *topology.Part) []*Change {
 	if all.Durations.From(0) < 2*LeastOccasions {
 		return nil
 	}
-	var best *Change
-	for cut := firstCut; cut < aggregate.DurationBins && all.Durations.From(cut) >= LeastOccasions; cut++ {
-		if c := l.slowRun(p, cut, &all.Durations); c != nil && (best == nil || c.Evidence > best.Evidence) {
-			best = c
+	best := l.slowest(p, p.Log.Activity, l.Past.durations(p.Name))
+	if best != nil {
+		best.Streams = p.Log.Streams
+	}
+	// A slow route hides among requests that always took as long.
+	if route := l.slowRoute(p); route != nil && (best == nil || best.Seconds() < route.Seconds()/2) {
+		best = route
+	}
+	if best == nil {
+		if best = slowThroughout(p, &all.Durations); best == nil {
+			return nil
 		}
+		best.Streams = p.Log.Streams
 	}
-	if best == nil {
-		best = slowThroughout(p, &all.Durations)
-	}
-	if best == nil {
-		return nil
-	}
-	best.Kind, best.Part, best.Streams, best.Occasions = Slow, p, p.Log.Streams, best.Count-best.Expected
+	best.Kind, best.Part, best.Occasions = Slow, p, best.Count-best.Expected
 	best.Earliest -= best.Now / 1000 // a request is logged when it ends
-	in, out := focus.Split(p.Log.Streams, best.Span)
+	in, out := focus.Split(best.Streams, best.Span)
 	line := math.Sqrt(best.Now * max(best.Usual, 1))
 	for _, s := range slices.Concat(in, out) {
 		if slow := s.Duration >= line && best.Holds(s.Time/1e9); slow {
@@ -60,23 +62,60 @@ func slowShare(h *aggregate.Histogram, cut int) stat.Share {
 	return stat.Share{Hits: h.From(cut), Tries: h.From(0)}
 }
 
+// slowest returns the surest slow time in an activity of p, given further durations that are usual.
+func (l *Log) slowest(p *topology.Part, a aggregate.Activity, usual aggregate.Histogram) (best *Change) {
+	all := a.Between(p.Coverage.From, p.Coverage.To).Durations
+	for cut := firstCut; cut < aggregate.DurationBins && all.From(cut) >= LeastOccasions; cut++ {
+		if c := l.slowRun(p, a, cut, &all, usual); c != nil && (best == nil || c.Evidence > best.Evidence) {
+			best = c
+		}
+	}
+	return best
+}
+
+// slowRoute finds, in its samples, a route that became slow while the part as a whole did not.
+func (l *Log) slowRoute(p *topology.Part) (best *Change) {
+	for _, s := range p.Log.Streams {
+		if first := &s.Samples[0]; first.Route == "" || first.Duration < 0 || len(s.Samples) < 4*LeastOccasions {
+			continue
+		}
+		c := l.slowest(p, aggregate.ActivityOf(s.Samples), aggregate.Histogram{})
+		if c == nil || best != nil && c.Evidence <= best.Evidence {
+			continue
+		}
+		var in, out aggregate.Histogram
+		for _, other := range p.Log.Streams {
+			if other != s {
+				a := aggregate.ActivityOf(other.Samples)
+				during, before := a.Between(c.From, c.To), a.Between(p.Coverage.From, c.From)
+				in.Add(&during.Durations)
+				out.Add(&before.Durations)
+			}
+		}
+		if c.Novel = in.From(0) > 0 && slowFactor*in.Quantile(0.5)/out.Quantile(0.5) < c.Now/c.Usual; c.Novel {
+			weight := s.Samples[0].Weight
+			best, c.Streams, c.Instance, c.Count, c.Expected, c.Total = c, []*aggregate.Stream{s}, "", c.Count*weight, c.Expected*weight, c.Total*weight
+		}
+	}
+	return best
+}
+
 // slowRun finds the time in which most durations were in bin cut or above.
-func (l *Log) slowRun(p *topology.Part, cut int, all *aggregate.Histogram) *Change {
+func (l *Log) slowRun(p *topology.Part, a aggregate.Activity, cut int, all *aggregate.Histogram, usual aggregate.Histogram) *Change {
 	var slots []*aggregate.Slot
 	var shares []stat.Share
-	for i := range p.Log.Activity.Slots {
-		s := &p.Log.Activity.Slots[i]
+	for i := range a.Slots {
+		s := &a.Slots[i]
 		if share := slowShare(&s.Durations, cut); share.Tries > 0 && p.Coverage.Holds(s.First) {
 			slots, shares = append(slots, s), append(shares, share.AtMost(slotTries))
 		}
 	}
-	usual := l.Past.durations(p.Name)
 	run := stat.DensestRun(shares, slowShare(&usual, cut).AtMost(slotTries*float64(len(slots))))
 	if run.Evidence -= stat.Bar(len(l.Map.Logged())); run.Evidence <= 0 {
 		return nil
 	}
 	span := onset.Span{From: slots[run.From].First, To: slots[run.To-1].Last + 1}
-	in := p.Log.Activity.Between(span.From, span.To).Durations
+	in := a.Between(span.From, span.To).Durations
 	for bin := range usual {
 		usual[bin] += all[bin] - in[bin]
 	}
@@ -89,7 +128,7 @@ func (l *Log) slowRun(p *topology.Part, cut int, all *aggregate.Histogram) *Chan
 		return nil
 	}
 	// The run reaches an end of the log if it comes within a few slow requests of it.
-	gap := int64(quietGaps*float64(span.Seconds())/now.Hits) + p.Log.Activity.Width
+	gap := int64(quietGaps*float64(span.Seconds())/now.Hits) + a.Width
 	if span.From-gap <= p.Coverage.From {
 		span.From = p.Coverage.From
 	}
@@ -97,7 +136,7 @@ func (l *Log) slowRun(p *topology.Part, cut int, all *aggregate.Histogram) *Chan
 		span.To = p.Coverage.To
 	}
 	c.during(span, p.Coverage)
-	c.Earliest, c.Latest = c.Began-float64(gap), c.Began+float64(p.Log.Activity.Width)
+	c.Earliest, c.Latest = c.Began-float64(gap), c.Began+float64(a.Width)
 	c.Instance = oddOne(p, func(in *aggregate.Instance) stat.Share {
 		h := in.Activity.Between(span.From, span.To).Durations
 		return slowShare(&h, cut)

@@ -35,21 +35,22 @@ func (l *Log) surges(p *topology.Part) []*Change {
 		requests = routine
 	}
 	var best *Change
+	all := onset.NewCurve(seriesOf(requests))
 	try := func(streams []*aggregate.Stream) {
 		if countOf(streams) < leastSurge {
 			return
 		}
 		finder := onset.Finder{Window: p.Coverage, Bar: l.bar}
 		for _, e := range finder.Find(onset.Cut(seriesOf(streams), p.Coverage)).Episodes {
-			if excess := e.Count.N - e.Expected; !e.Opening && excess >= leastSurge && (best == nil || excess > best.Occasions*1.5) {
+			if excess := e.Count.N - e.Expected; !e.Opening && excess >= leastSurge && all.In(onset.Span{From: p.Coverage.From, To: e.From}).N >= leastSurge && (best == nil || excess > best.Occasions*1.5) {
 				best = &Change{Kind: Surge, Part: p, Evidence: e.Evidence, Count: e.Count.N, Occasions: excess, Usual: e.Usual.Rate(), Now: e.Count.Rate()}
 				best.during(e.Span, p.Coverage)
-				best.Earliest, best.Latest, best.Streams = float64(e.Doubt.From), float64(e.Doubt.To), streams
+				best.Latest, best.Streams = float64(e.Doubt.To), streams
 			}
 		}
 	}
 	for _, route := range slices.Sorted(maps.Keys(byRoute)) {
-		if len(byRoute) > 1 {
+		if len(byRoute) > 1 && route != "" {
 			try(byRoute[route])
 		}
 	}
@@ -59,7 +60,7 @@ func (l *Log) surges(p *topology.Part) []*Change {
 	// Whoever sent them is told against all other requests, since the route may be new.
 	best.samples, _ = focus.Split(best.Streams, best.Span)
 	_, best.others = focus.Split(requests, best.Span)
-	best.Expected, best.Routine = best.Count-best.Occasions, false
+	best.Expected = best.Count - best.Occasions
 	best.Novel, best.Place = len(best.Streams) < len(requests), best.Streams[0].Evidence
 	return []*Change{best}
 }

@@ -221,9 +221,13 @@ func (l *Log) whole(t *trouble) *Change {
 		c.Novel, strays = true, (l.Past.strays+unseenStrays)*l.Past.Volume-unseenStrays
 		exposure = max(exposure, 1) * (1 + 1/l.Past.Volume)
 	}
+	together := (c.Occasions-1)*math.Log(max(exposure, 1)) - l.bar/2
+	if l.Past == nil && c.Occasions >= LeastOccasions && together <= 0 {
+		c.Novel, c.Standing = false, true // its first record came late by chance
+	}
 	if c.Routine = !c.Novel; c.Novel {
 		// Good-Turing: a log that has shown few errors once is unlikely to show another by chance.
-		c.Evidence = -math.Log(strays+unseenStrays) - 1 + max(0, (c.Occasions-1)*math.Log(max(exposure, 1))-l.bar/2)
+		c.Evidence = -math.Log(strays+unseenStrays) - 1 + max(0, together)
 	}
 	return c
 }
@@ -272,13 +276,24 @@ func (l *Log) finish(t *trouble, c *Change) {
 	if first := c.samples[0]; first.AtStart {
 		c.Latest += max(first.Duration, 0) / 1000
 	}
-	if quiet := float64(t.window.To - c.To); !c.Ongoing {
-		c.Ongoing = quiet <= max(quietSeconds, quietGaps*gap, 1.5*float64(onset.NewCurve(t.series).LongestGap(c.Span)))
+	within := onset.Cut(t.series, c.Span)
+	if c.Ongoing = c.Ongoing || GoesOn(within, t.window.To); c.Expected*plainRatio < c.Count && t.shift == 0 {
+		c.Series = within
 	}
 	if c.Unordered = t.shift != 0; c.Unordered {
 		shift := float64(t.shift)
 		c.From, c.To, c.Earliest, c.Began, c.Latest = c.From-t.shift, c.To-t.shift, c.Earliest-shift, c.Began-shift, c.Latest-shift
 	}
+}
+
+// GoesOn reports whether the quiet between a series and the end of its log is no more than lies between its records.
+func GoesOn(s aggregate.Series, end int64) bool {
+	if len(s.Buckets) == 0 {
+		return false
+	}
+	span := onset.Span{From: s.Buckets[0].First, To: s.Buckets[len(s.Buckets)-1].Last + 1}
+	gap := float64(span.Seconds()) / float64(len(s.Buckets))
+	return float64(end-span.To) <= max(quietSeconds, quietGaps*gap, 1.5*float64(onset.NewCurve(s).LongestGap(span)))
 }
 
 // pooled tests together the errors of each part that are too rare to test apart.

@@ -144,6 +144,9 @@ func best(found []Focus) []Focus {
 	return kept
 }
 
+// Join returns the surest of two lists.
+func Join(a, b []Focus) []Focus { return best(slices.Concat(a, b)) }
+
 // Of returns the values on which some samples of streams are concentrated, against the records of other signatures.
 func (x *Index) Of(streams []*aggregate.Stream, g Group) []Focus {
 	var found []Focus

@@ -17,7 +17,7 @@ const (
 	failingShare = 0.05
 	// A slowdown hurts from so many times the usual, so many milliseconds more, and for so many seconds.
 	slowFactor, slowMillis, slowSeconds = 3, 25, 15
-	// Under noticeableMillis, it must last longSeconds: a busy machine does as much now and then.
+	// Under noticeableMillis, it must last longSeconds or be of one route alone: a busy machine does as much now and then.
 	noticeableMillis, longSeconds = 250, 5 * 60
 	// A process takes up to settleSeconds to be back in service after it starts, and a system startupSeconds to come up.
 	settleSeconds, startupSeconds = 15, 90
@@ -89,7 +89,7 @@ func standing(c *change.Change, all []*change.Change) bool {
 func slow(c *change.Change) bool {
 	warmUp := c.Standing && !c.Ongoing && c.Seconds() < startupSeconds
 	return c.Now >= slowFactor*c.Usual && c.Now-c.Usual >= slowMillis && c.Seconds() >= slowSeconds && c.Occasions >= 2*change.LeastOccasions && !warmUp &&
-		(c.Now >= noticeableMillis || c.Seconds() >= longSeconds)
+		(c.Now >= noticeableMillis || c.Seconds() >= longSeconds || c.Novel && c.Seconds() >= 2*slowSeconds)
 }
 
 // dead reports whether a silence is a part that died, and not one that was retired or whose log was cut short.

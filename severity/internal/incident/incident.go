@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/severity/internal/change"
 	"github.com/logtriage/logtriage/severity/internal/onset"
 )
@@ -66,8 +67,20 @@ func (in *Incident) settle(harms []Harm) {
 	if ordered := slices.DeleteFunc(slices.Clone(harms), func(h Harm) bool { return h.Unordered }); len(ordered) > 0 {
 		harms = ordered
 	}
-	in.Span, in.Standing, in.Ongoing = harms[0].Span, harms[0].Standing, false
+	in.Span, in.Standing, in.Ongoing = onset.Span{From: harms[0].From, To: harms[0].From}, harms[0].Standing, false
+	// Errors go on or end together: one that is sparse does not outlast the rest.
+	var series []aggregate.Series
+	var end int64
 	for _, h := range harms {
-		in.Span, in.Ongoing = onset.Span{From: min(in.From, h.From), To: max(in.To, h.To)}, in.Ongoing || h.Ongoing
+		in.From = min(in.From, h.From)
+		if b := h.Series.Buckets; len(b) > 0 {
+			in.To = max(in.To, b[len(b)-1].Last+1)
+			if series = append(series, h.Series); h.Ongoing {
+				end = cmp.Or(min(end, h.Part.Coverage.To), h.Part.Coverage.To)
+			}
+		} else {
+			in.To, in.Ongoing = max(in.To, h.To), in.Ongoing || h.Ongoing
+		}
 	}
+	in.Ongoing = in.Ongoing || end != 0 && change.GoesOn(aggregate.Sum(series...), end)
 }

@@ -23,6 +23,8 @@ func traitOf(c *change.Change) trait {
 		return trait{fair, strong, 1}
 	case change.Unreachable:
 		return trait{fair, weak, 0}
+	case change.Surge:
+		return trait{strong, weak, 5}
 	case change.Climb:
 		return trait{traits[c.Symptom].own, weak, traits[c.Symptom].depth + 1}
 	case change.Action:
@@ -110,6 +112,12 @@ func link(y, x *change.Change) float64 {
 	if y.Part == x.Part {
 		return within(y, x)
 	}
+	if x.Kind == change.Surge && y.Kind == change.Surge { // one flood, which belongs to the first app that it reaches
+		if y.Part.Role != lexicon.Proxy && (x.Part.Role == lexicon.Proxy || y.Part.Depends(x.Part) > x.Part.Depends(y.Part)) {
+			return sure
+		}
+		return 0
+	}
 	// Evidence from the records themselves outweighs the map.
 	if x.Kind == change.Errors && y.Kind == change.Errors && y.Part.Depends(x.Part) < 1 {
 		if share := x.Marks.After(y.Marks); share.Hits >= strong && 2*share.Hits > share.Tries || echoes(x, y) {
@@ -149,8 +157,10 @@ func within(y, x *change.Change) float64 {
 		}
 	case x.Kind == change.Silence && (y.Kind == change.Crash || y.Act == lexicon.Stopped || y.Symptom == lexicon.Exhausted):
 		odds = sure
-	case x.Kind == change.Surge:
-		odds = faint
+	case x.Kind == change.Surge: // its callers retry
+		if y.Began > x.Began {
+			return 0
+		}
 	case x.Kind == change.Unreachable:
 		odds = strong * reaches(y, x)
 	case ty.depth <= tx.depth:
@@ -175,7 +185,7 @@ func reaches(y, x *change.Change) float64 {
 	switch {
 	case y.Kind == change.Surge, y.Symptom == lexicon.Abandoned, y.Symptom == lexicon.Missing, y.Symptom == lexicon.Rejected && x.Symptom != lexicon.Rejected:
 		return faint
-	case y.Kind == change.Silence && !x.Symptom.OfPeer() && x.Kind != change.Slow && x.Symptom != lexicon.Saturated:
+	case y.Kind == change.Silence && (!x.Symptom.OfPeer() && !loaded(x) || x.Symptom == lexicon.Failed && x.Example.Status == 500):
 		return weak // a part that nobody calls any more falls silent too
 	case down:
 		return fair
@@ -206,7 +216,7 @@ func burdens(y, x *change.Change) float64 {
 		return weak
 	case loaded(x) && (y.Kind == change.Surge || y.Kind == change.Climb && y.Symptom == lexicon.Exhausted):
 		return strong
-	case y.Kind == change.Action && y.Act != lexicon.Stopped && (loaded(x) || x.Symptom == lexicon.Denied || x.Symptom == lexicon.Schema):
+	case y.Kind == change.Action && y.Act != lexicon.Stopped && (loaded(x) || x.Symptom == lexicon.Denied || x.Symptom == lexicon.Schema) && x.Part.Role == lexicon.Store:
 		return fair
 	}
 	return faint
