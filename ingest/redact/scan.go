@@ -123,7 +123,7 @@ func (sc *scanner) atQuotation(s string, start, end int) {
 // copies hides the known values wherever they stand in s.
 func (sc *scanner) copies(s string) {
 	for _, value := range sc.known {
-		if len(value) < minCopied || !strings.Contains(s, value) || isProse(value) || isWord(value) && len(value) <= len("password") && sc.kind(value) != notSecret {
+		if len(value) < minCopied || !strings.Contains(s, value) || commonWords.has(value) || reasons.has(value) || isWord(value) && len(value) <= len("password") && sc.kind(value) != notSecret {
 			continue
 		}
 		for end := 0; ; {
@@ -161,6 +161,9 @@ func (sc *scanner) remember(value string) {
 		return
 	}
 	sc.found = append(sc.found, value)
+	if n := strings.LastIndexByte(value, '/') + 1; n > 0 && len(value)-n >= minMixed { // a template keeps a path's words
+		sc.remember(value[n:])
+	}
 	if strings.ContainsAny(value, `%\`) {
 		plain, _ := unquote(value, 0)
 		sc.remember(plain)
