@@ -197,12 +197,12 @@ func (p *Parser) readRejoined(text []byte) bool {
 // and returns them after its message. It returns nil if there are none. It may find more of the header in them.
 func (p *Parser) continuation(message []byte, h *plain.Header, w *walk) []byte {
 	previous := w.last
-	expected := h.Level >= grade.Warn || w.last.hasSource() && stack.Opens(message)
+	expected := h.Level >= grade.Warn || previous.hasSource() && stack.Opens(message)
 	if !w.step(expected) || !previous.isText() || !w.last.isText() {
 		return nil
 	}
 	// Most lines are followed by another record of no consequence, which takes no joiner to see.
-	if next := p.headerOf(w.last); !expected && next.Time != stamp.None && !next.Detail && !stack.Opens(message) {
+	if next := p.headerOf(w.last); !expected && next.Time != stamp.None && !next.Detail && (previous.hasSource() || !stack.Opens(message)) {
 		return nil
 	}
 	head, before := *p.lineOf(&p.first), *p.lineOf(previous)

@@ -268,6 +268,9 @@ func (p *Prefix) dated(line []byte, times *stamp.Parser) []byte {
 // hostAndTag reads syslog's "host program[pid]: ". Unless sure, it needs the pid.
 func (p *Prefix) hostAndTag(text []byte, sure bool) (rest []byte, ok bool) {
 	host, rest := word(text)
+	if len(host) == 0 || nameEnd(host) < len(host) {
+		return nil, false
+	}
 	tag, rest := word(rest)
 	// BusyBox writes a priority such as daemon.err after the host, and OpenWrt in its place.
 	level := facilityLevel(host)
@@ -275,7 +278,7 @@ func (p *Prefix) hostAndTag(text []byte, sure bool) (rest []byte, ok bool) {
 		level = next
 		tag, rest = word(rest)
 	}
-	if len(host) == 0 || len(tag) < 2 || tag[len(tag)-1] != ':' || nameEnd(host) < len(host) || grade.Word(host) != grade.None {
+	if len(tag) < 2 || tag[len(tag)-1] != ':' || grade.Word(host) != grade.None {
 		return nil, false
 	}
 	program := bytes.TrimPrefix(tag, []byte("(")) // systemd's children, before they run
@@ -290,6 +293,9 @@ func (p *Prefix) hostAndTag(text []byte, sure bool) (rest []byte, ok bool) {
 }
 
 func facilityLevel(priority []byte) grade.Level {
+	if len(priority) == 0 || priority[0]-'a' >= 26 {
+		return grade.None
+	}
 	facility, name, _ := bytes.Cut(priority, []byte("."))
 	switch string(bytes.TrimRight(facility, "01234567")) {
 	case "kern", "user", "daemon", "auth", "authpriv", "syslog", "cron", "mail", "local":

@@ -1,6 +1,9 @@
 package plain
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // maxBracketBytes is room for OpenStack's request, user and project.
 const maxBracketBytes = 256
@@ -94,7 +97,7 @@ func isLogger(tok []byte) bool {
 func isOrigin(tok, after []byte) bool {
 	switch {
 	case tok[0] == '[':
-		return string(tok) == "[main]" || bytes.ContainsAny(tok, "0123456789")
+		return string(tok) == "[main]" || slices.ContainsFunc(tok, isDigit)
 	case tok[0] == '*', tok[0] == '<' && tok[len(tok)-1] == '>':
 		return len(tok) > 1 && isDigit(tok[1])
 	case after[0] == '\t':

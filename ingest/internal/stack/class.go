@@ -6,6 +6,13 @@ import "bytes"
 // classEndings make a name an error class wherever it stands.
 var classEndings = [...]string{"Error", "Exception", "Timeout", "Failed", "Failure", "Fault", "Throwable", "Interrupt"}
 
+var endsClass = func() (last [256]bool) {
+	for _, ending := range &classEndings {
+		last[ending[len(ending)-1]] = true
+	}
+	return last
+}()
+
 // isNameByte reports whether c can be in the name of a class or its package.
 func isNameByte(c byte) bool {
 	return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' || c == '$' || c == '.' || c == '\\'
@@ -54,6 +61,9 @@ func IsCapitalised(name []byte) bool {
 
 // IsClass reports whether name is a class by its ending, which must not be all of it.
 func IsClass(name []byte) bool {
+	if n := len(name); n == 0 || !endsClass[name[n-1]] {
+		return false
+	}
 	for _, ending := range &classEndings {
 		if n := len(name) - len(ending); n > 0 && name[n] == ending[0] && string(name[n:]) == ending {
 			return IsCapitalised(name)

@@ -54,6 +54,13 @@ var openings = [...]opening{
 	{"...additional frames elided", trailer},
 }
 
+var openingsByByte = func() (all [256][]opening) {
+	for _, o := range &openings {
+		all[o.prefix[0]] = append(all[o.prefix[0]], o)
+	}
+	return all
+}()
+
 // frameOpenings are how frames start, after their indent.
 var frameOpenings = [...]string{"at ", `File "`, "from ", "... "}
 
@@ -73,8 +80,8 @@ func classify(line []byte) kind {
 	if c := line[0]; c-'0' < 10 || c == '{' || c == '<' {
 		return other
 	}
-	for _, o := range &openings {
-		if line[0] == o.prefix[0] && hasPrefix(line, o.prefix) {
+	for _, o := range openingsByByte[line[0]] {
+		if hasPrefix(line, o.prefix) {
 			return o.kind
 		}
 	}
@@ -86,7 +93,11 @@ func classify(line []byte) kind {
 	case string(line) == "}", hasPrefix(line, `"}`), line[0] == '^':
 		return trailer
 	}
-	if name, _ := splitName(line); IsCapitalised(name) && len(name) < len(line) || IsClass(name) {
+	// Most lines are sentences.
+	if n := nameEnd(line); n+1 < len(line) && line[n] == ' ' && line[n+1] != '(' && line[n+1] != '[' {
+		return other
+	}
+	if name, _ := splitName(line); name != nil && (IsCapitalised(name) && len(name) < len(line) || IsClass(name)) {
 		return headline
 	}
 	if isGoCall(line) {

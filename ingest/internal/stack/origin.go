@@ -55,16 +55,19 @@ func Innermost(trace []byte) string {
 	return string(Short(class)) + ": " + string(text)
 }
 
-// frameForms match one frame, each with the groups file, line and function.
-var frameForms = [...]*regexp.Regexp{
-	regexp.MustCompile(`(?m)^\s*File "(?P<file>[^"]+)", line (?P<line>\d+), in (?P<function>\S+)`),                // Python
-	regexp.MustCompile(`(?m)^\s*at (?:\S+/)?(?P<function>[\w$.<>]+)\((?P<file>[\w$]+\.\w+):(?P<line>\d+)\)`),      // Java
-	regexp.MustCompile(`(?m)^\s*at (?P<function>[^(\n]+)\(.*\) in (?P<file>.+):line (?P<line>\d+)`),               // .NET
-	regexp.MustCompile(`(?m)^\s*\d+: (?P<function>\S+)\r?\n\s+at (?P<file>\S+\.rs):(?P<line>\d+)`),                // Rust
-	regexp.MustCompile(`(?m)^\s*at (?:async )?(?:(?P<function>[^(\n]+) \()?(?P<file>[^\s()]+):(?P<line>\d+):\d+`), // JavaScript
-	regexp.MustCompile(`(?m)^(?P<function>\S+?)(?:\([^()\n]*\))?\r?\n\s+(?P<file>\S+\.go):(?P<line>\d+)`),         // Go
-	regexp.MustCompile("(?m)^\\s*(?:from )?(?P<file>\\S+\\.rb):(?P<line>\\d+):in [`'](?P<function>[^'\\n]+)'"),    // Ruby
-	regexp.MustCompile(`(?m)^#\d+ (?P<file>\S+\.php)\((?P<line>\d+)\): (?P<function>[^(\n]+)`),                    // PHP
+// frameForms match one frame, each with the groups file, line and function. Only lines with the mark are tried.
+var frameForms = [...]struct {
+	mark string
+	*regexp.Regexp
+}{
+	{`File "`, regexp.MustCompile(`(?m)^\s*File "(?P<file>[^"]+)", line (?P<line>\d+), in (?P<function>\S+)`)},             // Python
+	{`at `, regexp.MustCompile(`(?m)^\s*at (?:\S+/)?(?P<function>[\w$.<>]+)\((?P<file>[\w$]+\.\w+):(?P<line>\d+)\)`)},      // Java
+	{`:line `, regexp.MustCompile(`(?m)^\s*at (?P<function>[^(\n]+)\(.*\) in (?P<file>.+):line (?P<line>\d+)`)},            // .NET
+	{`.rs:`, regexp.MustCompile(`(?m)^\s*\d+: (?P<function>\S+)\r?\n\s+at (?P<file>\S+\.rs):(?P<line>\d+)`)},               // Rust
+	{`at `, regexp.MustCompile(`(?m)^\s*at (?:async )?(?:(?P<function>[^(\n]+) \()?(?P<file>[^\s()]+):(?P<line>\d+):\d+`)}, // JavaScript
+	{`.go:`, regexp.MustCompile(`(?m)^(?P<function>\S+?)(?:\([^()\n]*\))?\r?\n\s+(?P<file>\S+\.go):(?P<line>\d+)`)},        // Go
+	{`.rb:`, regexp.MustCompile("(?m)^\\s*(?:from )?(?P<file>\\S+\\.rb):(?P<line>\\d+):in [`'](?P<function>[^'\\n]+)'")},   // Ruby
+	{`.php(`, regexp.MustCompile(`(?m)^#\d+ (?P<file>\S+\.php)\((?P<line>\d+)\): (?P<function>[^(\n]+)`)},                  // PHP
 }
 
 // Frames of a runtime or a library have one of these in their file, or start their function with one of those.
@@ -79,19 +82,38 @@ var (
 
 // OwnFrame returns the frame of the program's own code that is nearest to where a trace's error was raised, as "file:line function".
 func OwnFrame(trace []byte) string {
+	lines := slices.Collect(bytes.Lines(trace))
 	for i, form := range &frameForms {
-		frames := form.FindAllSubmatch(trace, -1)
-		if i == 0 { // Python prints the innermost call last
-			slices.Reverse(frames)
+		if !bytes.Contains(trace, []byte(form.mark)) {
+			continue
 		}
-		for _, frame := range frames {
-			part := func(name string) string { return string(frame[form.SubexpIndex(name)]) }
-			file, function := part("file"), part("function")
-			if function != "panic" && !slices.ContainsFunc(libraryFiles, func(s string) bool { return strings.Contains(file, s) }) &&
-				!slices.ContainsFunc(libraryFunctions, func(s string) bool { return strings.HasPrefix(function, s) }) {
-				return strings.TrimSpace(file + ":" + part("line") + " " + function)
+		twoLines := form.mark == ".rs:" || form.mark == ".go:" // the function stands above its file
+		for n := range lines {
+			if i == 0 { // Python prints the innermost call last
+				n = len(lines) - 1 - n
+			}
+			text := lines[n]
+			if !bytes.Contains(text, []byte(form.mark)) || isLibraryFunction(bytes.TrimPrefix(unindented(text), []byte("at "))) || isLibraryFile(text) {
+				continue
+			}
+			if twoLines && n > 0 {
+				text = slices.Concat(lines[n-1], text)
+			}
+			if frame := form.FindSubmatch(text); frame != nil {
+				part := func(name string) []byte { return frame[form.SubexpIndex(name)] }
+				if function := part("function"); string(function) != "panic" && !isLibraryFunction(function) {
+					return strings.TrimSpace(string(part("file")) + ":" + string(part("line")) + " " + string(function))
+				}
 			}
 		}
 	}
 	return ""
+}
+
+func isLibraryFile(text []byte) bool {
+	return slices.ContainsFunc(libraryFiles, func(s string) bool { return bytes.Contains(text, []byte(s)) })
+}
+
+func isLibraryFunction(text []byte) bool {
+	return slices.ContainsFunc(libraryFunctions, func(s string) bool { return hasPrefix(text, s) })
 }

@@ -29,6 +29,9 @@ func hasLeadIn(line []byte) bool {
 
 // Read looks for a stack trace in text.
 func Read(text []byte) Trace {
+	if bytes.IndexByte(text, '\n') < 0 && !isGoPanic(text) && !isRustPanic(text) && !bytes.HasSuffix(text, []byte(pythonOpening+":")) {
+		return Trace{}
+	}
 	for at, n := 0, 0; at < len(text) && n < maxLinesBeforeFrames; n++ {
 		line := lineAt(text, at)
 		switch k := classify(line); {
