@@ -119,7 +119,7 @@ func (g *growing) sendFinished() {
 	lines := wholeLines(g.held[g.searched:])
 	if n := lastRecordStart(lines); n > 0 {
 		g.send(g.searched + n)
-	} else {
+	} else if len(lines) > arrivalSize { // until then, earlier lines may say whose a later one is
 		last, _ := lastLine(lines)
 		g.searched += last
 	}

@@ -61,10 +61,22 @@ func rewrite(head []byte, e export) []byte {
 	return text
 }
 
-// yieldsRecord reports whether the first thing that e makes of head is an object with a time and something to say.
+// yieldsRecord reports whether one of the first things that e makes of head is an object with a time and something to say.
 func yieldsRecord(head []byte, e export) bool {
-	roles := rolesOf(bytes.TrimLeft(rewrite(head, e), space))
-	return roles.Has(role.Time) && roles&saysSomething != 0
+	const tries = 4 // past a title, or a record that is odd
+	n := 0
+	for line := range bytes.Lines(rewrite(head, e)) {
+		if isBlank(line) {
+			continue
+		}
+		if roles := rolesOf(line); roles.Has(role.Time) && roles&saysSomething != 0 {
+			return true
+		}
+		if n++; n == tries {
+			break
+		}
+	}
+	return false
 }
 
 // readLine returns the next line without its ending, valid until the next call, and its number, which is 0 at the end.

@@ -47,6 +47,7 @@ var exportCases = []struct{ name, text, want string }{
 	{"the journal, verbose", "Sun 2026-03-01 12:00:00.000001 UTC [s=1;i=2]\n    MESSAGE=a\n            b\n", `1 {"timestamp":"Sun 2026-03-01 12:00:00.000001 UTC","MESSAGE":"a\nb"}`},
 	{"Format-List", "\nTimeCreated : 1\nMessage     : a\n\nTimeCreated : 2\n", `2 {"timestamp":"1","Message":"a"}|5 {"timestamp":"2"}`},
 	{"YAML documents", "---\ntime: 1\nmsg: |-\n  a\n  b\n---\n: [\n---\ntime: &t 2\nmsg: *t\nn: ~\n", `2 {"time":"1","msg":"a\nb"}|7 : [|9 {"time":"2","msg":"t","n":null}`},
+	{"YAML pasted with a fence", "```yaml\nid: 1\n \t\nn: 2\n---\ntime: 2\nmsg: a\n```\n", `2 {"id":"1","n":"2"}|6 {"time":"2","msg":"a"}`},
 	{"a YAML list", "apiVersion: v1\nitems:\n- time: 1\n  msg: a\n  tags:\n  - x\n- time: 2\nkind: List\n", `3 {"time":"1","msg":"a","tags":["x"]}|7 {"time":"2"}`},
 	{"newest first", "2026-03-01 12:00:03 c\n2026-03-01 12:00:02 \tat a.B.c(B.java:1)\n2026-03-01 12:00:01 a\nb\n",
 		"3 2026-03-01 12:00:01 a|4 b|2 2026-03-01 12:00:02 \tat a.B.c(B.java:1)|1 2026-03-01 12:00:03 c"},

@@ -20,8 +20,8 @@ type yamlRecords struct {
 	out     []byte
 }
 
-// yamlStart matches a text's first two keys, after any comments and marks.
-var yamlStart = regexp.MustCompile(`^(?:(?:#.*|---|%YAML.*)?\s*\n)*(?:(?:- )?['"]?[\w@.$-]+['"]?:(?: .*)?\r?\n *){2}`)
+// yamlStart matches two lines in a row that start with a key, after a few of any kind.
+var yamlStart = regexp.MustCompile(`^(?:.{0,80}\n){0,8}(?:(?:- )?['"]?[\w@.$-]+['"]?:(?: .*)?\r?\n\s*){2}`)
 
 func detectYAML(head []byte) export {
 	if yamlStart.Match(head[:min(len(head), lookahead)]) && yieldsRecord(head, &yamlRecords{}) {
@@ -32,10 +32,13 @@ func detectYAML(head []byte) export {
 
 func (d *yamlRecords) step(r *Reader) bool {
 	line, number := r.readLine()
+	if isBlank(line) {
+		line = nil
+	}
 	content := bytes.TrimLeft(line, " ")
 	indent, item := len(line)-len(content), bytes.HasPrefix(content, []byte("- "))
 	switch mark := string(bytes.TrimRight(line, " ")); {
-	case number == 0 || mark == "---" || mark == "...":
+	case number == 0 || mark == "---" || mark == "..." || bytes.HasPrefix(line, []byte("```")):
 		d.flush(r)
 		if d.list, d.wrapper, d.lastKey = 0, false, ""; number > 0 {
 			r.emit(nil, number)

@@ -274,6 +274,9 @@ func (h *Header) cutOrigin(message []byte) []byte {
 	for rest, n := message, 0; n < maxHeaderTokens && len(rest) > 0; n++ {
 		tok, after := token(rest)
 		next := TrimIndent(after)
+		if isRequestTag(tok) && len(rest) == len(message) {
+			h.Trace, message = unbracketed(tok), next
+		}
 		if len(next) == 0 || stack.IsClass(bytes.TrimSuffix(tok, []byte(":"))) {
 			break
 		}

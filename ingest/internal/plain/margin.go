@@ -12,6 +12,10 @@ import (
 // logger would repeat on each line of a trace, and the text with its indent.
 func (h *Header) Split(line, message []byte) stack.Line {
 	l := stack.Line{Text: line, Level: h.Level, Dated: h.Time != stamp.None, Detail: h.Detail}
+	if tag, _ := token(line); !h.Found() && isRequestTag(tag) {
+		l.Margin, l.Text = tag, bytes.TrimPrefix(line[len(tag):], []byte(" "))
+		return l
+	}
 	start := min(cap(line)-cap(message), len(line))
 	if len(message) == 0 {
 		start = len(line)
@@ -31,6 +35,11 @@ func (h *Header) Split(line, message []byte) stack.Line {
 		l.Text = line[len(margin):]
 	}
 	return l
+}
+
+// isRequestTag reports whether tok is the UUID in brackets that Rails puts before each line of a request.
+func isRequestTag(tok []byte) bool {
+	return len(tok) == len("[6f1c0a52-0000-0000-0000-6f1c0a526f1c]") && tok[0] == '[' && tok[len("[6f1c0a52")] == '-' && tok[len(tok)-1] == ']'
 }
 
 // namesEnd returns the length of the logger's name and the tags in brackets that message starts with.

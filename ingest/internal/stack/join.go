@@ -220,7 +220,7 @@ func (j *Joiner) Step(l *Line) (Verdict, []byte) {
 		}
 	case l.Margin == nil:
 		verdict = j.judge(text, l.Whole)
-	case j.head.Dated && !l.Dated && (j.state == inFrames || j.state == inHead && j.held > 0 && !j.grave):
+	case j.head.Dated && !l.Dated && l.Level != grade.None && (j.state == inFrames || j.state == inHead && j.held > 0 && !j.grave):
 		verdict = Hold // an error's text may quote another program's
 	case l.Level == j.head.Level, j.head.Level >= grade.Warn && l.Level != grade.Info:
 		text = text[min(indent(text), indent(j.head.Text)):]
