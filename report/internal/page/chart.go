@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report/internal/digest"
-	"github.com/logtriage/logtriage/report/internal/story"
+	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
 )
@@ -21,11 +23,11 @@ const (
 	usualColumns = 100 // still three pixels each on a phone
 	maxColumns   = 400 // for a reader who asked for a bucket width
 	sparkColumns = 24
+	briefColumns = 60  // for the first screen
 	barHeight    = 100 // the viewBox's height
 	maxTicks     = 6
-	maxOnsets    = 6  // more labels than this hide the chart
-	onsetPixels  = 17 // the height of one label
-	labelWidth   = 28
+	maxMarks     = 6    // more than this hide the chart
+	markRoom     = 0.07 // of the chart's width: marks closer than this overlap on a phone
 )
 
 // A tick is a label on the time axis.
@@ -35,8 +37,8 @@ type tick struct {
 }
 
 // ticks labels round times, leaving the edges free for the labels' own width.
-func (p *page) ticks(g digest.Grid) []tick {
-	const margin = 0.05
+func ticks(g digest.Grid) []tick {
+	const margin = 0.07
 	span := g.Width * int64(g.Len)
 	step := aggregate.BucketWidth(time.Duration(span/(4*maxTicks)+1) * time.Second)
 	for span/step >= maxTicks {
@@ -89,86 +91,145 @@ func outline[N int64 | float64](values []N) string {
 
 func (p *page) spark(s aggregate.Series) string { return outline(p.Spread(s, sparkColumns)) }
 
+// An axis is the time that a chart covers. page.js reads it to tell a column's exact values.
+type axis struct {
+	digest.Grid
+	Per   string
+	Ticks []tick
+}
+
+func newAxis(g digest.Grid) axis { return axis{g, words.Span(g.Width), ticks(g)} }
+
+// list writes counts for page.js.
+func list(counts []int64) string {
+	var b []byte
+	for _, n := range counts {
+		b = append(strconv.AppendInt(b, n, 10), ' ')
+	}
+	return strings.TrimSuffix(string(b), " ")
+}
+
 // A smallChart is one series over the window.
 type smallChart struct {
-	Columns       int
-	Path, Caption string
-	Ticks         []tick
-	Onset         float64 // 0 if none is marked
+	axis
+	Path, Caption, Counts string
 }
 
 func (p *page) smallChart(s aggregate.Series, what string) *smallChart {
 	counts := p.grid.Counts(s)
 	caption := fmt.Sprintf("%s per %s, at most %s", what, words.Span(p.grid.Width), words.Count(slices.Max(counts)))
-	return &smallChart{Columns: len(counts), Path: outline(counts), Caption: caption, Ticks: p.ticks(p.grid)}
+	return &smallChart{newAxis(p.grid), outline(counts), caption, list(counts)}
 }
 
-// causeChart draws a cause's signature or, if it has none, its service.
-func (p *page) causeChart(c severity.Cause) *smallChart {
-	var chart *smallChart
-	service := slices.IndexFunc(p.Services, func(s *severity.Service) bool { return s.Name == c.Service })
-	switch {
-	case !p.Timed():
-		return nil
-	case c.Signature != nil:
-		chart = p.smallChart(c.Signature.Series, "Its records")
-	case service >= 0:
-		chart = p.smallChart(p.Services[service].Series, "The service's records")
-	default:
-		return nil
-	}
-	if !c.Onset.IsZero() {
-		chart.Onset = at(p.grid, c.Onset)
-	}
-	return chart
+// A chart is a count over time, with a part of it in colour and the incident shaded.
+type chart struct {
+	axis
+	Title, Note   string
+	Whole, Part   string // what is counted; Part may be ""
+	Counts, Parts string
+	Top           int64 // of the scale
+	Bars          []stackedBar
+	Band          *band
+	Marks         []mark
 }
 
-// An errorChart is errors over time, with the onsets marked.
-type errorChart struct {
-	Summary, Per        string
-	Top                 int64 // of the scale
-	Bars                []stackedBar
-	Onsets              []onset
-	Ticks               []tick
-	PlotY, AxisY, Total int // pixels from the top
-	AnyChanged          bool
-}
-
-// A stackedBar has the errors of changed signatures on top of the others.
 type stackedBar struct {
-	X, Y, Height, Changed int
-	Title                 string
+	X, Y, Height, PartY, PartHeight int
+	Title                           string
 }
 
-type onset struct {
-	At          float64
-	Y           int
-	Label       string
-	Left, Cause bool // Left: the label is to the left of its line
+// A band is a stretch of the axis, in shares of it.
+type band struct{ From, Width float64 }
+
+// A mark is a lettered pin. What happened there is told below the chart, where it has room to wrap.
+type mark struct {
+	At      float64
+	Letter  string
+	Moments []moment
 }
 
-func (p *page) errorChart() *errorChart {
-	const plotPixels, axisPixels, scalePixels = 150, 20, 14
+type moment struct {
+	time        time.Time
+	Clock, What string
+}
+
+func (p *page) chart(g digest.Grid, title, whole, part string, counts, parts []int64) *chart {
+	c := &chart{axis: newAxis(g), Title: title, Whole: whole, Counts: list(counts), Top: roundUp(slices.Max(counts))}
+	if slices.Max(parts) > 0 {
+		c.Part, c.Parts = part, list(parts)
+	}
+	for x, n := range counts {
+		if n == 0 {
+			continue
+		}
+		h, partH := bar(n, c.Top), bar(parts[x], c.Top)
+		label := p.Clock(g.Start(x)) + " · " + whole + ": " + words.Count(n)
+		if c.Part != "" {
+			label += " · " + part + ": " + words.Count(parts[x])
+		}
+		c.Bars = append(c.Bars, stackedBar{x, barHeight - h, h, barHeight - partH, partH, label})
+	}
+	if in := p.Incident; in != nil {
+		from, to := max(0, at(g, in.Start)), min(1, at(g, cmp.Or(in.End, p.Period.To).Add(time.Second)))
+		c.Band = &band{from, max(0, to-from)}
+	}
+	return c
+}
+
+// impactChart draws what the headline counts, at the service where it is counted.
+func (p *page) impactChart() *chart {
+	in := p.Incident
+	if in == nil || !p.Timed() {
+		return nil
+	}
+	name := in.At
+	if in.Failed == 0 {
+		name = in.Worst.Part.Name
+	}
+	i := slices.IndexFunc(p.Services, func(s *severity.Service) bool { return s.Name == name })
+	if i < 0 || len(p.Services[i].Activity.Slots) == 0 {
+		return nil
+	}
+	title, whole, part := "Records of ", "records", "errors"
+	measure := func(s *aggregate.Slot) (n, part int64) { return s.Count, s.Errors }
+	switch worst := in.Worst; {
+	case in.Failed > 0:
+		title, whole, part = "Requests to ", "requests", "failed"
+		measure = func(s *aggregate.Slot) (n, part int64) { return s.Requests, s.Failed }
+	case worst.Kind == severity.Slow:
+		// Durations are counted by powers of two. This one is midway between the usual and the slow.
+		power := min(max(0, int(math.Log2(1+worst.Now*cmp.Or(worst.Usual, worst.Now/4))/2)), aggregate.DurationBins-2)
+		title, whole, part = "Requests to ", "requests", "took "+words.Count(1<<power)+"ms or more"
+		measure = func(s *aggregate.Slot) (n, part int64) {
+			return int64(s.Durations.From(0)), int64(s.Durations.From(power + 1))
+		}
+	}
+	activity := p.Services[i].Activity
+	g := p.Grid(max(p.grid.Width, activity.Width), briefColumns)
+	var wholes, parts aggregate.Series
+	for _, slot := range activity.Slots {
+		a, b := slot.Bucket, slot.Bucket
+		a.Count, b.Count = measure(&slot)
+		wholes.Buckets, parts.Buckets = append(wholes.Buckets, a), append(parts.Buckets, b)
+	}
+	return p.chart(g, title+phrase.Service(name), whole, part, g.Counts(wholes), g.Counts(parts))
+}
+
+// errorChart draws all errors, with what happened marked.
+func (p *page) errorChart() *chart {
 	if len(p.Errors.Buckets) == 0 {
 		return nil
 	}
-	var changed []aggregate.Series
-	for _, s := range p.changed() {
-		if digest.IsError(s) {
-			changed = append(changed, s.Series)
+	var harm []aggregate.Series
+	for _, stream := range p.harm() {
+		if stream.Signature.Level >= ingest.Error {
+			harm = append(harm, p.during(stream.Series))
 		}
 	}
-	counts, parts := p.grid.Counts(p.Errors), p.grid.Counts(aggregate.Sum(changed...))
-	c := &errorChart{
-		Summary: p.Peak(p.grid), Per: words.Span(p.grid.Width), Top: roundUp(slices.Max(counts)),
-		Onsets: p.onsets(), Ticks: p.ticks(p.grid), AnyChanged: len(changed) > 0,
+	c := p.chart(p.grid, "Errors in all services", "errors", "of the incident", p.grid.Counts(p.Errors), p.grid.Counts(aggregate.Sum(harm...)))
+	if c.Note, c.Marks = p.Peak(p.grid), p.marks(); len(p.Services) == 1 {
+		c.Title = "Errors"
 	}
-	for x, n := range counts {
-		h := bar(n, c.Top)
-		c.Bars = append(c.Bars, stackedBar{x, barHeight - h, h, bar(parts[x], c.Top), p.Clock(p.grid.Start(x)) + ": " + words.Of(n, "error")})
-	}
-	c.PlotY = len(c.Onsets)*onsetPixels + scalePixels
-	c.AxisY, c.Total = c.PlotY+plotPixels, c.PlotY+plotPixels+axisPixels
 	return c
 }
 
@@ -181,42 +242,67 @@ func roundUp(n int64) int64 {
 	return (n + unit - 1) / unit * unit
 }
 
-// changed returns the signatures that are part of the story: the causes, those
-// with an event, and the errors that the baseline has fewer of.
-func (p *page) changed() []*severity.Signature {
-	told := map[*severity.Signature]bool{}
-	for _, c := range p.Causes {
-		told[c.Signature] = true
+// harm returns the streams of the incident's errors and warnings, in the services that it reached.
+func (p *page) harm() []*aggregate.Stream {
+	if p.Incident == nil {
+		return nil
 	}
-	for _, e := range p.Events {
-		told[e.Signature] = true
+	services := p.Incident.Services
+	if len(p.Causes) > 0 {
+		services = slices.Concat(services, chainServices(&p.Causes[0]))
 	}
-	return slices.DeleteFunc(slices.Clone(p.Signatures), func(s *severity.Signature) bool {
-		more := s.Baseline != nil && (s.Baseline.Change == "new" || s.Baseline.Change == "more")
-		return !told[s] && (!more || !digest.IsError(s))
-	})
+	var streams []*aggregate.Stream
+	for _, s := range p.Incident.Signatures {
+		for _, stream := range s.Streams {
+			if isProblem(s) && slices.Contains(services, stream.Service) {
+				streams = append(streams, stream)
+			}
+		}
+	}
+	return streams
 }
 
-// onsets labels the most important events, one to a row.
-func (p *page) onsets() []onset {
-	var onsets []onset
-	for _, e := range p.ListedEvents(digest.Selection{digest.Events: min(len(p.Events), maxOnsets)}) {
-		subject := e.Service
-		if e.Signature != nil {
-			subject = cmp.Or(e.Signature.Class, e.Service, p.ShortID(e.Signature))
+func isProblem(s *severity.Signature) bool { return s.Level >= ingest.Warn }
+
+// during returns the buckets of s that reach into the incident, from its cause on.
+func (p *page) during(s aggregate.Series) aggregate.Series {
+	from, to := p.Incident.Start.Unix(), cmp.Or(p.Incident.End, p.Period.To).Unix()
+	if len(p.Causes) > 0 && !p.Causes[0].Onset.IsZero() {
+		from = min(from, p.Causes[0].Onset.Unix())
+	}
+	s.Buckets = slices.DeleteFunc(slices.Clone(s.Buckets), func(b aggregate.Bucket) bool { return b.Last < from || b.First > to })
+	return s
+}
+
+// marks pins the cause, the incident's end, and the changes nearest to its start.
+func (p *page) marks() []mark {
+	var moments []moment
+	add := func(t time.Time, what string) {
+		if !t.IsZero() && len(moments) < maxMarks && !slices.ContainsFunc(moments, func(m moment) bool { return m.What == what }) {
+			moments = append(moments, moment{t, p.Clock(t), what})
 		}
-		x := at(p.grid, e.Time)
-		onsets = append(onsets, onset{
-			At: x, Left: x > 0.5, Label: p.Clock(e.Time) + " " + words.Clip(subject, labelWidth) + " " + story.Verb(e),
-			Cause: len(p.Causes) > 0 && e.Signature == p.Causes[0].Signature && e.Time.Equal(p.Causes[0].Onset),
-		})
 	}
-	// A label then passes above the lines of its neighbours, and not through them.
-	if left := slices.IndexFunc(onsets, func(o onset) bool { return o.Left }); left >= 0 {
-		slices.Reverse(onsets[left:])
+	start := p.Period.To
+	if len(p.Causes) > 0 {
+		add(p.Causes[0].Onset, phrase.Summary(&p.Causes[0]))
 	}
-	for i := range onsets {
-		onsets[i].Y = i*onsetPixels + 2
+	if in := p.Incident; in != nil {
+		start = in.Start
+		add(in.End, "the incident ended")
 	}
-	return onsets
+	actions := p.actions()
+	slices.SortStableFunc(actions, func(a, b action) int { return cmp.Compare(a.Time.Sub(start).Abs(), b.Time.Sub(start).Abs()) })
+	for _, a := range actions {
+		add(a.Time, a.What)
+	}
+	slices.SortStableFunc(moments, func(a, b moment) int { return a.time.Compare(b.time) })
+	var marks []mark
+	for _, m := range moments {
+		if x := at(p.grid, m.time); len(marks) == 0 || x-marks[len(marks)-1].At > markRoom {
+			marks = append(marks, mark{At: x, Letter: string(rune('A' + len(marks)))})
+		}
+		last := &marks[len(marks)-1]
+		last.Moments = append(last.Moments, m)
+	}
+	return marks
 }

@@ -23,11 +23,10 @@ const (
 
 // A heatMap is services by time.
 type heatMap struct {
+	axis
 	CloseUp bool
-	Per     string
-	Columns int
+	Harm    bool // some cell is of the incident
 	Rows    []heatRow
-	Ticks   []tick
 	Hidden  int // services without a row
 }
 
@@ -36,12 +35,14 @@ type heatRow struct {
 	Cause  bool
 	Cells  []heatCell
 	Onsets []float64
+
+	Records, Errors string // for page.js
 }
 
 // A heatCell is a bucket in which a service wrote records.
 type heatCell struct {
 	X       int
-	Changed bool // the shade is of changed signatures, not of steady errors
+	Changed bool // the shade is of the incident, not of other errors
 	Shade   int  // 0 to shades, against the row's own peak
 	Title   string
 }
@@ -55,7 +56,7 @@ type lane struct {
 
 // heatMaps returns the map of the window and, if that blurs the first changes together, a close-up of them.
 func (p *page) heatMaps() []heatMap {
-	if p.NamedServices() == 0 {
+	if len(p.Services) < 2 {
 		return nil
 	}
 	lanes := p.lanes()
@@ -72,28 +73,29 @@ func (p *page) heatMaps() []heatMap {
 // lanes returns the most notable services, in the order in which they first changed.
 func (p *page) lanes() []lane {
 	changed, onsets := map[string][]aggregate.Series{}, map[string][]time.Time{}
-	for _, s := range p.changed() {
-		for _, stream := range s.Streams {
-			changed[stream.Service] = append(changed[stream.Service], stream.Series)
-		}
+	for _, stream := range p.harm() {
+		changed[stream.Service] = append(changed[stream.Service], p.during(stream.Series))
 	}
-	for _, e := range p.Events {
-		if e.Change == "appeared" || e.Change == "rose" || e.Change == "silent" {
-			onsets[e.Service] = append(onsets[e.Service], e.Time)
+	for _, c := range first(p.Causes, 1).Items {
+		for _, s := range c.Chain {
+			if !s.Standing {
+				onsets[s.Service] = append(onsets[s.Service], time.Unix(s.From, 0))
+			}
 		}
 	}
 	var lanes []lane
-	for _, s := range p.Services[:min(len(p.Services), maxHeatRows)] {
+	for _, s := range p.Services {
+		slices.SortFunc(onsets[s.Name], time.Time.Compare)
 		lanes = append(lanes, lane{s, aggregate.Sum(changed[s.Name]...), onsets[s.Name]})
 	}
-	first := func(l lane) int64 {
+	began := func(l lane) int64 {
 		if len(l.onsets) == 0 {
 			return math.MaxInt64
 		}
 		return l.onsets[0].Unix()
 	}
-	slices.SortStableFunc(lanes, func(a, b lane) int { return cmp.Compare(first(a), first(b)) })
-	return lanes
+	slices.SortStableFunc(lanes, func(a, b lane) int { return cmp.Compare(began(a), began(b)) })
+	return first(lanes, maxHeatRows).Items
 }
 
 // closeUp returns a finer grid around the first cause's onset, if another service changed soon after.
@@ -117,11 +119,13 @@ func (p *page) closeUp(lanes []lane) (digest.Grid, bool) {
 }
 
 func (p *page) heatMap(g digest.Grid, lanes []lane) heatMap {
-	m := heatMap{Per: words.Span(g.Width), Columns: g.Len, Ticks: p.ticks(g)}
+	m := heatMap{axis: newAxis(g)}
 	for _, l := range lanes {
 		row := heatRow{Name: story.Service(l.Name), Cause: len(p.Causes) > 0 && p.Causes[0].Service == l.Name, Cells: p.cells(g, l)}
+		row.Records, row.Errors = list(g.Counts(l.Series)), list(g.Counts(l.ErrorSeries))
+		m.Harm = m.Harm || len(l.changed.Buckets) > 0
 		for _, t := range l.onsets {
-			if x := at(g, t); x >= 0 && x < 1 && len(row.Onsets) < maxOnsets {
+			if x := at(g, t); x >= 0 && x < 1 {
 				row.Onsets = append(row.Onsets, x)
 			}
 		}

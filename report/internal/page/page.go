@@ -27,6 +27,8 @@ import (
 var (
 	//go:embed assets/page.html
 	pageSource string
+	//go:embed assets/incident.html
+	incidentSource string
 	//go:embed assets/parts.html
 	partsSource string
 	//go:embed assets/page.css
@@ -39,16 +41,17 @@ const (
 	// Under 2 MB however a ticket system counts them.
 	defaultBudget = 1_950_000
 	// No signature's row is shorter, nor are its details, which bounds how many are worth rendering.
-	leastRowBytes, leastDetailBytes = 150, 1000
+	leastRowBytes, leastDetailBytes = 190, 1500
 )
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"count": words.Count[int64], "number": words.Count[int], "span": words.Span, "percent": percent,
-		"place": story.Place, "window": story.Window, "service": story.Service, "share": story.Share,
-		"change": story.Change, "verb": story.Verb, "unfinished": story.Unfinished, "key": story.Key,
-		"durations": durations, "printable": redact.Printable, "detail": phrase.Detail, "why": func(c severity.Cause) []string { return phrase.Why(&c) }, "history": phrase.History, "gist": gist,
-	}).Parse(compact(pageSource + partsSource)))
+		"window": story.Window, "service": story.Service, "share": story.Share,
+		"change": story.Change, "unfinished": story.Unfinished, "key": story.Key,
+		"durations": durations, "printable": redact.Printable, "history": phrase.History,
+		"rounded": words.Percent,
+	}).Parse(compact(pageSource + incidentSource + partsSource)))
 })
 
 // compact drops the templates' indentation and line breaks, which would be paid for in every row.
@@ -86,7 +89,7 @@ func Write(out *bufio.Writer, d *digest.Digest) error {
 	p := newPage(d)
 	sel, err := p.choose()
 	if err = cmp.Or(p.err, err); err == nil {
-		p.write(out, sel)
+		p.write(out, p.view(sel))
 	}
 	return cmp.Or(err, p.err)
 }
@@ -94,16 +97,15 @@ func Write(out *bufio.Writer, d *digest.Digest) error {
 // A page holds what does not depend on the selection, so that fitting renders it once.
 type page struct {
 	story.Story
-	grid    digest.Grid
-	charts  template.HTML
-	rows    map[rowKey]template.HTML
-	classes []template.HTML
-	err     error // the first from a template
-}
-
-type rowKey struct {
-	signature *severity.Signature
-	detailed  bool
+	grid         digest.Grid
+	first        opening
+	inputs       string
+	side, charts template.HTML
+	filters      []filter
+	filterValues map[string]int // by service
+	rows         map[rowKey]template.HTML
+	classes      []template.HTML
+	err          error // the first from a template
 }
 
 func newPage(d *digest.Digest) *page {
@@ -112,6 +114,9 @@ func newPage(d *digest.Digest) *page {
 	if d.Bucket > 0 {
 		p.grid = d.Grid(max(d.Resolution(), d.AskedWidth()), maxColumns)
 	}
+	p.countFilters()
+	p.first, p.inputs = p.opening(), p.inputList()
+	p.side = p.render("side", p.first)
 	if d.Timed() {
 		p.charts = p.render("charts", map[string]any{"Errors": p.errorChart(), "Maps": p.heatMaps()})
 	}
@@ -119,18 +124,17 @@ func newPage(d *digest.Digest) *page {
 }
 
 func (p *page) choose() (digest.Selection, error) {
-	size := digest.Sizer(p.write)
 	switch {
 	case p.Budget > 0:
-		return p.Fit(plan(p.Budget), size)
+		return p.Fit(plan(p.Budget), p.size)
 	case p.All:
 		return p.Everything(), nil
 	}
 	steps := plan(defaultBudget)
-	if whole := p.Take(digest.Selection{}, steps); len(p.Signatures) <= defaultBudget/leastDetailBytes && size(whole) <= defaultBudget {
+	if whole := p.Take(digest.Selection{}, steps); len(p.Signatures) <= defaultBudget/leastDetailBytes && p.size(whole) <= defaultBudget {
 		return whole, nil
 	}
-	return p.Grow(digest.Selection{}, steps, defaultBudget, size), nil
+	return p.Grow(digest.Selection{}, steps, defaultBudget, p.size), nil
 }
 
 // render returns a template's output, which html/template has made safe.
@@ -140,8 +144,20 @@ func (p *page) render(name string, data any) template.HTML {
 	return template.HTML(b.String())
 }
 
-func (p *page) write(out *bufio.Writer, sel digest.Selection) {
-	p.err = cmp.Or(p.err, templates().ExecuteTemplate(out, "page", p.view(sel)))
+// size measures a selection. The rows are most of it, and are added up rather than written again.
+func (p *page) size(sel digest.Selection) (n int) {
+	v := p.view(sel)
+	for _, rows := range [][]template.HTML{v.Rows, v.ClassRows} {
+		for _, row := range rows {
+			n += len(row)
+		}
+	}
+	v.Rows, v.ClassRows = nil, nil
+	return n + digest.Sizer(func(out *bufio.Writer, _ digest.Selection) { p.write(out, v) })(sel)
+}
+
+func (p *page) write(out *bufio.Writer, v view) {
+	p.err = cmp.Or(p.err, templates().ExecuteTemplate(out, "page", v))
 	fmt.Fprintln(out)
 }
 
@@ -155,9 +171,6 @@ func policy() template.HTMLAttr {
 }
 
 func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
-
-// gist says what happened to a service, which the first of a cause's reasons does.
-func gist(why []string) string { return words.Clip(why[0], nameWidth) }
 
 func durations(p *severity.Percentiles) string {
 	if p == nil {
