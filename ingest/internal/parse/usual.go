@@ -11,6 +11,8 @@ import (
 // resolveUsual is a shortcut for a record's only layer. It reads each common
 // role whose likeliest candidate has a value that needs no decoding, and
 // returns the roles that are left for the full rules.
+//
+//nolint:gocognit // one flat step a role; a call for each would cost every record
 func (p *Parser) resolveUsual(doc *layout.Doc, plan *role.Plan) role.Set {
 	const unread = 1<<role.Path | 1<<role.Peer | 1<<role.PeerPort | 1<<role.Partial | 1<<role.LastPart | 1<<role.Source | 1<<role.List
 	left := plan.Roles &^ unread

@@ -193,15 +193,8 @@ func (s *scanner) peer(buf []byte) (found []byte, done bool) {
 		}
 		return remote, true
 	}
-	if name, address, resolved := bytes.Cut(word, []byte("/")); resolved && (len(name) == 0 || isName(name)) { // Java's name/address:port
-		if host, port := splitPort(address); port != nil && isIP(host) && !s.disowned() {
-			if len(name) == 0 {
-				return address, true
-			}
-			return Join(buf, name, port), true
-		} else if len(address) == 0 && len(name) > 0 && bytes.HasPrefix(s.rest, []byte("unresolved>")) {
-			return name, true
-		}
+	if found = s.javaAddress(buf); found != nil {
+		return found, true
 	}
 	word = bytes.TrimPrefix(bytes.TrimPrefix(word, []byte("ipv4:")), []byte("ipv6:")) // as gRPC writes an address
 	host, port := splitPort(word)
@@ -221,6 +214,24 @@ func (s *scanner) peer(buf []byte) (found []byte, done bool) {
 		return nil, false
 	}
 	return found, true
+}
+
+// javaAddress reads the word in hand as Java's name/address:port, and prefers the name.
+func (s *scanner) javaAddress(buf []byte) []byte {
+	name, address, found := bytes.Cut(s.word, []byte("/"))
+	if !found || len(name) > 0 && !isName(name) {
+		return nil
+	}
+	if host, port := splitPort(address); port != nil && isIP(host) && !s.disowned() {
+		if len(name) == 0 {
+			return address
+		}
+		return Join(buf, name, port)
+	}
+	if len(address) == 0 && len(name) > 0 && bytes.HasPrefix(s.rest, []byte("unresolved>")) {
+		return name
+	}
+	return nil
 }
 
 // disowned reports whether the word in hand is the client's address or the program's own.

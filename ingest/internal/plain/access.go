@@ -99,10 +99,8 @@ func trailingDuration(text []byte) (ms float64, atStart bool) {
 			if ms, n := role.WithUnit(f); n == len(f) {
 				return ms, integers == 1 // Traefik, after its count of requests
 			}
-			if f[digits] == '/' && integers == 0 { // Apache's %T/%D
-				if ms := role.Milliseconds(f[digits+1:], role.Micros); ms >= 0 {
-					return ms, true
-				}
+			if ms := role.Milliseconds(f[digits+1:], role.Micros); ms >= 0 && f[digits] == '/' && integers == 0 { // Apache's %T/%D
+				return ms, true
 			}
 			run = 0
 		}
