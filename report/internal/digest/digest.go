@@ -45,7 +45,15 @@ type Digest struct {
 	// Needed are signatures that a format must list beside the classes' first ones.
 	Needed []*severity.Signature
 
-	counted int64 // the sum of the signatures' counts
+	// Lines are the incident's other distinct lines, beside its first cause's chain.
+	Lines []Line
+	// Notable are the signatures that are neither the incident's nor routine.
+	Notable []*severity.Signature
+
+	told    map[*severity.Signature]bool // see OfIncident
+	news    []int                        // those of events that the incident's story does not tell
+	changes []*severity.Change           // most important first
+	counted int64                        // the sum of the signatures' counts
 	rank    map[*severity.Signature]int
 	events  []int    // indexes into Events, most important first
 	widths  []int64  // that the timeline can have, from the usual to the one asked for
@@ -88,6 +96,7 @@ func New(f *severity.Findings, r Request) *Digest {
 	}
 	slices.Sort(d.ids)
 	d.rankEvents()
+	d.arrange()
 	d.planTimeline()
 	return d
 }

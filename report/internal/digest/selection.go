@@ -31,7 +31,15 @@ const (
 	Gone     // signatures that only the baseline has
 	Problems // inputs not read in full
 	Notes
-	Zoom // steps from the timeline's usual bucket width to the one asked for
+	Incident  // one, if there is any
+	Steps     // of the first cause's chain, beside the one that shows the cause itself
+	Chains    // later causes that have their whole chain and all their reasons
+	Lines     // see Digest.Lines
+	Notable   // see Digest.Notable
+	News      // events that the incident's story does not tell
+	Changes   // what was done to the system
+	Instances // services that have their instances
+	Zoom      // steps from the timeline's usual bucket width to the one asked for
 	parts
 )
 
@@ -52,8 +60,16 @@ var (
 	// Heads takes the first few entries of each.
 	Heads = []Step{{Problems, 3}, {Notes, 8}, {Values, 10}, {Causes, Every}, {Zoom, Every}, {Events, 8}, {Changed, 5}, {Gone, 3}}
 	// Tails takes the rest of them.
-	Tails = []Step{{Problems, Every}, {Notes, Every}, {Events, Every}, {Values, Every}, {Changed, Every}, {Gone, Every}}
+	Tails = []Step{{Problems, Every}, {Notes, Every}, {Changes, Every}, {Events, Every}, {Values, Every}, {Changed, Every}, {Gone, Every}}
 )
+
+// Told is Heads for a format that tells the incident by its chain, and so needs none of the events that repeat it.
+func (d *Digest) Told() []Step {
+	return []Step{
+		{Problems, 3}, {Notes, 8}, {Changes, min(d.Deliberate(), 3)}, {Lines, 6}, {Values, 10}, {Causes, Every}, {Zoom, Every},
+		{Changes, min(d.Deliberate(), 8)}, {News, 6}, {Changed, 5}, {Gone, 3},
+	}
+}
 
 // ErrBudget means that not even a summary with every list empty fits.
 var ErrBudget = errors.New("the budget is too small")
@@ -67,7 +83,13 @@ func (d *Digest) Total(p Part) int {
 	if by := d.Period.By; by != nil {
 		values = len(by.Values)
 	}
+	incidents, steps := 0, 0
+	if d.Incident != nil {
+		incidents, steps = 1, len(d.Causes[0].Chain)-1
+	}
 	return Selection{
+		Incident: incidents, Steps: steps, Chains: max(0, len(d.Causes)-1), Lines: len(d.Lines), Notable: len(d.Notable),
+		News: len(d.news), Changes: len(d.Changes), Instances: len(d.Services),
 		Causes: len(d.Causes), Classes: len(d.Classes), Firsts: len(d.Classes), Needed: len(d.Needed),
 		Signatures: len(d.Signatures), Details: len(d.Signatures), Services: len(d.Services),
 		Events: len(d.Events), Values: values, Changed: len(d.Changed), Gone: len(d.Gone),
@@ -179,7 +201,7 @@ func (d *Digest) Listed(sel Selection) (listed []*severity.Signature, omittedRec
 	for _, c := range d.Classes[:sel[Firsts]] {
 		add(c.First)
 	}
-	for _, s := range d.Needed[:sel[Needed]] {
+	for _, s := range slices.Concat(d.Needed[:sel[Needed]], d.Notable[:sel[Notable]]) {
 		add(s)
 	}
 	slices.SortFunc(further, func(a, b *severity.Signature) int { return cmp.Compare(d.rank[a], d.rank[b]) })
@@ -194,7 +216,7 @@ func (d *Digest) Listed(sel Selection) (listed []*severity.Signature, omittedRec
 // ListedEvents returns the events in sel, in time order.
 func (d *Digest) ListedEvents(sel Selection) []severity.Event {
 	events := make([]severity.Event, 0, sel[Events])
-	for _, i := range slices.Sorted(slices.Values(d.events[:sel[Events]])) {
+	for _, i := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.events[:sel[Events]], d.news[:sel[News]])))) {
 		events = append(events, d.Events[i])
 	}
 	return events

@@ -5,9 +5,9 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/quote"
@@ -60,6 +60,7 @@ func (w writer) report() {
 	}
 	w.whatHappened()
 	w.causes()
+	w.otherCauses()
 	w.whoWasHit()
 	w.timeline()
 	w.classes()
@@ -84,69 +85,6 @@ func (w writer) list(items []string) {
 	}
 }
 
-// whatHappened names no class, so that the first one named is the cause.
-func (w writer) whatHappened() {
-	w.block("## What happened")
-	text := "The log holds " + strings.Join(w.Totals(), ", ")
-	if window := story.Window(w.Period); window != "" {
-		text += ", from " + window
-	}
-	text += ". " + w.Peak(w.Timeline(digest.Selection{}))
-	if w.sel[digest.Causes] > 0 {
-		if c := w.Causes[0]; c.Service != "" && c.Confidence != severity.LowConfidence {
-			text = strings.TrimSpace(text) + " The trouble seems to have started in " + quote.Code(c.Service) + "."
-		}
-	}
-	w.block(strings.TrimSpace(text))
-	if flags := w.InForce(); flags != "" {
-		w.block("Read with " + quote.Code(flags) + ".")
-	}
-}
-
-func (w writer) causes() {
-	w.block("## Likely cause")
-	if len(w.Causes) == 0 {
-		w.block(w.NoCause())
-	}
-	w.list(allProse(w.WhyNoCause(w.sel)))
-	var others []string
-	for i, c := range w.Causes[:w.sel[digest.Causes]] {
-		headline := w.name(c.Signature, c.Service) + ", with " + string(c.Confidence) + " confidence"
-		if i > 0 {
-			others = append(others, strings.TrimSpace(headline+": "+quote.Prose(strings.Join(phrase.Why(&c), "; "))+". "+evidence(c)))
-			continue
-		}
-		w.block(strings.TrimSpace("The likeliest is " + headline + ". " + w.Course(c)))
-		var items []string
-		if s := c.Signature; s != nil && (s.Class != "" || words.Width(s.Template) > nameWidth) {
-			items = append(items, "Message: "+quote.Code(s.Template))
-		}
-		items = append(items, allProse(phrase.Why(&c))...)
-		if cited := evidence(c); cited != "" {
-			items = append(items, cited)
-		}
-		w.list(items)
-	}
-	if len(others) > 0 {
-		w.block("Other possible causes:")
-		w.list(others)
-	}
-}
-
-func evidence(c severity.Cause) string {
-	var cited []string
-	if place := story.Place(c.Evidence); place != "" {
-		cited = append(cited, quote.Code(place))
-	}
-	if c.Trace != "" {
-		cited = append(cited, "trace "+quote.Code(redact.Printable(c.Trace)))
-	}
-	if len(cited) == 0 {
-		return ""
-	}
-	return "Evidence: " + strings.Join(cited, ", ")
-}
-
 // name tells a signature in a service, or the service alone.
 func (w writer) name(s *severity.Signature, service string) string {
 	switch {
@@ -155,7 +93,7 @@ func (w writer) name(s *severity.Signature, service string) string {
 	case s == nil:
 		return "service " + quote.Code(service)
 	}
-	name := quote.Code(cmp.Or(s.Class, words.Clip(s.Template, nameWidth))) + " (" + quote.Code(w.ShortID(s)) + ")"
+	name := quote.Code(cmp.Or(s.Class, words.Shorten(s.Template, nameWidth))) + " (" + quote.Code(w.ShortID(s)) + ")"
 	if service != "" {
 		name += " in " + quote.Code(service)
 	}
@@ -164,18 +102,20 @@ func (w writer) name(s *severity.Signature, service string) string {
 
 func (w writer) timeline() {
 	var items []string
-	for _, e := range w.ListedEvents(w.sel) {
+	for _, m := range w.Moments(w.sel) {
+		if m.Action != nil {
+			items = append(items, w.action(m.Action))
+			continue
+		}
+		e := m.Event
 		item := "**" + w.Clock(e.Time) + "** " + w.name(e.Signature, e.Service) + " " + story.Verb(e)
 		items = append(items, strings.TrimSuffix(item+": "+quote.Prose(phrase.Detail(e)), ": "))
 	}
 	histogram := w.Bucket > 0 && len(w.Errors.Buckets) > 0
-	if w.Period.Records == 0 || len(items) == 0 && len(w.Events) > 0 && !histogram {
+	if w.Period.Records == 0 || len(items) == 0 && !histogram {
 		return
 	}
 	w.block("## Timeline")
-	if len(w.Events) == 0 {
-		w.block("No change stands out.")
-	}
 	w.list(items)
 	if histogram {
 		w.histogram()
@@ -183,7 +123,7 @@ func (w writer) timeline() {
 }
 
 func (w writer) footer() {
-	if items := append(allProse(w.Caveats(w.sel)), w.Account(w.sel, w.Omitted(w.sel, digest.Classes))...); len(items) > 0 {
+	if items := append(allProse(w.Caveats(w.sel)), w.AccountFor(slices.Concat(w.Rows(w.sel)), w.sel, w.Omitted(w.sel, digest.Classes))...); len(items) > 0 {
 		w.block("## About these figures")
 		w.list(items)
 	}

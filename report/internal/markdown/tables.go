@@ -31,14 +31,14 @@ func cell(s string) string {
 
 func (w writer) template(t string) string {
 	if !w.All {
-		t = words.Clip(t, templateWidth)
+		t = words.Shorten(t, templateWidth)
 	}
 	return cell(t)
 }
 
 func (w writer) whoWasHit() {
 	var focused []string
-	for _, c := range w.Causes[:w.sel[digest.Causes]] {
+	for _, c := range w.Causes[:min(w.sel[digest.Causes], 1)] {
 		if f := c.Focus; f != nil {
 			focused = append(focused, w.name(c.Signature, c.Service)+" is concentrated on "+quote.Code(f.Field+"="+f.Value)+": "+story.Share(f))
 		}
@@ -115,13 +115,15 @@ func (w writer) classes() {
 }
 
 func (w writer) signatures() {
-	listed, _ := w.Listed(w.sel)
+	listed, folded := w.Rows(w.sel)
 	if len(listed) == 0 {
 		return
 	}
 	templates := make([]string, len(listed))
 	for i, s := range listed {
-		templates[i] = s.Template
+		if templates[i] = s.Template; !w.All {
+			templates[i] = words.Trim(s.Template, templateWidth)
+		}
 	}
 	if !w.All {
 		templates = words.Contrast(templates, templateWidth)
@@ -135,6 +137,9 @@ func (w writer) signatures() {
 		}
 		w.row(s.Severity.String(), cell(w.ShortID(s)), s.Level.String(), words.Count(s.Count), w.Rate(s.PerMinute), trend,
 			strings.TrimSpace(cell(s.Class)+" "+w.template(templates[i])))
+	}
+	if len(folded) > 0 {
+		w.block(story.Folded(folded))
 	}
 }
 

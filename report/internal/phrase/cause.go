@@ -3,12 +3,14 @@
 package phrase
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
@@ -58,7 +60,7 @@ func subject(service, instance, version string) string {
 var symptoms = map[severity.Symptom]string{
 	"refused": "turned work away", "exhausted": "ran out of a resource", "locked": "held up work on a lock", "saturated": "ran out of capacity",
 	"slow": "had slow operations", "denied": "had its credentials refused", "schema": "rejected statements", "unreachable": "could not reach a peer",
-	"timeout": "timed out waiting for a peer", "relayed": "got failures from a peer", "5xx": "failed requests", "4xx": "rejected requests",
+	"timeout": "timed out waiting for a peer", "relayed": "got failures from a peer", "5xx": "failed requests", "bug": "hit a bug", "4xx": "rejected requests",
 }
 
 var acts = map[severity.Act]string{
@@ -118,10 +120,13 @@ func Summary(c *severity.Cause) string {
 	}
 	var on []string
 	for _, f := range shown.Focus {
-		on = append(on, text(f.Key)+"="+text(f.Value))
+		// A pod that is named needs no node.
+		if f.Value != c.Instance && f.Value != c.Version && (c.Instance == "" || shown.Example == nil || f.Value != shown.Example.Node) {
+			on = append(on, text(f.Key)+"="+text(f.Value))
+		}
 	}
 	if len(on) > 0 {
-		s += map[bool]string{true: " from ", false: " for "}[lead.Kind == severity.Surge] + strings.Join(on, ", ")
+		s += map[bool]string{true: " from ", false: " for "}[shown.Kind == severity.Surge] + strings.Join(on, ", ")
 	}
 	if len(shown.Routes) == 1 {
 		s += " on " + text(shown.Routes[0])
@@ -136,21 +141,57 @@ func Why(c *severity.Cause) []string {
 		why = append(why, "only on "+text(c.Lead.Instance)+", and not on its siblings")
 	}
 	for _, f := range c.Lead.Focus[:min(len(c.Lead.Focus), 1)] {
-		share := words.Percent(f.Share)
-		if f.Share == 1 && !f.Estimated {
-			share = "all"
-		} else if f.Estimated {
-			share = "about " + share
+		if f.Value != c.Lead.Instance {
+			why = append(why, fmt.Sprintf("%s on %s=%s (%s of other records)", share(f.Share, f.Estimated), text(f.Key), text(f.Value), words.Percent(f.OtherShare)))
 		}
-		why = append(why, fmt.Sprintf("%s on %s=%s (%s of other records)", share, text(f.Key), text(f.Value), words.Percent(f.OtherShare)))
 	}
+	seen := map[string]bool{}
 	for _, r := range c.Why {
-		why = append(why, reason(c, r))
+		if what := effect(r.Effect); !seen[what] && (r.Effect.Part != c.Lead.Part || what != effect(c.Lead)) {
+			why, seen[what] = append(why, what+" "+link(c, r)), true
+		}
 	}
 	return why
 }
 
-func reason(c *severity.Cause, r severity.Reason) string {
+func share(s float64, estimated bool) string {
+	switch {
+	case s == 1 && estimated:
+		return "all that were sampled"
+	case s == 1:
+		return "all"
+	case estimated:
+		return "about " + words.Percent(s)
+	}
+	return words.Percent(s)
+}
+
+// noun names one of the things that a change counts.
+func noun(c *severity.Change) string {
+	switch {
+	case c.Kind == severity.Surge, c.Kind == severity.Slow:
+		return "request"
+	case c.Kind == severity.Crash && c.Act == "" && c.Level < ingest.Warn:
+		return "restart"
+	case c.Level >= ingest.Error:
+		return "error"
+	case c.Level == ingest.Warn:
+		return "warning"
+	}
+	return "record"
+}
+
+// effect names what a change shows of its part.
+func effect(c *severity.Change) string {
+	what := map[string]string{"slow": "slow requests", "silence": "the silence", "surge": "extra requests", "climb": "high readings"}[string(c.Kind)]
+	if what = cmp.Or(what, noun(c)+"s"); c.Part.Name == "" {
+		return what
+	}
+	return what + " in " + Service(c.Part.Name)
+}
+
+// link says what ties an effect to its cause.
+func link(c *severity.Cause, r severity.Reason) string {
 	var parts []string
 	switch {
 	case r.Address != "":
@@ -158,18 +199,20 @@ func reason(c *severity.Cause, r severity.Reason) string {
 	case r.Named:
 		parts = append(parts, "point to "+Service(c.Service))
 	}
-	if r.Lag >= 0 {
+	switch {
+	case r.Lag >= leastLag:
 		parts = append(parts, "began "+lag(r.Lag)+" later")
+	case r.Lag >= 0:
+		parts = append(parts, "began with it")
 	}
 	if r.Traces > 0 {
-		parts = append(parts, fmt.Sprintf("follow it in %s of %s", words.Count(r.First), words.Of(r.Traces, "trace")))
+		parts = append(parts, fmt.Sprintf("followed it in %s of %s", words.Count(r.First), words.Of(r.Traces, "trace")))
 	}
-	noun := map[string]string{"slow": "slow requests", "silence": "missing records", "surge": "extra requests", "crash": "crashes", "climb": "high readings"}[string(r.Effect.Kind)]
-	if noun == "" {
-		noun = "errors"
-	}
-	return Service(r.Effect.Part.Name) + "'s " + noun + " " + strings.Join(parts, ", and ")
+	return strings.Join(parts, ", and ")
 }
+
+// leastLag is the shortest time, in seconds, that is not written as 0.0s.
+const leastLag = 0.05
 
 func lag(seconds float64) string {
 	if seconds < 10 {
@@ -184,7 +227,7 @@ func Measure(c *severity.Change) []string {
 	if c.Standing || c.Unordered {
 		from = ""
 	}
-	size := count(c.Count)
+	size := words.Of(int64(math.Round(c.Count)), noun(c))
 	if c.Seconds() > 1 {
 		size += " in " + words.Span(c.Seconds())
 	}
@@ -198,16 +241,16 @@ func Measure(c *severity.Change) []string {
 	case c.Kind == severity.Slow && c.Usual == 0:
 		return []string{"its median request takes about " + words.Millis(c.Now)}
 	case c.Kind == severity.Slow:
-		return []string{fmt.Sprintf("%s of %s took about %s%s, against %s", count(c.Count), count(c.Total), words.Millis(c.Now), from, words.Millis(c.Usual))}
+		return []string{fmt.Sprintf("%s of %s requests took about %s%s, against %s", count(c.Count), count(c.Total), words.Millis(c.Now), from, words.Millis(c.Usual))}
 	case c.Kind == severity.Climb:
 		return []string{fmt.Sprintf("%s climbed from %s to %s%s", text(c.Gauge), count(c.Usual), count(c.Now), from)}
 	case c.Kind == severity.Path:
 		return []string{fmt.Sprintf("%s of %s traces go from %s without reaching %s%s (baseline: %s)",
 			count(c.Count), count(c.Total), stream(c.Streams[0]), stream(c.Streams[1]), from, words.Percent(c.Usual))}
 	case c.Kind == severity.Unreachable && c.Part.Log == nil:
-		return []string{"it has no log here, and is known from " + Service(c.Members[0].Part.Name) + "'s errors"}
+		return []string{"it has no log here, and is known from " + effect(c.Members[0])}
 	case c.Kind == severity.Unreachable:
-		return []string{"its own log shows no cause, but " + Service(c.Members[0].Part.Name) + "'s errors point to it"}
+		return []string{"its own log shows no cause, but " + effect(c.Members[0]) + " point to it"}
 	case c.Novel && c.Baseline:
 		return []string{size + from + "; none in the baseline"}
 	case c.Standing && c.Expected == 0:
@@ -228,10 +271,24 @@ func stream(s *aggregate.Stream) string {
 	return name
 }
 
+// IsMeasured reports whether a step is told by its numbers, since no one line shows it.
+func IsMeasured(s severity.Step) bool {
+	return s.Message == "" || s.Kind == severity.Slow || s.Kind == severity.Surge || s.Kind == severity.Path
+}
+
+// Action says what was done to the system, and to which part.
+func Action(c *severity.Change) string {
+	return subject(c.Part.Name, c.Instance, c.Version) + " " + did(c)
+}
+
 // Line returns a step's real line with its telling fields or, if no line shows the change, its numbers.
 func Line(s severity.Step) string {
-	if s.Message == "" || s.Kind == severity.Slow || s.Kind == severity.Surge {
-		return Measure(s.Change)[0]
+	if IsMeasured(s) {
+		line := Measure(s.Change)[0]
+		for _, f := range s.Focus[:min(len(s.Focus), 1)] {
+			line += "; " + share(f.Share, f.Estimated) + " on " + text(f.Key) + "=" + text(f.Value)
+		}
+		return line
 	}
 	line := s.Message
 	for _, f := range s.Details {

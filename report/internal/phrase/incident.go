@@ -2,26 +2,67 @@ package phrase
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
 )
 
-// Headline says what an incident did to users, and when.
+// Headline says what an incident did to users, when, and to whom.
 func Headline(in *severity.Incident) string {
+	s := harm(in)
+	for _, f := range in.On[:min(len(in.On), 1)] {
+		if !strings.Contains(s, " "+f.Value+" ") {
+			s += "; " + share(f.Share, f.Estimated) + " on " + text(f.Field) + "=" + text(f.Value)
+		}
+	}
+	return s
+}
+
+// Hit names the services that an incident harmed and its failing routes, or returns "".
+func Hit(in *severity.Incident) string {
+	var parts []string
+	if services := slices.DeleteFunc(slices.Clone(in.Services), func(s string) bool { return s == "" }); len(services) > 0 {
+		parts = append(parts, "Services hit: "+some(services, 6))
+	}
+	if len(in.Routes) > 1 {
+		parts = append(parts, "Routes: "+some(in.Routes, 2))
+	}
+	return strings.Join(parts, ". ")
+}
+
+// some lists the first few names.
+func some(names []string, most int) string {
+	var listed []string
+	for _, name := range names[:min(len(names), most)] {
+		listed = append(listed, text(name))
+	}
+	if len(names) > most {
+		return strings.Join(listed, ", ") + " and " + words.Count(len(names)-most) + " more"
+	}
+	return strings.Join(listed, ", ")
+}
+
+func harm(in *severity.Incident) string {
+	// A time alone is ambiguous in an incident that lasts for days.
+	layout := time.TimeOnly
+	if in.Worst.Part.Coverage.Seconds() >= 20*3600 {
+		layout = "Jan 2 " + layout
+	}
 	var when string
 	switch {
 	case in.Start.IsZero():
 	case in.Standing && in.Ongoing:
 		when = " since the log began"
 	case in.Ongoing:
-		when = " since " + in.Start.Format(time.TimeOnly)
+		when = " since " + in.Start.Format(layout)
 	case in.Start.Equal(in.End):
-		when = " at " + in.Start.Format(time.TimeOnly)
+		when = " at " + in.Start.Format(layout)
 	default:
-		when = " from " + in.Start.Format(time.TimeOnly) + " to " + in.End.Format(time.TimeOnly)
+		when = " from " + in.Start.Format(layout) + " to " + in.End.Format(layout)
 	}
 	worst := in.Worst
 	name := subject(worst.Part.Name, worst.Instance, "")
@@ -37,7 +78,7 @@ func Headline(in *severity.Incident) string {
 			return s + ", on " + words.Of(len(in.Routes), "route")
 		}
 		return s
-	case worst.Kind == severity.Slow:
+	case worst.Kind == severity.Slow && worst.Usual > 0:
 		return fmt.Sprintf("%s of %s requests to %s took about %s instead of %s%s", count(worst.Count), count(worst.Total), name, words.Millis(worst.Now), words.Millis(worst.Usual), when)
 	case worst.Kind == severity.Errors && len(in.Services) > 1 && in.Errors > 0:
 		return words.Of(in.Errors, "error") + " in " + words.Of(len(in.Services), "service") + when
@@ -46,7 +87,10 @@ func Headline(in *severity.Incident) string {
 	case worst.Kind == severity.Errors:
 		return words.Of(int64(worst.Count), "warning") + " in " + name + when
 	}
-	return name + " " + did(worst) + strings.Replace(when, " since ", " at ", 1)
+	if in.Ongoing && !in.Standing {
+		when = strings.Replace(when, " since ", " at ", 1)
+	}
+	return name + " " + did(worst) + when
 }
 
 // History says how a signature changed, or that it comes in bursts.
@@ -104,7 +148,7 @@ func Zone(z severity.ZoneDoubt) string {
 	const mostNamed = 5
 	var files []string
 	for _, f := range z.Files[:min(len(z.Files), mostNamed)] {
-		files = append(files, text(f.File))
+		files = append(files, redact.Printable(f.File))
 	}
 	if more := len(z.Files) - len(files); more > 0 {
 		files = append(files, words.Count(more)+" more")

@@ -7,7 +7,9 @@ import (
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/words"
+	"github.com/logtriage/logtriage/severity"
 )
 
 // Warnings lists why the figures cannot be taken as the whole truth. They go before everything else.
@@ -32,6 +34,9 @@ func (s Story) Warnings(sel digest.Selection) []string {
 	if s.Verified != nil && !*s.Verified {
 		list = append(list, "Not verified: a second read of the input disagrees with these counts.")
 	}
+	for _, z := range s.Zones {
+		list = append(list, "Check the zone: "+phrase.Zone(z)+".")
+	}
 	return list
 }
 
@@ -41,13 +46,19 @@ func (s Story) WhyNoCause(sel digest.Selection) []string {
 	if len(s.Causes) > 0 {
 		return nil
 	}
-	_, notes := s.ListedNotes(sel)
+	_, notes := s.notes(sel)
 	return notes
+}
+
+// notes leaves out the doubts about zones, which are warnings.
+func (s Story) notes(sel digest.Selection) (coarsened, notes []string) {
+	coarsened, notes = s.ListedNotes(sel)
+	return coarsened, notes[min(len(notes), len(s.Zones)):]
 }
 
 // Caveats lists what else a reader should know of the input and the findings.
 func (s Story) Caveats(sel digest.Selection) []string {
-	coarsened, notes := s.ListedNotes(sel)
+	coarsened, notes := s.notes(sel)
 	list, p := slices.Concat(coarsened, notes[len(s.WhyNoCause(sel)):]), s.Period
 	untimed := p.Untimed
 	if !s.Timed() {
@@ -80,12 +91,18 @@ var omittedNouns = []struct {
 	part digest.Part
 	noun string
 }{
-	{digest.Causes, "cause"}, {digest.Events, "event"}, {digest.Services, "service"}, {digest.Values, "value"},
+	{digest.Causes, "cause"}, {digest.Services, "service"}, {digest.Values, "value"},
 	{digest.Changed, "baseline change"}, {digest.Gone, "vanished signature"}, {digest.Notes, "note"},
 }
 
 // Account says whether every class is there, whether the counts were checked, and what was left out.
 func (s Story) Account(sel digest.Selection, omittedClasses int) []string {
+	listed, _ := s.Listed(sel)
+	return s.AccountFor(listed, sel, omittedClasses)
+}
+
+// AccountFor is Account for a report that shows, or stands for, just those signatures.
+func (s Story) AccountFor(shown []*severity.Signature, sel digest.Selection, omittedClasses int) []string {
 	var claims, left, sentences []string
 	switch n := len(s.Classes); {
 	case omittedClasses > 0:
@@ -102,8 +119,11 @@ func (s Story) Account(sel digest.Selection, omittedClasses int) []string {
 	if len(claims) > 0 && s.Period.Records > 0 {
 		sentences = append(sentences, Sentence(strings.Join(claims, "; ")))
 	}
-	if listed, records := s.Listed(sel); len(listed) < len(s.Signatures) {
-		left = append(left, words.Of(len(s.Signatures)-len(listed), "signature")+" ("+words.Of(records, "record")+")")
+	if n := len(s.Signatures) - len(shown); n > 0 {
+		left = append(left, words.Of(n, "signature")+" ("+words.Of(records(s.Signatures)-records(shown), "record")+")")
+	}
+	if n := len(s.Events) - len(s.ListedEvents(sel)); n > 0 {
+		left = append(left, words.Of(n, "event"))
 	}
 	for _, o := range omittedNouns {
 		if n := s.Omitted(sel, o.part); n > 0 {

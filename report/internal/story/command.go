@@ -1,10 +1,11 @@
 package story
 
 import (
+	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/quote"
 	"github.com/logtriage/logtriage/severity"
 )
@@ -30,21 +31,13 @@ func (s Story) Next() string {
 
 // ShowCause returns the show command for the records behind a cause.
 func (s Story) ShowCause(c severity.Cause) string {
-	switch {
-	case c.Signature != nil:
-		return s.Show(c.Signature)
-	case c.Trace != "":
-		return s.command(flag("trace", c.Trace), c.Evidence.File)
-	case c.Service == "":
-		return s.command("--tail", c.Evidence.File)
+	if len(s.Inputs) == 0 { // a snapshot was read, and no one file of it has the whole chain
+		if c.Signature != nil {
+			return s.Show(c.Signature)
+		}
+		return "logtriage show --context 5 " + quote.Shell(fmt.Sprint(c.Evidence.File, ":", c.Evidence.Line))
 	}
-	// --service values are alternatives, so those in force would widen this one.
-	selector := flag("service", c.Service) + " --tail"
-	if i := slices.IndexFunc(s.Events, func(e severity.Event) bool { return e.Change == "resumed" && e.Service == c.Service }); i >= 0 {
-		// Its last words before the silence, and not those at the end of the log.
-		return s.command(selector+" "+flag("until", s.Events[i].Time.UTC().Format(time.RFC3339)), c.Evidence.File, "service", "until")
-	}
-	return s.command(selector, c.Evidence.File, "service")
+	return s.command("--timeline "+flag("cause", digest.ShortCauseID(&c)), c.Evidence.File)
 }
 
 // Show returns the show command for a signature. It carries the scan's flags, which ids depend on.
@@ -52,10 +45,10 @@ func (s Story) Show(sig *severity.Signature) string {
 	return s.command(flag("signature", s.ShortID(sig)), sig.Evidence.File)
 }
 
-func (s Story) command(selector, evidenceFile string, replacedFlags ...string) string {
+func (s Story) command(selector, evidenceFile string) string {
 	args := []string{"logtriage show", selector}
 	for _, f := range s.Flags {
-		if !f.ScanOnly && !slices.Contains(replacedFlags, f.Name) {
+		if !f.ScanOnly {
 			args = appendFlag(args, f.Name, f.Values)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
 )
@@ -122,19 +123,67 @@ func (s Story) Course(c severity.Cause) string {
 	return "Began at " + s.Clock(c.Onset) + "; " + end + "."
 }
 
-// NoCause says what stands in place of a cause.
+// NoCause says what stands in place of an incident and its cause.
 func (s Story) NoCause() string {
 	switch {
 	case s.Period.Records == 0 && s.Period.Filtered > 0:
 		return "No record passed the filters."
 	case s.Period.Records == 0:
 		return "There are no records."
-	case len(s.Notes) > 0:
-		return "No cause found."
-	case !s.Timed():
-		return "No cause found: without timestamps, the log shows no order of events."
+	case len(s.Notes) > 0 || !s.ReadInFull():
+		return "No incident found."
+	case s.ErrorCount() == 0:
+		return "No incident: there are no errors, and nothing slowed down or fell silent."
 	}
-	return "No cause found: no change in the log points to one."
+	return "No incident: the errors below show no harmful change."
+}
+
+// State says whether the incident is over.
+func (s Story) State() string {
+	switch {
+	case !s.Timed():
+		return "Incident"
+	case s.Incident.Ongoing:
+		return "Incident, still going on"
+	}
+	return "Incident, now over"
+}
+
+// Reasons gives the reasons for a cause that its chain does not show already.
+func Reasons(c *severity.Cause) []string {
+	why := phrase.Why(c)
+	if lead := c.Chain[digest.LeadOf(c)]; lead.Change == c.Lead && (lead.Kind == severity.Action || phrase.IsMeasured(lead)) {
+		return why[1:]
+	}
+	return why
+}
+
+// Rows returns the signatures in sel that get a row. Unless everything was asked for, the
+// incident has one row, its cause's; the rest of it is told as a story, and counted in folded.
+func (s Story) Rows(sel digest.Selection) (rows, folded []*severity.Signature) {
+	rows, _ = s.Listed(sel)
+	if s.All || s.Incident == nil {
+		return rows, nil
+	}
+	folds := func(sig *severity.Signature) bool { return s.OfIncident(sig) && sig != s.Causes[0].Signature }
+	for _, sig := range s.Signatures {
+		if folds(sig) {
+			folded = append(folded, sig)
+		}
+	}
+	return slices.DeleteFunc(rows, folds), folded
+}
+
+// Folded accounts for the signatures that Rows folded.
+func Folded(folded []*severity.Signature) string {
+	return "The incident's story stands for " + words.Of(len(folded), "further signature") + " (" + words.Of(records(folded), "record") + ")."
+}
+
+func records(signatures []*severity.Signature) (n int64) {
+	for _, s := range signatures {
+		n += s.Count
+	}
+	return n
 }
 
 // Peak says when errors were at their worst in a grid, or returns "".
@@ -213,6 +262,42 @@ func Lines(text string) string {
 		lines[i] = redact.Printable(strings.TrimSuffix(line, "\r"))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// A Moment is an entry of a report's timeline: an event or, if Action is set, something done to the system.
+type Moment struct {
+	severity.Event
+	Action *severity.Change
+}
+
+// Before returns the last few changes that were made shortly before the incident, in time order.
+func (s Story) Before(sel digest.Selection) []*severity.Change {
+	const most = 3 // the timeline has the others
+	before := slices.DeleteFunc(s.ListedChanges(sel), func(c *severity.Change) bool { return !s.IsShortlyBefore(c) })
+	return before[max(0, len(before)-most):]
+}
+
+// NoneBefore says what stands in place of those changes, or returns "" if there are some or the log cannot tell.
+func (s Story) NoneBefore() string {
+	if s.Incident.Standing || !s.Timed() || slices.ContainsFunc(s.Changes, s.IsShortlyBefore) {
+		return ""
+	}
+	return "nothing that the logs show"
+}
+
+// Moments returns the events in sel, and the changes that Before leaves, in time order.
+func (s Story) Moments(sel digest.Selection) (moments []Moment) {
+	before := s.Before(sel)
+	for _, c := range s.ListedChanges(sel) {
+		if !slices.Contains(before, c) {
+			moments = append(moments, Moment{severity.Event{Time: time.Unix(c.From, 0)}, c})
+		}
+	}
+	for _, e := range s.ListedEvents(sel) {
+		moments = append(moments, Moment{Event: e})
+	}
+	slices.SortStableFunc(moments, func(a, b Moment) int { return a.Time.Compare(b.Time) })
+	return moments
 }
 
 // Verb tells an event's change so that it can follow its subject.

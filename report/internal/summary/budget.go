@@ -13,23 +13,40 @@ const (
 	defaultBudget = 8 << 10
 	// What the story may add to a summary that its classes alone have pushed past the default.
 	storyBytes = 3 << 10
+	// The counts of so many classes take less room than one step of a chain.
+	fewClasses = 12
 )
 
 // A summary is built by these steps in order, so it drops them in the reverse order.
 var (
-	// essentials are kept by default whatever their size.
-	essentials = []digest.Step{
-		{Part: digest.Signatures, UpTo: 1},
+	// core is the answer. Nothing else is written unless all of it is.
+	core = []digest.Step{
+		{Part: digest.Incident, UpTo: 1},
 		{Part: digest.Causes, UpTo: 1},
+		{Part: digest.Signatures, UpTo: 1},
+		{Part: digest.Details, UpTo: 1},
+		{Part: digest.Classes, UpTo: fewClasses},
+		{Part: digest.Steps, UpTo: digest.Every},
+	}
+	// essentials are kept by default whatever their size.
+	essentials = append(slices.Clip(core), []digest.Step{
 		{Part: digest.Classes, UpTo: digest.Every},
 		{Part: digest.Firsts, UpTo: digest.Every},
-	}
-	story = digest.Heads
-	rest  = append([]digest.Step{
+	}...)
+	rest = slices.Concat([]digest.Step{
+		{Part: digest.Notable, UpTo: 3},
 		{Part: digest.Services, UpTo: digest.Every},
+		{Part: digest.Instances, UpTo: 2},
+		{Part: digest.Notable, UpTo: digest.Every},
+		{Part: digest.Details, UpTo: 3},
+		{Part: digest.Instances, UpTo: digest.Every},
+		{Part: digest.Lines, UpTo: digest.Every},
+		{Part: digest.News, UpTo: digest.Every},
+		{Part: digest.Events, UpTo: 2},
 		{Part: digest.Signatures, UpTo: digest.Every},
 		{Part: digest.Details, UpTo: digest.Every},
-	}, digest.Tails...)
+		{Part: digest.Chains, UpTo: digest.Every},
+	}, digest.Tails)
 )
 
 // Write writes the summary as one line.
@@ -41,33 +58,38 @@ func Write(out *bufio.Writer, d *digest.Digest) error {
 	return err
 }
 
-// Unclassed returns the error and fatal signatures without a class that the
-// default summary lists, and perhaps a few more: the gate asks a written report
-// for them, and may be run without the flags that take room in this scan's summary.
+// Unclassed returns what Required does, and perhaps a few more: the gate asks a written
+// report for them, and may be run without the flags that take room in this scan's summary.
 func Unclassed(f *severity.Findings) []*severity.Signature {
 	const slack = 512 // for a label, or a longer spelling of a path, in the causes' evidence
-	if !slices.ContainsFunc(f.Signatures, isUnclassed) {
-		return nil
-	}
 	bare, period := *f, *f.Period
 	bare.Period, period.By = &period, nil
 	return unclassed(digest.New(&bare, digest.Request{}), defaultBudget+slack)
 }
 
-// Required returns the error and fatal signatures without a class that the default summary of d lists.
+// Required returns the error and fatal signatures without a class that the default summary
+// of d lists, but for the steady ones and those that the incident stands for.
 func Required(d *digest.Digest) []*severity.Signature { return unclassed(d, defaultBudget) }
 
-func isUnclassed(s *severity.Signature) bool { return s.Class == "" && digest.IsError(s) }
-
 func unclassed(d *digest.Digest, budget int) []*severity.Signature {
+	needed := func(s *severity.Signature) bool {
+		return s.Class == "" && digest.IsError(s) && !digest.IsSteady(s) && !d.OfIncident(s)
+	}
+	if !slices.ContainsFunc(d.Signatures, needed) {
+		return nil
+	}
 	listed, _ := d.Listed(chooseSoft(d, budget))
-	return slices.DeleteFunc(listed, func(s *severity.Signature) bool { return !isUnclassed(s) })
+	return slices.DeleteFunc(listed, func(s *severity.Signature) bool { return !needed(s) })
 }
 
 func choose(d *digest.Digest) (digest.Selection, error) {
 	switch {
 	case d.Budget > 0:
-		return d.Fit(slices.Concat(essentials, story, rest), sizer(d))
+		sel, err := d.Fit(slices.Concat(essentials, d.Told(), rest), sizer(d))
+		if sel != d.Take(sel, core) {
+			return d.Fit(core, sizer(d))
+		}
+		return sel, err
 	case d.All:
 		return d.Everything(), nil
 	}
@@ -82,9 +104,9 @@ func chooseSoft(d *digest.Digest, limit int) digest.Selection {
 	}
 	sel := d.Take(digest.Selection{}, essentials)
 	if least := size(sel); least > limit {
-		return d.Grow(sel, story, least+storyBytes, size)
+		return d.Grow(sel, d.Told(), least+storyBytes, size)
 	}
-	return d.Grow(sel, slices.Concat(story, rest), limit, size)
+	return d.Grow(sel, slices.Concat(d.Told(), rest), limit, size)
 }
 
 // sizer measures as if verified were false, the longer word, so that running

@@ -1,6 +1,9 @@
 package summary
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -10,72 +13,58 @@ import (
 	"github.com/logtriage/logtriage/severity"
 )
 
+// mostInstances is enough to set the worst against some siblings.
+const mostInstances = 6
+
 func (w writer) services() {
-	for _, s := range w.d.Services[:w.sel[digest.Services]] {
+	for i, s := range w.d.Services[:w.sel[digest.Services]] {
 		w.Key(s.Name).Object(func() {
 			w.Key("records").Int(s.Records)
 			w.Key("errors").Int(s.Errors)
 			w.Key("errorsPerMinute").Float(s.ErrorsPerMinute)
 			w.Key("trend").String(string(s.Trend))
 			w.duration(s.Duration)
+			if i < w.sel[digest.Instances] {
+				w.instances(s)
+			}
 			w.series("series", s.Series)
 			w.series("errorSeries", s.ErrorSeries)
 		})
 	}
 }
 
-func (w writer) causes() {
-	for _, c := range w.d.Causes[:w.sel[digest.Causes]] {
-		w.Object(func() {
-			w.Key("id").String(c.ID)
-			w.Key("kind").String(c.Kind)
-			if c.Signature != nil {
-				w.Key("signature").String(c.Signature.ID)
-			}
-			w.Key("service").String(c.Service)
-			w.ifSet("instance", c.Instance)
-			w.Key("summary").String(phrase.Summary(&c))
-			w.Key("confidence").String(string(c.Confidence))
-			w.Key("why").Strings(phrase.Why(&c))
-			w.evidence(c.Evidence)
-			w.ifSet("trace", c.Trace)
-			w.ifKnown("onset", c.Onset)
-			w.Key("ongoing").Bool(c.Ongoing)
-			w.focus(c.Focus)
-			w.Key("chain").Array(func() { w.chain(c.Chain) })
-		})
+func (w writer) instances(s *severity.Service) {
+	// One instance, or records that name none, tell nothing apart.
+	named := slices.DeleteFunc(slices.Clone(s.Instances), func(in *aggregate.Instance) bool { return in.Name == "" })
+	if len(named) == 0 || len(named) == 1 && named[0].Name == s.Name {
+		return
 	}
-}
-
-func (w writer) chain(steps []severity.Step) {
-	for _, s := range steps {
-		w.Object(func() {
-			w.ifKnown("time", s.Time)
-			w.Key("service").String(s.Service)
-			w.Key("message").String(phrase.Line(s))
-			w.Key("count").Int(s.Records)
-			w.Key("signatures").Array(func() {
-				for _, sig := range s.Signatures {
-					w.String(sig.ID)
+	var omitted int
+	if !w.d.All && len(named) > mostInstances {
+		blamed := func(in *aggregate.Instance) int64 {
+			if len(w.d.Causes) > 0 && w.d.Causes[0].Instance == in.Name {
+				return math.MaxInt64
+			}
+			return in.Errors
+		}
+		slices.SortStableFunc(named, func(a, b *aggregate.Instance) int { return cmp.Compare(blamed(b), blamed(a)) })
+		named, omitted = named[:mostInstances], len(named)-mostInstances
+	}
+	w.Key("instances").Object(func() {
+		for _, in := range named {
+			w.Key(in.Name).Object(func() {
+				w.Key("records").Int(in.Records)
+				w.Key("errors").Int(in.Errors)
+				first, last := digest.Span(in.Activity.Series())
+				w.ifKnown("first", first)
+				w.ifKnown("last", last)
+				if n := len(in.Versions); n > 0 {
+					w.Key("version").String(in.Versions[n-1].Name)
 				}
 			})
-			w.evidence(s.Evidence)
-		})
-	}
-}
-
-func (w writer) incident() {
-	in := w.d.Incident
-	w.ifKnown("start", in.Start)
-	w.ifKnown("end", in.End)
-	w.Key("ongoing").Bool(in.Ongoing)
-	w.Key("headline").String(phrase.Headline(in))
-	w.Key("impact").Object(func() {
-		w.ifAny("failed", in.Failed)
-		w.ifAny("requests", in.Requests)
-		w.ifTrue("estimated", in.Estimated)
-		w.Key("services").Strings(in.Services)
+		}
 	})
+	w.ifAny("omittedInstances", int64(omitted))
 }
 
 func (w writer) events() {
@@ -130,13 +119,15 @@ func (w writer) focus(f *severity.Focus) {
 	if f == nil {
 		return
 	}
-	w.Key("focus").Object(func() {
-		w.Key("field").String(f.Field)
-		w.Key("value").String(f.Value)
-		w.Key("share").Float(f.Share)
-		w.Key("otherShare").Float(f.OtherShare)
-		w.ifTrue("estimated", f.Estimated)
-	})
+	w.Key("focus").Object(func() { w.share(f) })
+}
+
+func (w writer) share(f *severity.Focus) {
+	w.Key("field").String(f.Field)
+	w.Key("value").String(f.Value)
+	w.Key("share").Float(f.Share)
+	w.Key("otherShare").Float(f.OtherShare)
+	w.ifTrue("estimated", f.Estimated)
 }
 
 func (w writer) duration(p *severity.Percentiles) {

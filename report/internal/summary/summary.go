@@ -36,10 +36,13 @@ func write(out *bufio.Writer, d *digest.Digest, sel digest.Selection) {
 		w.Key("services").Object(w.services)
 		w.Key("classes").Object(w.classes)
 		w.Key("timeline").Object(w.timeline)
-		if d.Incident != nil {
+		if sel[digest.Incident] > 0 {
 			w.Key("incident").Object(w.incident)
 		}
 		w.Key("causes").Array(w.causes)
+		if sel[digest.Changes] > 0 {
+			w.Key("changes").Array(w.changes)
+		}
 		w.Key("events").Array(w.events)
 		w.Key("signatures").Array(func() {
 			for i, s := range listed {
@@ -166,7 +169,8 @@ var omittedKeys = []struct {
 	part digest.Part
 }{
 	{"services", digest.Services}, {"classes", digest.Classes}, {"causes", digest.Causes},
-	{"events", digest.Events}, {"values", digest.Values}, {"gone", digest.Gone},
+	{"incident", digest.Incident}, {"steps", digest.Steps}, {"lines", digest.Lines}, {"changes", digest.Changes},
+	{"values", digest.Values}, {"gone", digest.Gone},
 	{"problems", digest.Problems}, {"notes", digest.Notes},
 }
 
@@ -174,6 +178,7 @@ func (w writer) omitted(listed int, records int64) {
 	w.Key("signatures").Int(int64(len(w.d.Signatures) - listed))
 	w.Key("records").Int(records)
 	w.ifAny("details", int64(listed-w.sel[digest.Details]))
+	w.ifAny("events", int64(len(w.d.Events)-len(w.d.ListedEvents(w.sel))))
 	for _, o := range omittedKeys {
 		w.ifAny(o.key, int64(w.d.Omitted(w.sel, o.part)))
 	}

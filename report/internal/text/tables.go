@@ -38,7 +38,7 @@ func (w writer) lines(usual int) int {
 	return usual
 }
 
-func (w writer) signatures(listed []*severity.Signature) {
+func (w writer) signatures(listed, folded []*severity.Signature) {
 	if len(listed) == 0 {
 		return
 	}
@@ -73,6 +73,9 @@ func (w writer) signatures(listed []*severity.Signature) {
 			start = strings.Repeat(" ", width)
 		}
 	}
+	if len(folded) > 0 {
+		w.paragraph("", faint, story.Folded(folded))
+	}
 	if legend {
 		w.line(w.paint(faint, "* still going on when the log ends"))
 	}
@@ -90,7 +93,9 @@ func (w writer) templates(listed []*severity.Signature, room int) []string {
 	templates := make([]string, len(listed))
 	rows := map[string][]int{}
 	for i, s := range listed {
-		templates[i] = s.Template
+		if templates[i] = s.Template; !w.All {
+			templates[i] = words.Trim(s.Template, templateLines*room-room/4)
+		}
 		rows[s.Class] = append(rows[s.Class], i)
 	}
 	if w.All {
@@ -104,6 +109,9 @@ func (w writer) templates(listed []*severity.Signature, room int) []string {
 		// Breaking at a space wastes up to a quarter of a line.
 		sure := max(room, templateLines*room-words.Width(class+gap)-room/4)
 		for j, template := range words.Contrast(siblings, sure) {
+			if template == siblings[j] {
+				template = words.Shorten(template, sure)
+			}
 			templates[indexes[j]] = template
 		}
 	}

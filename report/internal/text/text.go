@@ -4,10 +4,9 @@ package text
 import (
 	"bufio"
 	"cmp"
-	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/story"
@@ -18,8 +17,6 @@ import (
 const (
 	// With the cause above it, about one screen.
 	usualSignatures = 20
-	// Later causes are alternatives, and get only their strongest reasons.
-	laterReasons = 2
 )
 
 // A writer writes one selection of a digest.
@@ -42,17 +39,16 @@ func Write(out *bufio.Writer, d *digest.Digest, style Style) error {
 }
 
 func (w writer) report() {
-	listed, _ := w.Listed(w.sel)
-	w.header()
-	w.causes()
+	rows, folded := w.Rows(w.sel)
+	w.opening()
 	w.events()
-	w.signatures(listed)
-	omittedClasses := w.classes(listed)
+	w.signatures(rows, folded)
+	omittedClasses := w.classes(rows)
 	w.services()
 	w.breakdown()
 	w.baseline()
 	w.histogram()
-	w.footer(omittedClasses)
+	w.footer(slices.Concat(rows, folded), omittedClasses)
 }
 
 func (w writer) header() {
@@ -74,71 +70,6 @@ func (w writer) header() {
 	}
 }
 
-func (w writer) causes() {
-	if len(w.Causes) == 0 {
-		w.heading(w.NoCause())
-	}
-	for _, note := range w.WhyNoCause(w.sel) {
-		w.paragraph("  - ", "", note)
-	}
-	for i, c := range w.Causes[:w.sel[digest.Causes]] {
-		switch i {
-		case 0:
-			w.firstCause(c)
-			continue
-		case 1:
-			w.heading("Other possible causes")
-		}
-		why := phrase.Why(&c)
-		if !w.All {
-			why = why[:min(len(why), laterReasons)]
-		}
-		name := w.name(c.Signature, c.Service)
-		w.paragraph(fmt.Sprintf("  %d. ", i+1), "", name+" ("+string(c.Confidence)+" confidence)")
-		const hanging = "     "
-		room := w.Width - len(hanging)
-		for _, line := range words.Wrap(strings.Join(why, "; "), room, room, w.lines(laterReasons)) {
-			w.line(hanging + line)
-		}
-		w.evidence(hanging, c)
-	}
-}
-
-func (w writer) firstCause(c severity.Cause) {
-	w.heading("Likely cause (" + string(c.Confidence) + " confidence)")
-	if s := c.Signature; s != nil {
-		w.paragraph("  ", boldRed, within(w.ShortID(s)+" "+cmp.Or(s.Class, s.Level.String()), c.Service))
-		w.paragraph("  ", "", s.Template)
-	} else {
-		w.paragraph("  ", boldRed, w.name(nil, c.Service))
-	}
-	for _, reason := range phrase.Why(&c) {
-		w.paragraph("  - ", "", reason)
-	}
-	if course := w.Course(c); course != "" {
-		w.paragraph("  ", "", course)
-	}
-	w.evidence("  ", c)
-}
-
-// evidence is never wrapped, so that it can be copied.
-func (w writer) evidence(margin string, c severity.Cause) {
-	place, trace := story.Place(c.Evidence), redact.Printable(c.Trace)
-	var lines []string
-	if place != "" {
-		lines = append(lines, "Evidence: "+w.paint(cyan, place))
-	}
-	if trace != "" {
-		lines = append(lines, "Trace: "+w.paint(cyan, trace))
-	}
-	if words.Width(margin+"Evidence: "+place+gap+"Trace: "+trace) <= w.Width && lines != nil {
-		lines = []string{strings.Join(lines, gap)}
-	}
-	for _, line := range lines {
-		w.line(margin + line)
-	}
-}
-
 // A template standing for a missing class is cut to leave room for its service.
 const nameWidth = 50
 
@@ -147,7 +78,7 @@ func (w writer) name(s *severity.Signature, service string) string {
 	if s == nil {
 		return cmp.Or(service, "the whole log")
 	}
-	return within(w.ShortID(s)+" "+cmp.Or(s.Class, words.Clip(s.Template, nameWidth)), service)
+	return within(w.ShortID(s)+" "+cmp.Or(s.Class, words.Shorten(s.Template, nameWidth)), service)
 }
 
 func within(what, service string) string {
@@ -158,20 +89,25 @@ func within(what, service string) string {
 }
 
 func (w writer) events() {
-	if w.sel[digest.Events] == 0 {
+	moments := w.Moments(w.sel)
+	if len(moments) == 0 {
 		return
 	}
 	w.heading("Timeline")
 	t := newTable("ll")
-	for _, e := range w.ListedEvents(w.sel) {
-		what := strings.TrimSuffix(w.name(e.Signature, e.Service)+": "+phrase.Detail(e), ": ")
-		t.add(cell{text: w.Clock(e.Time)}, cell{story.Verb(e), yellow}, cell{text: what})
+	for _, m := range moments {
+		if c := m.Action; c != nil {
+			t.add(cell{text: w.Clock(m.Time)}, cell{"change", cyan}, cell{text: w.action(c, 2*(w.Width-chainMargin))})
+			continue
+		}
+		what := strings.TrimSuffix(w.name(m.Signature, m.Service)+": "+phrase.Detail(m.Event), ": ")
+		t.add(cell{text: w.Clock(m.Time)}, cell{story.Verb(m.Event), yellow}, cell{text: what})
 	}
 	w.table(t, unlimited)
 }
 
-func (w writer) footer(omittedClasses int) {
-	caveats, account, next := w.Caveats(w.sel), w.Account(w.sel, omittedClasses), w.Next()
+func (w writer) footer(shown []*severity.Signature, omittedClasses int) {
+	caveats, account, next := w.Caveats(w.sel), w.AccountFor(shown, w.sel, omittedClasses), w.Next()
 	if len(caveats)+len(account)+len(next) > 0 {
 		w.line("")
 	}

@@ -1,0 +1,257 @@
+package digest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/report/internal/phrase"
+	"github.com/logtriage/logtriage/report/internal/words"
+	"github.com/logtriage/logtriage/severity"
+)
+
+const (
+	// A change is "shortly before" an incident from this long before its start: a slow leak takes minutes to show.
+	shortlyBefore = 30 * time.Minute
+	// Lines that are written this near to each other may be in either order.
+	sameMoment = 5 * time.Second
+	// mostQuoted bounds the search for an incident's other lines; a summary shows far fewer.
+	mostQuoted = 200
+)
+
+// A Line is a real line of the log that stands for others like it or, where no line shows a change, its numbers.
+type Line struct {
+	Time       time.Time // zero if unknown
+	Service    string
+	Instance   string // if its siblings are not affected
+	Message    string // printable
+	Fields     string // those that tell, each as " key=value"
+	Frame      string
+	Count      int64
+	Measured   bool // Message is our own sentence, and holds the count
+	Signatures []*severity.Signature
+	Evidence   ingest.Place
+}
+
+// LineOf returns the line of a step of a chain.
+func LineOf(s severity.Step) Line {
+	l := Line{
+		Time: s.Time, Service: s.Service, Instance: s.Instance, Message: phrase.Line(s), Frame: redact.Printable(s.Frame),
+		Count: s.Records, Measured: phrase.IsMeasured(s), Signatures: s.Signatures, Evidence: s.Evidence,
+	}
+	if message := redact.Printable(s.Message); !l.Measured && strings.HasPrefix(l.Message, message) {
+		l.Message, l.Fields = message, l.Message[len(message):]
+		if s.Stream != nil {
+			l.Message = withClass(s.Stream.Signature.Class, message)
+		}
+	}
+	return l
+}
+
+func withClass(class, message string) string {
+	if class == "Error" || strings.Contains(message, class) {
+		return message
+	}
+	return class + ": " + message
+}
+
+// Text returns the line with its fields, in at most width columns.
+func (l Line) Text(width int) string {
+	if l.Measured {
+		return words.Clip(l.Message, width)
+	}
+	if line := words.Trim(l.Message, width-words.Width(l.Fields)); words.Width(line+l.Fields) <= width || words.Width(line) < width/2 {
+		return words.Clip(line+l.Fields, width) // a short message leaves the telling to its fields
+	}
+	return words.Shorten(l.Message, width)
+}
+
+// LeadOf returns the index of the step that shows a cause itself.
+func LeadOf(c *severity.Cause) int {
+	return max(0, slices.IndexFunc(c.Chain, func(s severity.Step) bool {
+		return s.Change == c.Lead || c.Lead.Kind == severity.Unreachable && s.Evidence == c.Evidence
+	}))
+}
+
+// Chain returns the lines of the first cause's chain that sel holds, and which of them shows the cause itself.
+func (d *Digest) Chain(sel Selection) (lines []Line, lead int) {
+	c := &d.Causes[0]
+	own, room := LeadOf(c), sel[Steps]
+	for i, step := range c.Chain {
+		if i == own {
+			lead = len(lines)
+		} else if room--; room < 0 {
+			continue
+		}
+		lines = append(lines, LineOf(step))
+	}
+	return lines, lead
+}
+
+// ChangeLine returns the line that announced something done to the system. Its Message is "" if none did.
+func ChangeLine(c *severity.Change) Line {
+	l := Line{Time: time.Unix(c.From, 0).UTC(), Service: c.Part.Name, Instance: c.Instance, Evidence: c.Place}
+	if c.Example != nil {
+		l.Message = redact.Printable(c.Example.Message)
+	}
+	return l
+}
+
+// InChain reports whether a change is a step of the first cause's chain.
+func (d *Digest) InChain(c *severity.Change) bool {
+	return len(d.Causes) > 0 && slices.ContainsFunc(d.Causes[0].Chain, func(s severity.Step) bool { return s.Change == c })
+}
+
+// IsShortlyBefore reports whether a change was made in the half hour before the incident, and is no program's first start.
+func (d *Digest) IsShortlyBefore(c *severity.Change) bool {
+	if d.Incident == nil || d.Incident.Start.IsZero() || c.Routine {
+		return false
+	}
+	lead := d.Incident.Start.Sub(time.Unix(c.From, 0))
+	return lead >= -sameMoment && (lead <= shortlyBefore || d.InChain(c))
+}
+
+// OfIncident reports whether the incident's story stands for a signature.
+func (d *Digest) OfIncident(s *severity.Signature) bool { return d.told[s] }
+
+// IsSteady reports whether a signature goes on as it always did, and is not severe for all that.
+func IsSteady(s *severity.Signature) bool {
+	changed := s.Baseline != nil && (s.Baseline.Change == "new" || s.Baseline.Change == "more")
+	return (s.Trend == severity.Steady || s.Trend == severity.Periodic) && s.Severity < severity.High && !changed
+}
+
+// isNoise reports whether a signature is routine: no error, and steady or written only as its program starts.
+func (d *Digest) isNoise(s *severity.Signature) bool {
+	if IsError(s) {
+		return false
+	}
+	first, last := Span(s.Series)
+	return s.Severity <= severity.Low || slices.ContainsFunc(d.Changes, func(c *severity.Change) bool {
+		return c.IsStart() && c.Part.Name == s.Streams[0].Service && s.Count <= int64(len(d.Changes)) &&
+			min(first.Sub(time.Unix(c.From, 0)).Abs(), last.Sub(time.Unix(c.From, 0)).Abs()) <= sameMoment
+	})
+}
+
+// arrange sorts out what the incident's story tells from what is left to tell.
+func (d *Digest) arrange() {
+	d.told = map[*severity.Signature]bool{}
+	if d.Incident != nil {
+		for _, s := range d.Incident.Signatures {
+			d.told[s] = true
+		}
+		d.Lines = d.otherLines()
+	}
+	for _, s := range d.Signatures {
+		if !d.told[s] && !d.isNoise(s) {
+			d.Notable = append(d.Notable, s)
+		}
+	}
+	for _, i := range d.events {
+		e := d.Events[i]
+		if told := d.told[e.Signature] || d.InChain(e.Of); !told && (e.Signature == nil || !d.isNoise(e.Signature)) ||
+			told && e.Of == d.Causes[0].Lead && e.Change != "appeared" && e.Change != "rose" && e.Change != "silent" {
+			d.news = append(d.news, i)
+		}
+	}
+	// Those shortly before the incident, the nearest first; then the rest, the latest first; first starts last.
+	d.changes = slices.Clone(d.Changes)
+	slices.Reverse(d.changes)
+	rank := func(c *severity.Change) int {
+		switch {
+		case d.IsShortlyBefore(c):
+			return 0
+		case !c.Routine:
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(d.changes, func(a, b *severity.Change) int { return rank(a) - rank(b) })
+}
+
+// Deliberate counts the changes that are no program's first start.
+func (d *Digest) Deliberate() int {
+	if i := slices.IndexFunc(d.changes, func(c *severity.Change) bool { return c.Routine }); i >= 0 {
+		return i
+	}
+	return len(d.changes)
+}
+
+// ListedChanges returns the changes in sel, in time order.
+func (d *Digest) ListedChanges(sel Selection) []*severity.Change {
+	return slices.DeleteFunc(slices.Clone(d.Changes), func(c *severity.Change) bool { return !slices.Contains(d.changes[:sel[Changes]], c) })
+}
+
+// otherLines returns an example of each thing that went wrong during the incident and that the first chain does not quote.
+func (d *Digest) otherLines() []Line {
+	const quoted = -1
+	at := map[string]int{"": quoted}
+	for _, step := range d.Causes[0].Chain {
+		if step.Stream != nil && !phrase.IsMeasured(step) {
+			at[words.Gist(step.Stream.Signature.Template)] = quoted
+		}
+	}
+	var lines []Line
+	for _, s := range d.Signatures[:min(len(d.Signatures), mostQuoted)] {
+		if !d.told[s] && !d.beganWithIncident(s) || s.Level < ingest.Warn && !d.isOfRoot(s) {
+			continue
+		}
+		gist := words.Gist(s.Template)
+		switch i, known := at[gist]; {
+		case !known:
+			if l, ok := d.example(s); ok {
+				at[gist], lines, d.told[s] = len(lines), append(lines, l), true
+			}
+		case i != quoted:
+			lines[i].Count += s.Count
+			lines[i].Signatures, d.told[s] = append(lines[i].Signatures, s), true
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b Line) int {
+		return cmp.Or(cmp.Compare(min(b.Signatures[0].Level, ingest.Error), min(a.Signatures[0].Level, ingest.Error)), cmp.Compare(b.Count, a.Count))
+	})
+	return lines
+}
+
+// isOfRoot reports whether a signature shows the cause's own trouble, at whatever level.
+func (d *Digest) isOfRoot(s *severity.Signature) bool {
+	return slices.ContainsFunc(d.Causes[0].Chain, func(step severity.Step) bool {
+		return step.Service == d.Causes[0].Service && (step.Kind == severity.Errors || step.Kind == severity.Crash) && slices.Contains(step.Signatures, s)
+	})
+}
+
+// beganWithIncident reports whether a warning or an error of a harmed service has no record outside the incident.
+func (d *Digest) beganWithIncident(s *severity.Signature) bool {
+	in := d.Incident
+	first, last := Span(s.Series)
+	return s.Level >= ingest.Warn && !in.Standing && !in.Start.IsZero() && !first.Before(in.Start.Add(-sameMoment)) &&
+		(in.Ongoing || !last.After(in.End.Add(sameMoment))) && !d.isNoise(s) &&
+		!slices.ContainsFunc(d.Causes, func(c severity.Cause) bool { return c.Separate && c.Signature == s }) &&
+		slices.ContainsFunc(s.Streams, func(t *aggregate.Stream) bool {
+			return t.Service == d.Causes[0].Service || slices.Contains(in.Services, t.Service)
+		})
+}
+
+// example returns the first sample of s from within the incident, in the service that has most of them.
+func (d *Digest) example(s *severity.Signature) (Line, bool) {
+	stream := slices.MaxFunc(s.Streams, func(a, b *aggregate.Stream) int { return cmp.Compare(a.Count, b.Count) })
+	if len(stream.Samples) == 0 {
+		return Line{}, false
+	}
+	from := d.Incident.Start.Add(-sameMoment).Unix()
+	x := stream.Samples[max(0, slices.IndexFunc(stream.Samples, func(x aggregate.Sample) bool { return x.Time/1e9 >= from }))]
+	l := Line{Service: stream.Service, Message: x.Message, Frame: redact.Printable(x.Frame), Count: s.Count, Signatures: []*severity.Signature{s}, Evidence: x.Place}
+	if _, text, _ := strings.Cut(x.Cause, ": "); !strings.Contains(x.Message, cmp.Or(text, x.Cause)) {
+		l.Message += ": " + x.Cause
+	}
+	if l.Message = withClass(s.Class, redact.Printable(l.Message)); x.Time != ingest.NoTime {
+		l.Time = time.Unix(0, x.Time).UTC()
+	}
+	return l, true
+}
+
+// ShortCauseID returns the prefix that stands for the id of c.
+func ShortCauseID(c *severity.Cause) string { return c.ID[:min(len(c.ID), shortestID)] }

@@ -1,0 +1,76 @@
+package words
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// asides are the parts of a line that say least of what went wrong, the least first, with what is left of each.
+var asides = sync.OnceValue(func() []aside {
+	return []aside{
+		// nginx's context, but for the upstream's address
+		{regexp.MustCompile(`, client: [^ ,]+, server: .*(, upstream: "\w+://[^/" ]+).*`), ellipsis + "$1" + ellipsis + `"`},
+		{regexp.MustCompile(`(?:, client: [^ ,]+, server: |` + ellipsis + `, upstream: ).*`), ellipsis},
+		// the request that met an error, with the words that introduce it
+		{regexp.MustCompile(`^[^:]{0,40}:? ?\b` + request + `: `), ellipsis + " "},
+		// the path of a URL
+		{regexp.MustCompile(`(\w+://[^/" ]+/)[^" ]{4,}`), "$1" + ellipsis},
+	}
+})
+
+type aside struct {
+	pattern *regexp.Regexp
+	left    string
+}
+
+const request = `(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) /\S*(?: HTTP/\S+)?(?: \d{3})?`
+
+var (
+	anyRequest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(request) })
+	accessLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^:]{0,40}:? ?\b` + request + `$`) })
+)
+
+// Trim drops from a log line, or a template, what says least, until it fits in width columns or no such part is left.
+func Trim(line string, width int) string {
+	for _, a := range asides() {
+		if Width(line) <= width {
+			break
+		}
+		line = a.pattern.ReplaceAllString(line, a.left)
+	}
+	return line
+}
+
+// Shorten fits a log line in width columns. What Trim cannot drop goes from the
+// middle: a line begins with what failed, and ends with the innermost cause.
+func Shorten(line string, width int) string {
+	if line = Trim(line, width); Width(line) <= width {
+		return line
+	}
+	const joint = " " + ellipsis + " "
+	head := line[:cut(line, width/3)]
+	// The last clause is kept whole if it can be, and else from its start, which says most.
+	last := strings.LastIndex(line, ": ")
+	if last < len(head) {
+		return Clip(line, width)
+	}
+	room := width - Width(head) - Width(joint)
+	for from := len(head); from <= last; from++ {
+		if strings.HasPrefix(line[from:], ": ") && (from == last || Width(line[from+2:]) <= room) {
+			tail := Clip(line[from+2:], room)
+			head = line[:min(from, cut(line, width-Width(tail)-Width(joint)))]
+			return strings.TrimRight(head, " :") + joint + tail
+		}
+	}
+	return Clip(line, width)
+}
+
+// Gist returns what the templates of one failure have in common on every route.
+// It is "" for a line that says no more than a request and its status.
+func Gist(template string) string {
+	if accessLine().MatchString(template) {
+		return ""
+	}
+	return anyRequest().ReplaceAllString(Trim(template, 0), "")
+}
