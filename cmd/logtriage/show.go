@@ -11,16 +11,17 @@ import (
 	"github.com/logtriage/logtriage/report/triage"
 )
 
-const showHelp = `Print the records behind a signature, class or trace; with none of those, every record.
+const showHelp = `Print the records behind a cause, signature, class or trace; with none of those, every record.
 
 Usage:
   logtriage show [flags] [INPUT...]
   logtriage show [flags] FILE:LINE...
 
-Give it the inputs and flags that scan had, so that signatures have the same ids.
+Give it the inputs and flags that scan had, so that the ids are the same.
 A trace or a timeline is shown whole, in time order, and the rest in input order.
 
 Examples:
+  logtriage show --timeline --cause 9c41d7 /var/log/app/
   logtriage show --signature 3f9a1c app.jsonl
   logtriage show --context 5 api.log.gz:357
   logtriage show --timeline --since 02:26 --until 02:27 /var/log/app/

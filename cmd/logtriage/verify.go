@@ -17,9 +17,12 @@ Usage:
 REPORT is a JSON summary, prose in text or Markdown, or - for standard input. A summary's options
 apply, unless a flag replaces one. Prose is approved when it:
   1. names every class, once with its count in the same sentence, list item or table row;
-  2. does the same, by id or template, for each classless error signature in the default summary;
-  3. cites no class, signature id or log line that does not exist;
-  4. has a cause or a critical signature among the first three that it names.
+  2. does the same, by id or template, for each classless error signature in the default summary,
+     unless it is steady or the incident's;
+  3. gives no false count, rate or time, the incident's start, end and failed requests included;
+  4. cites no class, signature id or log line that does not exist;
+  5. names or quotes a cause, or a critical signature, among the first three things that it names.
+A last line, "unchecked:", counts the sentences with a figure that the logs cannot test.
 
 Examples:
   logtriage verify summary.json app.jsonl

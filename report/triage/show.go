@@ -27,6 +27,7 @@ func (q *Query) Options() []Option {
 	return []Option{
 		TextOption(&q.Signature, "signature", "the signature's `ID`, or a unique prefix of six digits or more"),
 		TextOption(&q.Class, "class", "the error class's `NAME`"),
+		TextOption(&q.Cause, "cause", "the cause's `ID`, or a prefix of six digits or more; its chain's records come in time order"),
 		TextOption(&q.Trace, "trace", "the trace or request `ID`; its records come in time order"),
 		switchOption(&q.Timeline, "timeline", "merge all inputs in time order, one readable line a record"),
 		parsedOption(&q.Limit, "limit", Integer, "show at most `N` records, or all with 0 (default 20; all of a trace or timeline)",
@@ -74,7 +75,7 @@ func (q *Query) limit() int {
 func (s *Session) Show(ctx context.Context, q Query, emit func(Record) error) (matched int64, err error) {
 	q.Limit = q.limit()
 	err = s.reread(ctx, func() error {
-		matched, err = show.Read(ctx, s.in, s.Findings().Period, s.opts, q.Query, emit)
+		matched, err = show.Read(ctx, s.in, s.Findings(), s.opts, q.Query, emit)
 		return cmp.Or(ctx.Err(), err)
 	})
 	return matched, err

@@ -151,9 +151,7 @@ func (d *Digest) arrange() {
 		}
 	}
 	for _, i := range d.events {
-		e := d.Events[i]
-		if told := d.told[e.Signature] || d.InChain(e.Of); !told && (e.Signature == nil || !d.isNoise(e.Signature)) ||
-			told && e.Of == d.Causes[0].Lead && e.Change != "appeared" && e.Change != "rose" && e.Change != "silent" {
+		if d.isNews(d.Events[i]) {
 			d.news = append(d.news, i)
 		}
 	}
@@ -170,6 +168,19 @@ func (d *Digest) arrange() {
 		return 2
 	}
 	slices.SortStableFunc(d.changes, func(a, b *severity.Change) int { return rank(a) - rank(b) })
+}
+
+// isNews reports whether an event says more than the incident's story and the changes do.
+func (d *Digest) isNews(e severity.Event) bool {
+	switch {
+	case d.told[e.Signature] || d.InChain(e.Of):
+		return e.Of == d.Causes[0].Lead && (e.Change == "stopped" || e.Change == "fell" || e.Change == "resumed")
+	case e.Signature != nil:
+		return !d.isNoise(e.Signature)
+	}
+	return e.Of.Kind != severity.Silence || !slices.ContainsFunc(d.Changes, func(c *severity.Change) bool {
+		return c.Act == "stopped" && c.Part == e.Of.Part && c.Instance == e.Of.Instance
+	})
 }
 
 // Deliberate counts the changes that are no program's first start.
@@ -213,7 +224,20 @@ func (d *Digest) otherLines() []Line {
 	slices.SortStableFunc(lines, func(a, b Line) int {
 		return cmp.Or(cmp.Compare(min(b.Signatures[0].Level, ingest.Error), min(a.Signatures[0].Level, ingest.Error)), cmp.Compare(b.Count, a.Count))
 	})
-	return lines
+	// Those that only wrap a known cause in other words go last.
+	known := map[string]bool{}
+	for _, step := range d.Causes[0].Chain {
+		known[words.Ending(words.Trim(step.Message, 0))] = true
+	}
+	var fresh, repeats []Line
+	for _, l := range lines {
+		if ending := words.Ending(words.Trim(l.Message, 0)); known[ending] {
+			repeats = append(repeats, l)
+		} else {
+			fresh, known[ending] = append(fresh, l), true
+		}
+	}
+	return append(fresh, repeats...)
 }
 
 // isOfRoot reports whether a signature shows the cause's own trouble, at whatever level.

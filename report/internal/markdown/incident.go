@@ -20,7 +20,7 @@ func (w writer) whatHappened() {
 	w.block("## What happened")
 	if in := w.Incident; in != nil {
 		text := "**" + w.State() + ":** " + quote.Prose(phrase.Headline(in)) + "."
-		if hit := phrase.Hit(in); hit != "" {
+		if hit := phrase.Hit(in, lineWidth); hit != "" {
 			text += " " + quote.Prose(hit) + "."
 		}
 		w.block(text)

@@ -208,7 +208,10 @@ func link(c *severity.Cause, r severity.Reason) string {
 	if r.Traces > 0 {
 		parts = append(parts, fmt.Sprintf("followed it in %s of %s", words.Count(r.First), words.Of(r.Traces, "trace")))
 	}
-	return strings.Join(parts, ", and ")
+	if n := len(parts) - 1; n > 0 {
+		return strings.Join(parts[:n], ", ") + " and " + parts[n]
+	}
+	return strings.Join(parts, "")
 }
 
 // leastLag is the shortest time, in seconds, that is not written as 0.0s.

@@ -22,14 +22,16 @@ func Headline(in *severity.Incident) string {
 	return s
 }
 
-// Hit names the services that an incident harmed and its failing routes, or returns "".
-func Hit(in *severity.Incident) string {
+// Hit names the services that an incident harmed and as many of its failing routes as fit in width columns. It may be "".
+func Hit(in *severity.Incident, width int) string {
 	var parts []string
 	if services := slices.DeleteFunc(slices.Clone(in.Services), func(s string) bool { return s == "" }); len(services) > 0 {
 		parts = append(parts, "Services hit: "+some(services, 6))
 	}
-	if len(in.Routes) > 1 {
-		parts = append(parts, "Routes: "+some(in.Routes, 2))
+	for n := min(len(in.Routes), 6); n > 0 && len(in.Routes) > 1; n-- {
+		if s := strings.Join(append(parts, "Routes: "+some(in.Routes, n)), ". "); words.Width(s) <= width {
+			return s
+		}
 	}
 	return strings.Join(parts, ". ")
 }

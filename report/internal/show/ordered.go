@@ -17,7 +17,7 @@ func (q Query) newSorter(memory int) *sorter {
 }
 
 // showGathered reads all the matches before it emits any, each with its neighbours,
-// and returns their number. Those of a trace or a timeline come in time order.
+// and returns their number. Those of a trace, a cause or a timeline come in time order.
 func (s *selector) showGathered(emit func(Record) error) (int64, error) {
 	excerpts := s.query.newSorter(sortMemory)
 	defer excerpts.close()
@@ -38,7 +38,7 @@ func (s *selector) showGathered(emit func(Record) error) (int64, error) {
 			err = finish()
 		}
 		if p == atMatch {
-			if hasMatch = true; s.query.Trace != "" || s.query.Timeline {
+			if hasMatch = true; s.query.inTimeOrder() {
 				time = r.Time
 			}
 		}

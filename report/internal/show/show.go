@@ -13,6 +13,7 @@ import (
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/severity"
 )
 
 const (
@@ -30,6 +31,7 @@ const (
 type Query struct {
 	Signature string // an id, or a unique prefix of six or more digits
 	Class     string
+	Cause     string         // an id, or a prefix of six or more digits; its records come in time order
 	Trace     string         // its records come in time order; all others in input order
 	Places    []ingest.Place // the records that hold any of these lines
 
@@ -58,13 +60,14 @@ type Record struct {
 	ServiceWidth int    // of the column that lines up the services
 }
 
-// Read reads in again and emits the records that q picks. The period must come
+// Read reads in again and emits the records that q picks. The findings must come
 // from a Scan of in with the same options. It returns how many records match,
 // shown or not, and stops at the first error from emit.
-func Read(ctx context.Context, in *ingest.Input, now *aggregate.Period, opts aggregate.Options, q Query, emit func(Record) error) (matched int64, err error) {
+func Read(ctx context.Context, in *ingest.Input, f *severity.Findings, opts aggregate.Options, q Query, emit func(Record) error) (matched int64, err error) {
 	if q.Limit < 0 || q.Offset < 0 || q.Context < 0 || q.Context > maxContext {
 		return 0, fmt.Errorf("--limit and --offset cannot be negative, and --context is from 0 to %d", maxContext)
 	}
+	now := f.Period
 	s := &selector{ctx: ctx, in: in, period: now, opts: opts, query: q, found: make([]bool, len(q.Places))}
 	s.opts.Read.Workers = 1 // for input order
 	if s.match, err = opts.Filter.Matcher(); err != nil {
@@ -75,13 +78,18 @@ func Read(ctx context.Context, in *ingest.Input, now *aggregate.Period, opts agg
 			return 0, err
 		}
 	}
+	if q.Cause != "" {
+		if s.chain, err = chainOf(f, q.Cause); err != nil {
+			return 0, err
+		}
+	}
 	if q.Timeline {
 		s.describer = ingest.NewDescriber(opts.Read)
 		for _, service := range now.Services {
 			s.serviceWidth = max(s.serviceWidth, min(utf8.RuneCountInString(service.Name), maxServiceWidth))
 		}
 	}
-	if q.Trace != "" || q.Timeline || len(q.Places) > 0 {
+	if q.inTimeOrder() || len(q.Places) > 0 {
 		if matched, err = s.showGathered(emit); err == nil {
 			err = s.missingPlace()
 		}
@@ -95,6 +103,8 @@ func Read(ctx context.Context, in *ingest.Input, now *aggregate.Period, opts agg
 	from, to := q.page(matched)
 	return matched, s.visitRange(from, to, func(r *ingest.Record, p position) error { return emit(s.shown(r, p != atMatch)) })
 }
+
+func (q Query) inTimeOrder() bool { return q.Trace != "" || q.Cause != "" || q.Timeline }
 
 // page returns the first of total matches that q shows, and the first after those.
 func (q Query) page(total int64) (from, to int64) {
@@ -137,7 +147,8 @@ type selector struct {
 	query     Query
 	match     *ingest.Matcher
 	signature *aggregate.Signature
-	found     []bool // for each of the query's places
+	chain     []stretch // of the query's cause
+	found     []bool    // for each of the query's places
 
 	describer    *ingest.Describer // for a timeline
 	serviceWidth int
@@ -160,7 +171,7 @@ func (s *selector) picks(r *ingest.Record) bool {
 	if s.query.Trace != "" && string(r.Trace) != s.query.Trace || s.signature != nil && r.Level != s.signature.Level {
 		return false
 	}
-	if s.query.Class != "" && len(r.Class) == 0 || !s.match.Match(r) {
+	if s.query.Class != "" && len(r.Class) == 0 || !s.match.Match(r) || s.chain != nil && !s.inChain(r) {
 		return false
 	}
 	return s.signature == nil && s.query.Class == "" || s.wants(s.period.SignatureOf(r))

@@ -13,6 +13,7 @@ import (
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report/internal/show"
+	"github.com/logtriage/logtriage/severity"
 )
 
 type entry struct {
@@ -50,7 +51,7 @@ func pick(t *testing.T, opts aggregate.Options, q show.Query, paths ...string) (
 		i := slices.IndexFunc(now.Signatures, func(s *aggregate.Signature) bool { return strings.Contains(s.Template, q.Signature) })
 		q.Signature = now.Signatures[i].ID[:6]
 	}
-	matched, err = show.Read(t.Context(), in, now, opts, q, func(s show.Record) error {
+	matched, err = show.Read(t.Context(), in, &severity.Findings{Period: now}, opts, q, func(s show.Record) error {
 		shown = append(shown, s)
 		return nil
 	})

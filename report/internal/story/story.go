@@ -133,9 +133,9 @@ func (s Story) NoCause() string {
 	case len(s.Notes) > 0 || !s.ReadInFull():
 		return "No incident found."
 	case s.ErrorCount() == 0:
-		return "No incident: there are no errors, and nothing slowed down or fell silent."
+		return "No incident, and no errors."
 	}
-	return "No incident: the errors below show no harmful change."
+	return "No incident: there are errors, but no harmful change in them."
 }
 
 // State says whether the incident is over.

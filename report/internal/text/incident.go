@@ -94,7 +94,7 @@ func (w writer) firstScreen(chain []digest.Line, lead int, l layout) (cut []dige
 	w.header()
 	w.line("")
 	w.paragraph("", boldRed, w.State()+": "+phrase.Headline(w.Incident))
-	if hit := phrase.Hit(w.Incident); hit != "" {
+	if hit := phrase.Hit(w.Incident, w.Width); hit != "" {
 		w.paragraph("", "", hit)
 	}
 	w.line("")
@@ -151,8 +151,8 @@ func (w writer) reasons(margin string, why []string, lines int) {
 	}
 }
 
-// quote writes a row for each line, whose message may take so many lines of the screen. The lead has its place
-// whatever that takes, and the others if there is room. It returns those that lost words that tell.
+// quote writes a row for each line, whose message may take so many lines of the screen. If there is a
+// lead, the others have their place only where it takes no line of its own. It returns those that lost words that tell.
 func (w writer) quote(lines []digest.Line, heights []int, lead int) (cut []digest.Line) {
 	t := newTable("llr")
 	for _, l := range lines {
@@ -186,7 +186,7 @@ func (w writer) quote(lines []digest.Line, heights []int, lead int) (cut []diges
 		switch pad := room - words.Width(message[last]) - words.Width(place); {
 		case pad >= len(gap):
 			message[last] += strings.Repeat(" ", pad) + w.paint(cyan, place)
-		case i == lead || w.All:
+		case place != "" && (i == lead || lead < 0 || w.All):
 			message = append(message, strings.Repeat(" ", max(0, room-words.Width(place)))+w.paint(cyan, place))
 		}
 		w.line(indent + starts[i] + message[0])

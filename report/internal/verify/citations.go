@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/logtriage/logtriage/report/internal/verify/internal/prose"
+	"github.com/logtriage/logtriage/severity"
 )
 
 // A signature is cited by its id, or by at least the first half of it.
@@ -78,7 +79,7 @@ func (g *Gate) knowsID(prefix string) bool {
 	if baseline := g.findings.Baseline; baseline != nil && !exists {
 		_, exists = withPrefix(baseline.Signatures, prefix)
 	}
-	return exists
+	return exists || slices.ContainsFunc(g.findings.Causes, func(c severity.Cause) bool { return strings.HasPrefix(c.ID, prefix) })
 }
 
 // citesID reports whether tokens[i] is meant as a signature's id. Without a

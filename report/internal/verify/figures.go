@@ -52,6 +52,9 @@ func (r *reading) test(f *faults, c prose.Claim) outcome {
 	if c.Kind == prose.Duration || c.Kind == prose.Measure {
 		return untested
 	}
+	if result, ok := r.testIncident(f, c); ok {
+		return result
+	}
 	if r.counts.classes.counts[r.statements[c.Statement].Tokens[c.Start].Text] > 0 {
 		c.Sure = false // the number may be the class of that name
 	}
@@ -81,7 +84,9 @@ func (r *reading) test(f *faults, c prose.Claim) outcome {
 	switch {
 	case best == right && c.Sure && c.Kind == prose.Number:
 		r.credit(c)
-	case best == wrong && !c.Sure:
+	case best != right && r.isOfLine(c):
+		return right
+	case best == wrong && (!c.Sure || r.isQuoted(c)):
 		return untested
 	case best == wrong:
 		return r.reject(f, c)
@@ -151,9 +156,9 @@ func (r *reading) reject(f *faults, c prose.Claim) outcome {
 func (r *reading) testAlone(f *faults, c prose.Claim) outcome {
 	said := safe(prose.Join(r.statements[c.Statement].Tokens[c.Start:c.End]))
 	switch {
-	case c.Kind == prose.Number && r.isTotal(c):
+	case c.Kind == prose.Number && r.isTotal(c), r.isOfLine(c):
 		return right
-	case !c.OfRecords || r.findings.Baseline != nil:
+	case r.isQuoted(c), !c.OfRecords || r.findings.Baseline != nil:
 	case c.Kind == prose.Number && c.Hedge != prose.AtMost && c.Value > float64(r.counts.stats.Lines+r.counts.records) && !agrees(c.Figure, float64(r.counts.records), 0):
 		f.add("wrong count: the logs have %d records in all, not %s", r.counts.records, said)
 		return wrong

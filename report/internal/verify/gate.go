@@ -22,14 +22,15 @@ import (
 // a second read, and signatures and causes from a scan. It reads nothing after it is
 // made, and is safe for concurrent use.
 type Gate struct {
-	counts   *Counts
-	findings *severity.Findings
-	required []*severity.Signature
-	given    string           // what the user typed, which a report may repeat
-	lines    map[string]int64 // by the base names of the inputs
-	byClass  map[string][]*aggregate.Signature
-	changes  map[*aggregate.Signature][]int64 // the Unix seconds of its events
-	piped    bool                             // an input has no name, so a report may give it any
+	counts     *Counts
+	findings   *severity.Findings
+	required   []*severity.Signature
+	quotations quotations
+	given      string           // what the user typed, which a report may repeat
+	lines      map[string]int64 // by the base names of the inputs
+	byClass    map[string][]*aggregate.Signature
+	changes    map[*aggregate.Signature][]int64 // the Unix seconds of its events
+	piped      bool                             // an input has no name, so a report may give it any
 }
 
 // NewGate reads in again. The findings must come from a scan of it with the same
@@ -41,6 +42,7 @@ func NewGate(ctx context.Context, in *ingest.Input, opts aggregate.Options, f *s
 	}
 	g := &Gate{counts: counts, findings: f, lines: map[string]int64{}}
 	g.required = report.Required(f, report.FlagsOf(opts, baselines))
+	g.quotations = quotationsOf(f)
 	g.index()
 	if zone := opts.Read.Zone; zone != nil {
 		for _, t := range []time.Time{f.Period.From, f.Period.To} {
@@ -65,7 +67,7 @@ func NewGate(ctx context.Context, in *ingest.Input, opts aggregate.Options, f *s
 func (g *Gate) Counts() *Counts { return g.counts }
 
 // Required returns the signatures that prose must name beside the classes: the
-// errors without a class that the default summary lists.
+// errors without a class that the default summary lists, unless they are steady or the incident's.
 func (g *Gate) Required() []*severity.Signature { return slices.Clone(g.required) }
 
 func (g *Gate) index() {

@@ -1,10 +1,13 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/report/internal/digest"
+	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/verify/internal/prose"
 	"github.com/logtriage/logtriage/severity"
 )
@@ -17,7 +20,8 @@ type leads struct {
 	first      *aggregate.Signature
 	signatures map[*aggregate.Signature]bool
 	classes    map[string]bool
-	services   []string // of the causes that have no signature
+	services   []string // of the causes that are no error, such as a stop or a silence
+	clauses    []string // of the causes' own lines, squeezed
 }
 
 func findLeads(f *severity.Findings) leads {
@@ -31,8 +35,15 @@ func findLeads(f *severity.Findings) leads {
 	for _, c := range f.Causes {
 		if c.Signature != nil {
 			add(c.Signature)
-		} else if c.Service != "" {
-			l.services = append(l.services, c.Service)
+		}
+		if c.Service != "" && (c.Signature == nil || c.Lead.Kind != severity.Errors) {
+			l.services = append(l.services, cmp.Or(c.Instance, c.Service), c.Service)
+		}
+		l.clauses = append(l.clauses, squeeze(phrase.Summary(&c)))
+		for clause := range strings.SplitSeq(c.Chain[digest.LeadOf(&c)].Message, ": ") {
+			if len(strings.Fields(clause)) >= minTemplateWords {
+				l.clauses = append(l.clauses, squeeze(clause))
+			}
 		}
 	}
 	for _, s := range f.Signatures {
@@ -52,10 +63,11 @@ func (l leads) has(s subject) bool {
 
 func (r *reading) checkLead(f *faults) {
 	l := findLeads(r.findings)
-	if l.first == nil {
-		return
-	}
-	if !r.opensWith(l) {
+	switch {
+	case l.first == nil && len(l.services) == 0 || r.opensWith(l):
+	case l.first == nil:
+		f.omit("buried lead: %s, which must be named before three classes or signatures are", phrase.Summary(&r.findings.Causes[0]))
+	default:
 		f.omit("buried lead: %s, with %d records, should lead: it must be among the first three classes or signatures named",
 			describe(l.first), l.first.Count)
 	}
@@ -66,7 +78,7 @@ func (r *reading) opensWith(l leads) bool {
 	var opening []subject
 	for i, statement := range r.statements {
 		for _, m := range r.mentions[i] {
-			if l.inService(statement.Tokens[:m.start]) {
+			if l.toldIn(statement.Tokens[:m.start]) {
 				return true
 			}
 			subjects := resolve(m, r.mentions[i])
@@ -83,20 +95,19 @@ func (r *reading) opensWith(l leads) bool {
 				return true
 			}
 		}
-		if l.inService(statement.Tokens) {
+		if l.toldIn(statement.Tokens) {
 			return true
 		}
 	}
 	return false
 }
 
-// inService reports whether tokens name a service whose silence or slowness is a cause.
-func (l leads) inService(tokens []prose.Token) bool {
-	if len(l.services) == 0 {
-		return false
-	}
+// toldIn reports whether tokens quote a cause's line or summary, or name a service whose stop, silence or slowness is a cause.
+func (l leads) toldIn(tokens []prose.Token) bool {
 	text := prose.Join(tokens[:min(len(tokens), maxOpeningTokens)])
-	return slices.ContainsFunc(l.services, func(service string) bool { return hasWord(text, service) })
+	squeezed, text := squeeze(text), strings.ToLower(text)
+	return slices.ContainsFunc(l.services, func(service string) bool { return hasWord(text, strings.ToLower(service)) }) ||
+		slices.ContainsFunc(l.clauses, func(clause string) bool { return strings.Contains(squeezed, clause) })
 }
 
 // maxOpeningTokens is how far into one statement a service can still be said to lead.

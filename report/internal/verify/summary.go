@@ -15,6 +15,8 @@ type document struct {
 	Options report.Flags
 	Input   struct{ Bytes, Lines, Malformed, Records, Filtered *int64 }
 
+	Incident *statedIncident
+
 	Levels, Classes map[string]int64
 	Services        map[string]struct{ Records, Errors int64 }
 	Signatures      []listedSignature
@@ -58,6 +60,7 @@ func (g *Gate) checkSummary(doc *document) Verdict {
 	if n := doc.Omitted.Classes; n > 0 && len(f.omissions) > 0 {
 		f.omit("the summary's budget left out %d classes: a larger --budget, or none, keeps them", n)
 	}
+	g.checkIncident(&f, doc.Incident)
 	right := g.checkSignatures(&f, doc)
 	for _, c := range slices.Concat(doc.Causes, doc.Events) {
 		if _, exists := g.signature(c.Signature); c.Signature != "" && !exists && !doc.lists(c.Signature) {

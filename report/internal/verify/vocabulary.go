@@ -34,6 +34,9 @@ func (v *vocabulary) learnPeriod(p *aggregate.Period) {
 	for _, s := range p.Services {
 		v.learn(s.Name)
 		v.words[aliasKey(s.Name)] = true // "LedgerDB" for ledger-db
+		for _, in := range s.Instances {
+			v.learn(in.Name + " " + in.Node)
+		}
 	}
 	for _, t := range slices.Concat(p.Traces, p.Failures) {
 		v.learn(t.ID)
@@ -48,8 +51,9 @@ func (v *vocabulary) learnPeriod(p *aggregate.Period) {
 		v.learn(s.Template)
 		for _, stream := range s.Streams {
 			for _, sample := range stream.Samples {
-				v.learn(sample.Message)
-				v.learn(sample.Trace)
+				for _, text := range [...]string{sample.Message, sample.Trace, sample.Cause, sample.Frame, sample.Route, sample.Version} {
+					v.learn(text)
+				}
 				for _, field := range sample.Fields {
 					v.learn(field.Key)
 					v.learn(field.Value)

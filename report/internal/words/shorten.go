@@ -4,16 +4,18 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // asides are the parts of a line that say least of what went wrong, the least first, with what is left of each.
 var asides = sync.OnceValue(func() []aside {
 	return []aside{
-		// nginx's context, but for the upstream's address
-		{regexp.MustCompile(`, client: [^ ,]+, server: .*(, upstream: "\w+://[^/" ]+).*`), ellipsis + "$1" + ellipsis + `"`},
-		{regexp.MustCompile(`(?:, client: [^ ,]+, server: |` + ellipsis + `, upstream: ).*`), ellipsis},
-		// the request that met an error, with the words that introduce it
-		{regexp.MustCompile(`^[^:]{0,40}:? ?\b` + request + `: `), ellipsis + " "},
+		// nginx's context: the client, then the request, then the upstream
+		{regexp.MustCompile(`, client: [^ ,]+, server: [^,]*(, request: "\S+ [^" ]+)[^"]*"(, upstream: "[^"]*")?.*`), ellipsis + `$1"$2`},
+		{regexp.MustCompile(ellipsis + `, request: .*(, upstream: "\w+://[^/" ]+).*`), ellipsis + `$1"`},
+		{regexp.MustCompile(`(?:, client: [^ ,]+, server: |` + ellipsis + `, (?:request|upstream): ).*`), ellipsis},
+		// the request that met an error, with the words that introduce it but not a class
+		{regexp.MustCompile(`^([A-Z]\w+: )?[^:]{0,40}:? ?\b` + request + `: `), "${1}" + ellipsis + " "},
 		// the path of a URL
 		{regexp.MustCompile(`(\w+://[^/" ]+/)[^" ]{4,}`), "$1" + ellipsis},
 	}
@@ -60,10 +62,23 @@ func Shorten(line string, width int) string {
 		if strings.HasPrefix(line[from:], ": ") && (from == last || Width(line[from+2:]) <= room) {
 			tail := Clip(line[from+2:], room)
 			head = line[:min(from, cut(line, width-Width(tail)-Width(joint)))]
+			if space := strings.LastIndexByte(head, ' '); space > 0 && len(head) < from {
+				head = head[:space]
+			}
 			return strings.TrimRight(head, " :") + joint + tail
 		}
 	}
 	return Clip(line, width)
+}
+
+// Ending returns a line's innermost cause, without its numbers.
+func Ending(line string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return -1
+		}
+		return r
+	}, line[strings.LastIndex(line, ": ")+1:])
 }
 
 // Gist returns what the templates of one failure have in common on every route.

@@ -26,7 +26,7 @@ const (
 func (s *Server) logTools() []Tool {
 	return []Tool{{
 		Name: "triage",
-		Description: "Summarise logs of any size in a few KB of JSON: the likely causes with reasons and evidence, every error class with " +
+		Description: "Summarise logs of any size in a few KB of JSON: the incident, its likely causes with their chains of real lines, what was changed, every error class with " +
 			"its exact count, and signatures (a class and a message template) ranked by severity, which follows change and not volume. " +
 			"Start here. Later calls with the same paths and filters reuse the scan.",
 		Required: []string{"paths"},
@@ -38,7 +38,7 @@ func (s *Server) logTools() []Tool {
 		},
 	}, {
 		Name: "show",
-		Description: "Return up to 200 redacted records behind a signature, class or trace, one JSON object a line with file and line number. " +
+		Description: "Return up to 200 redacted records behind a cause, signature, class or trace, one JSON object a line with file and line number. " +
 			"With no selector, any records that pass the filters. Give the paths and filters that triage had, so that ids match. " +
 			"A path given as FILE:LINE picks that record. In raw, [message] stands for the message, unless full is set.",
 		Required: []string{"paths"},
@@ -51,8 +51,8 @@ func (s *Server) logTools() []Tool {
 		Name: "verify",
 		Description: "Check a report against the raw logs. Returns verdict (approved or rejected), completeness (0 to 1) and reasons with the " +
 			"right figures: mend those and call again. Prose is approved when it (1) names every class with its exact count in the same " +
-			"sentence, list item or table row, (2) does so by id for each error signature without a class that triage lists, (3) cites no " +
-			"class, signature id or line that does not exist, and (4) has a cause or a critical signature among the first three it names.",
+			"sentence, list item or table row, (2) does so by id for each error signature without a class that triage lists, unless it is steady " +
+			"or the incident's, (3) gives no false figure, and cites nothing that does not exist, and (4) leads with a cause or a critical signature.",
 		Required: []string{"report", "paths"},
 		New: func(*Roots) ([]triage.Option, func(context.Context) (Reply, error)) {
 			c, claim := new(triage.Config), new(string)
