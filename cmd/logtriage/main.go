@@ -48,6 +48,7 @@ type command struct {
 func commands() []command {
 	return []command{
 		{"scan", "summarise logs (the default command)", runScan},
+		{"watch", "follow logs, and alert when an incident opens or closes", runWatch},
 		{"show", "print the records behind a signature, class or trace", runShow},
 		{"verify", "check a summary or a written report against the raw logs", runVerify},
 		{"narrate", "have a model write the report, behind that check", runNarrate},

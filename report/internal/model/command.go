@@ -20,7 +20,7 @@ func (m *Model) askCommand(ctx context.Context, prompt string) (Reply, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	stdout, stderr := &boundedBuffer{onFull: stop}, &tailBuffer{}
-	cmd := shellCommand(ctx, m.Command)
+	cmd := procgroup.Shell(ctx, m.Command)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), stdout, stderr
 	cmd.WaitDelay = pipeGrace
 

@@ -1,4 +1,4 @@
-package model
+package procgroup
 
 import (
 	"context"
@@ -6,9 +6,9 @@ import (
 	"syscall"
 )
 
-// shellCommand hands line to cmd.exe as typed: it does not read arguments the
+// Shell hands line to cmd.exe as typed: it does not read arguments the
 // way that package exec quotes them.
-func shellCommand(ctx context.Context, line string) *exec.Cmd {
+func Shell(ctx context.Context, line string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "cmd.exe")
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`}
 	return cmd
