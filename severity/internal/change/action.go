@@ -36,7 +36,7 @@ func (l *Log) actions() []*Change {
 	var lines []*Change
 	for _, p := range l.Map.Logged() {
 		for _, s := range p.Log.Streams {
-			if r := l.Map.Reading(s); r.Act != "" && s.Count <= mostActionLines {
+			if r := l.Map.Reading(s); r.Act != "" && s.Count <= mostActionLines && s.Signature.Level > ingest.Debug {
 				lines = append(lines, l.actionLines(p, s, r.Act)...)
 			}
 		}
@@ -132,7 +132,7 @@ func (l *Log) weigh(c *Change, earlier []*Change) {
 		}
 	}
 	c.Evidence, c.Novel = firstEvidence*(1-math.Log1p(precedents)), precedents == 0
-	c.Routine = c.Act == lexicon.Other && (precedents > 0 || c.Stream.Count > int64(c.Count))
+	c.Routine = c.Act == lexicon.Other && (precedents > 0 || c.Stream.Count > int64(c.Count)) || precedents >= LeastOccasions
 	worked := l.workedBefore(c)
 	if c.Act == lexicon.Started {
 		c.Routine = !worked && !again && lastBefore(earlier, c, lexicon.Stopped) == nil

@@ -37,7 +37,7 @@ func (l *Log) describe(c *Change) {
 	}
 	c.Routes = routesOf(c.samples)
 	if c.Kind == Errors {
-		c.Instance = oddInstance(c)
+		c.Instance = l.oddInstance(c)
 	}
 	// The example is the first record of the commonest stream, on the value or instance that stands out.
 	typical := slices.DeleteFunc(slices.Clone(c.samples), func(s *aggregate.Sample) bool {
@@ -134,12 +134,16 @@ func routesOf(samples focus.Group) []string {
 }
 
 // oddInstance returns the instance that holds a change's errors while its siblings work.
-func oddInstance(c *Change) string {
+func (l *Log) oddInstance(c *Change) string {
+	bar := float64(oddEvidence)
+	if c.Routine { // there are many such, and nothing else singles this one out
+ bar = l.bar
+}
 	hits := map[string]float64{}
 	for _, s := range c.samples {
 		hits[s.Instance] += c.Count / float64(len(c.samples))
 	}
-	return oddOne(c.Part, func(in *aggregate.Instance) stat.Share {
+	return oddOne(c.Part, bar, func(in *aggregate.Instance) stat.Share {
 		all := in.Activity.Between(c.From, c.To)
 		scale := min(1, float64(c.samples.Occasions())/c.Count)
 		return stat.Share{Hits: scale * hits[in.Name], Tries: scale * max(float64(all.Count), hits[in.Name])}
@@ -147,7 +151,7 @@ func oddInstance(c *Change) string {
 }
 
 // oddOne returns the one instance of p whose share stands out, or "".
-func oddOne(p *topology.Part, shareOf func(*aggregate.Instance) stat.Share) string {
+func oddOne(p *topology.Part, bar float64, shareOf func(*aggregate.Instance) stat.Share) string {
 	var all, worst stat.Share
 	var name string
 	for _, in := range p.Log.Instances {
@@ -156,7 +160,7 @@ func oddOne(p *topology.Part, shareOf func(*aggregate.Instance) stat.Share) stri
 			worst, name = s, in.Name
 		}
 	}
-	if rest := all.Minus(worst); worst.Hits > rest.Hits && worst.Rate() >= oddRatio*rest.Rate() && worst.Above(rest) >= oddEvidence {
+	if rest := all.Minus(worst); worst.Hits > rest.Hits && worst.Rate() >= oddRatio*rest.Rate() && worst.Above(rest) >= bar {
 		return name
 	}
 	return ""

@@ -82,7 +82,7 @@ func (l *Log) Changes() []*Change {
 	}) {
 		all = append(all, found...)
 	}
-	all = slices.Concat(all, l.actions(), l.paths(), l.vanished())
+	all = slices.Concat(withoutMirrors(all), l.actions(), l.paths(), l.vanished())
 	if len(all) > mostChanges {
 		slices.SortStableFunc(all, func(a, b *Change) int { return cmp.Compare(b.Evidence, a.Evidence) })
 		all = all[:mostChanges]

@@ -132,6 +132,14 @@ func (p *Past) durations(service string) aggregate.Histogram {
 	return aggregate.Histogram{}
 }
 
+// paused reports whether a service was ever quiet in the baseline for half of so many seconds.
+func (p *Past) paused(service string, seconds int64) bool {
+	return p != nil && slices.ContainsFunc(p.Services, func(s *aggregate.Service) bool {
+		b := s.Series.Buckets
+		return s.Name == service && len(b) > 0 && 2*max(onset.NewCurve(s.Series).LongestGap(p.window), p.window.To-b[len(b)-1].Last) >= seconds
+	})
+}
+
 func (p *Past) flurries() onset.Flurries {
 	if p == nil || p.window.Seconds() == 0 {
 		return onset.Flurries{}

@@ -2,6 +2,7 @@ package change
 
 import (
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/traces"
 )
 
@@ -22,10 +23,15 @@ func (l *Log) paths() []*Change {
 	}
 	g := traces.NewGraph(l.Now, l.Past.Period, l.Map.Span)
 	for _, d := range g.Departures() {
+		if min(d.After.Signature.Level, d.Missing.Signature.Level) < ingest.Info {
+			continue // which debug lines a request writes depends on caches and settings
+		}
 		add(d.Anomaly, &Change{Kind: Path, Now: d.Now.Rate(), Usual: d.Then.Rate(), Streams: []*aggregate.Stream{d.After, d.Missing}})
 	}
 	for _, d := range g.Delays() {
-		add(d.Anomaly, &Change{Kind: Slow, Now: d.Millis, Usual: d.Usual, Routine: d.Slight})
+		if d.Usual < stuckMillis && d.Now.Hits >= LeastOccasions { // longer steps are those of a session or a job
+			add(d.Anomaly, &Change{Kind: Slow, Now: d.Millis, Usual: d.Usual, Routine: d.Slight})
+		}
 	}
 	return found
 }

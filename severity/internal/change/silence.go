@@ -10,8 +10,8 @@ import (
 	"github.com/logtriage/logtriage/severity/internal/topology"
 )
 
-// leastKinds is the fewest errors whose end is a silence. One or two that stop have recovered.
-const leastKinds = 3
+// leastKinds is the fewest errors whose end is a silence. One that stops has recovered.
+const leastKinds = 2
 
 // silences finds where a part, or one of its instances, stopped logging.
 func (l *Log) silences(p *topology.Part) []*Change {
@@ -46,14 +46,15 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 	// It is routine if all traffic fell as much, or if only an error or two came to an end.
 	finder.Traffic = l.traffic.Apart(func(s *aggregate.Stream) bool { return s.Service == p.Name && instance == "" })
 	_, alone := finder.Silence(series)
+	if instance != "" {
+		all, active := onset.NewCurve(p.Log.Series), onset.Span{From: window.From, To: c.From}
+		alone = 2*all.In(c.Span).Rate() >= all.In(active).Rate()-c.Usual
+	}
 	kinds := 0
 	var last *aggregate.Sample
 	for _, s := range p.Log.Streams {
-		if s.Count >= LeastOccasions {
-			kinds++
-			if s.Signature.Level < ingest.Warn {
-				kinds += leastKinds
-			}
+		if kinds++; s.Signature.Level < ingest.Error {
+			kinds += leastKinds
 		}
 		for i := range s.Samples {
 			if x := &s.Samples[i]; x.Time/1e9 < c.From && (instance == "" || x.Instance == instance) && (last == nil || x.Time > last.Time) {
@@ -63,12 +64,33 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 	}
 	// A log that is followed and stops while all else does is the system stopping.
 	alone = alone || l.Map.Followed && c.Ongoing
-	c.Routine, c.Place = !alone || kinds < leastKinds, p.Log.Streams[0].Evidence
+	c.Routine, c.Place = !alone || kinds < leastKinds || !steady(series, onset.Span{From: window.From, To: c.From}) || l.Past.paused(p.Name, c.Seconds()), p.Log.Streams[0].Evidence
 	if last != nil {
 		c.cite(last)
 	}
 	c.Streams, c.Stream = nil, nil
 	return c
+}
+
+// steady reports whether a series has records all through a span, and not only in bursts.
+func steady(series aggregate.Series, span onset.Span) bool {
+	const parts = 5
+	b := onset.Cut(series, span).Buckets
+	return span.Seconds() >= 2*LeastSeconds && len(b) > 0 && parts*max(onset.NewCurve(series).LongestGap(span), span.To-1-b[len(b)-1].Last) < span.Seconds()
+}
+
+// withoutMirrors drops the errors that seem raised only because their part wrote nothing at other times.
+func withoutMirrors(all []*Change) []*Change {
+	silences := slices.DeleteFunc(slices.Clone(all), func(c *Change) bool { return c.Kind != Silence || c.Instance != "" })
+	// Several parts that fall silent together, with no error between them, have only run out of work.
+	for _, s := range silences {
+		s.Routine = s.Routine || slices.ContainsFunc(silences, func(t *Change) bool { return t != s && max(s.From, t.From)+s.Seconds()/2 < min(s.To, t.To) })
+	}
+	return slices.DeleteFunc(all, func(c *Change) bool {
+		return c.Kind == Errors && !c.Routine && (c.Standing || !c.Novel) && slices.ContainsFunc(silences, func(s *Change) bool {
+			return s.Part == c.Part && (c.Standing && c.Count > 0 && 2*c.Seconds() > s.From-c.From || c.From >= s.To && c.From < s.To+c.Seconds()/2)
+		})
+	})
 }
 
 // vanished finds the services that the baseline has and the input lacks.

@@ -54,8 +54,27 @@ func (l *Log) slowdowns(p *topology.Part) []*Change {
 			best.others = append(best.others, s)
 		}
 	}
+	if !(best.Standing && best.Ongoing) && onlyTheMix(best, line) {
+		return nil
+	}
 	best.Level, best.Place = ingest.Info, p.Log.Streams[0].Evidence
 	return []*Change{best}
+}
+
+// onlyTheMix reports whether a slowdown's slow records are of kinds that are new, or always took as long.
+func onlyTheMix(c *Change, line float64) bool {
+	var slowed stat.Share
+	for _, s := range c.Streams {
+		in, out := focus.Split([]*aggregate.Stream{s}, c.Span)
+		isSlow := func(x *aggregate.Sample) bool { return x.Duration >= line }
+		quick := len(slices.DeleteFunc(slices.Clone(out), isSlow))
+		for _, x := range in {
+			if isSlow(x) {
+				slowed = slowed.Plus(stat.Try(2*quick > len(out)))
+			}
+		}
+	}
+	return slowed.Tries >= onset.MinRecords && slowed.Rate() < 0.2
 }
 
 func slowShare(h *aggregate.Histogram, cut int) stat.Share {
@@ -137,7 +156,7 @@ func (l *Log) slowRun(p *topology.Part, a aggregate.Activity, cut int, all *aggr
 	}
 	c.during(span, p.Coverage)
 	c.Earliest, c.Latest = c.Began-float64(gap), c.Began+float64(a.Width)
-	c.Instance = oddOne(p, func(in *aggregate.Instance) stat.Share {
+	c.Instance = oddOne(p, oddEvidence, func(in *aggregate.Instance) stat.Share {
 		h := in.Activity.Between(span.From, span.To).Durations
 		return slowShare(&h, cut)
 	})

@@ -35,14 +35,14 @@ func (l *Log) surges(p *topology.Part) []*Change {
 		requests = routine
 	}
 	var best *Change
-	all := onset.NewCurve(seriesOf(requests))
+	all := seriesOf(requests)
 	try := func(streams []*aggregate.Stream) {
 		if countOf(streams) < leastSurge {
 			return
 		}
 		finder := onset.Finder{Window: p.Coverage, Bar: l.bar}
 		for _, e := range finder.Find(onset.Cut(seriesOf(streams), p.Coverage)).Episodes {
-			if excess := e.Count.N - e.Expected; !e.Opening && excess >= leastSurge && all.In(onset.Span{From: p.Coverage.From, To: e.From}).N >= leastSurge && (best == nil || excess > best.Occasions*1.5) {
+			if excess := e.Count.N - e.Expected; !e.Opening && excess >= leastSurge && steady(all, onset.Span{From: max(p.Coverage.From, all.Buckets[0].First), To: e.From}) && (best == nil || excess > best.Occasions*1.5) {
 				best = &Change{Kind: Surge, Part: p, Evidence: e.Evidence, Count: e.Count.N, Occasions: excess, Usual: e.Usual.Rate(), Now: e.Count.Rate()}
 				best.during(e.Span, p.Coverage)
 				best.Latest, best.Streams = float64(e.Doubt.To), streams

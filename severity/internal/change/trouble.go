@@ -24,6 +24,8 @@ const (
 	unseenStrays = 0.25
 	// A rise to less than plainRatio times the usual needs this much more evidence for each time it falls short.
 	plainRatio, modestEvidence = 5, 10
+	// faintAllowance lowers the bar for an error that is new, since few errors are.
+	faintAllowance = 3
 	// crowdedRatio is the least rise of a total that confirms a rise on one value of a field.
 	crowdedRatio = 1.25
 	// An error goes on unless it has been quiet for so many of its usual gaps, and so many seconds.
@@ -221,8 +223,10 @@ func (l *Log) whole(t *trouble) *Change {
 		c.Novel, strays = true, (l.Past.strays+unseenStrays)*l.Past.Volume-unseenStrays
 		exposure = max(exposure, 1) * (1 + 1/l.Past.Volume)
 	}
-	together := (c.Occasions-1)*math.Log(max(exposure, 1)) - l.bar/2
-	if l.Past == nil && c.Occasions >= LeastOccasions && together <= 0 {
+	// The evidence that its records keep together, in less of the log's time and traffic than chance would put them.
+	exposure /= max(1, l.traffic.Ratio(span, t.window.Without(span)...))
+	together := (c.Occasions-1)*math.Log(max(exposure, 1)) - math.Log(c.Occasions) - l.bar + faintAllowance
+	if l.Past == nil && c.Occasions >= LeastOccasions && (together <= 0 || exposure < onset.MinRatio) {
 		c.Novel, c.Standing = false, true // its first record came late by chance
 	}
 	if c.Routine = !c.Novel; c.Novel {

@@ -28,14 +28,16 @@ const (
 )
 
 // harm returns how much a change hurt: 0 if not at all, and otherwise about the logarithm of its failures.
-func harm(c *change.Change, all []*change.Change) float64 {
+func harm(c *change.Change, all []*change.Change, window onset.Span) float64 {
 	weight := math.Log1p(max(c.Occasions, 1))
 	hurts := c.Evidence > 0 && c.Members == nil
 	switch c.Kind {
 	case change.Errors:
 		hurts = c.Routine && standing(c, all) || hurts && failures(c, all)
 	case change.Crash:
-		weight += deadWeight
+		if weight += deadWeight; c.Ongoing { // it has not come back, or keeps dying
+ weight += deadWeight
+}
 	case change.Silence:
 		weight, hurts = deadWeight, hurts && dead(c, all)
 	case change.Slow:
@@ -44,9 +46,14 @@ func harm(c *change.Change, all []*change.Change) float64 {
 	default:
 		hurts = false
 	}
+	if c.Symptom == lexicon.Failed || c.Kind == change.Slow || c.Kind == change.Errors && c.Level < ingest.Warn { // these repeat, layer by layer, what errors say once
+		weight /= 2
+	}
 	switch {
-	case !hurts || planned(c, all):
+	case !hurts || planned(c, all, window):
 		return 0
+	case c.To <= window.From && window.Seconds() > 0: // it was over before the other logs began
+		return overWeight * overWeight * overWeight * weight
 	case !c.Ongoing:
 		return overWeight * weight
 	}
@@ -64,7 +71,7 @@ func failures(c *change.Change, all []*change.Change) bool {
 		excess := c.Count - c.Expected
 		return c.Occasions >= 2*change.LeastOccasions && excess >= 2*failingShare*c.Total && usual-(c.Total-excess) > excess/2
 	case c.Level < ingest.Error && c.Symptom != lexicon.Failed:
-		return c.Symptom != lexicon.None && c.Occasions >= 2*change.LeastOccasions
+		return c.Symptom != lexicon.None && c.Occasions >= 2*change.LeastOccasions || c.Symptom == lexicon.Unreachable && c.Occasions >= change.LeastOccasions
 	}
 	// A baseline is healthy by the user's word, so what it lacks counts at once.
 	return c.Occasions >= change.LeastOccasions || c.Baseline && c.Novel
@@ -106,7 +113,7 @@ func dead(c *change.Change, all []*change.Change) bool {
 	})
 	switch {
 	case c.Instance != "":
-		return !stopped && (missed || !c.Ongoing && !c.Part.Serves())
+		return !stopped && (missed || !c.Ongoing && !c.Part.Serves() && !c.Routine && c.Evidence > change.LeastOccasions)
 	case c.Part.Serves() && c.Part.Log != nil: // its callers' errors are the harm, if there is any
 		return false
 	}
@@ -114,7 +121,7 @@ func dead(c *change.Change, all []*change.Change) bool {
 }
 
 // planned reports whether c is only the noise of a system coming up, or of a few requests caught by a restart.
-func planned(c *change.Change, all []*change.Change) bool {
+func planned(c *change.Change, all []*change.Change, log onset.Span) bool {
 	if c.Kind != change.Errors && c.Kind != change.Crash && c.Kind != change.Slow || c.Baseline && c.Occasions < change.LeastOccasions && c.Symptom == lexicon.Bug {
 		return false
 	}
@@ -122,7 +129,7 @@ func planned(c *change.Change, all []*change.Change) bool {
 	var windows []onset.Span
 	for _, a := range all {
 		switch {
-		case a.IsStart() && a.Routine && !c.Ongoing && c.Seconds() <= startupSeconds && a.From <= c.To+settleSeconds && c.From <= a.From+startupSeconds/2 &&
+		case a.IsStart() && a.Routine && (!c.Ongoing || c.To+settleSeconds < log.To) && c.Seconds() <= startupSeconds && a.From <= c.To+2 && c.From <= a.From+startupSeconds/2 &&
 			(a.Part == c.Part || c.Symptom.OfPeer() && startedBy(c.From, all) && c.To <= a.To+2*settleSeconds):
 			return true
 		case a.Act == lexicon.Stopped && (!a.Ongoing || a.Instance != ""), a.IsStart() && !a.Routine:

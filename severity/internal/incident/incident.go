@@ -35,7 +35,7 @@ func Find(changes []*change.Change, window onset.Span) []*Incident {
 	pause := min(max(window.Seconds()/pauseParts, leastPause), longestPause)
 	var all []*Incident
 	for _, c := range changes {
-		weight := harm(c, changes)
+		weight := harm(c, changes, window)
 		if weight == 0 {
 			continue
 		}

@@ -35,7 +35,7 @@ func Words(text string) []string {
 
 // A phrasebook finds phrases, each of which belongs to a row of a table.
 //
-// In a phrase, "word*" is any word that starts so, "_" a few words or none, "#"
+// In a phrase, "word*" is any word that starts so, "_" a few words or none, "-" two at most, "#"
 // a number other than 0, "5xx" a status from 500 to 599, and "^" and "$" the text's ends.
 type phrasebook map[string][]phrase // by the first letters of the first word
 
@@ -76,8 +76,12 @@ func matches(pattern, words []string) bool {
 		return true
 	case pattern[0] == "$":
 		return len(words) == 0
-	case pattern[0] == "_":
-		for skip := range min(mostSkipped, len(words)) + 1 {
+	case pattern[0] == "_", pattern[0] == "-":
+		most := mostSkipped
+		if pattern[0] == "-" {
+			most = 2
+		}
+		for skip := range min(most, len(words)) + 1 {
 			if matches(pattern[1:], words[skip:]) {
 				return true
 			}

@@ -11,7 +11,7 @@ const (
 	Missing     Symptom = "missing"     // a client asked for what is not there
 	Abandoned   Symptom = "abandoned"   // the client went away
 	Refused     Symptom = "refused"     // a store turned work away: it is full, read-only or out of connections
-	Exhausted   Symptom = "exhausted"   // this process is out of disk, memory or descriptors
+	Exhausted   Symptom = "exhausted"   // this process lacks disk, memory, descriptors or a name server
 	Bug         Symptom = "bug"         // an exception that only faulty code or data raises
 	Crash       Symptom = "crash"       // a process died
 	Locked      Symptom = "locked"      // work waits for a lock in a store
@@ -42,7 +42,8 @@ var symptoms = []struct {
 	{Crash, `oom kill*, oomkilled, out of memory kill*, killed process, killed by _ oom`},
 	{Exhausted, `no space left, enospc, disk full, disk is full, disk quota, quota exceeded, over quota, too many open files, emfile, out of memory, enomem,
 		cannot allocate memory, memory error, heap space, gc overhead, allowed memory size, read only file system, erofs, file too large, input output error,
-		unable to create _ thread, can t start new thread, cannot assign requested address, address already in use, eaddrinuse`},
+		unable to create _ thread, can t start new thread, cannot assign requested address, address already in use, eaddrinuse,
+		lookup _ _ _ 53 read udp, lookup _ _ _ 53 dial udp`},
 	{Bug, `panic recovered, recovered from panic, panic serving, recovery _ panic`},
 	{Crash, `^panic, panicked, segfault, segmentation fault, core dumped, sigsegv, sigabrt, sigkill, sigbus, signal 9, signal 11, signal 6, signal kill*, code killed,
 		code dumped, status 9 kill, exited with code #, exited with status #, exit status #, exited on signal, exited unexpectedly, main process exited code exited status #,

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/change"
 	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/topology"
@@ -62,6 +63,12 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 		return 0 // it acts through its members
 	}
 	odds := link(y, x) * r.timing(y, x) * y.Belief()
+	if x.Kind == change.Errors && y.Kind == change.Errors && x.Novel && !y.Novel && !y.Routine && y.Expected > 1 {
+		odds *= faint // a known error rises with a new one far more often than it brings one on
+	}
+	if y.Part != x.Part {
+		odds /= 1 + r.lookalikes[y]
+	}
 	if y.Routine && !x.Standing && y.Kind != change.Silence || y.Routine && y.Kind == change.Action {
 		odds *= weak
 	}
@@ -70,29 +77,36 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 
 // timing returns how much likelier the two onsets are if y causes x than by chance, and whether their ends agree.
 func (r *ranking) timing(y, x *change.Change) float64 {
-	unseen := y.Part.Log != nil && len(y.Part.Log.Series.Buckets) > 0 && y.Part.Log.Series.Buckets[0].First > x.From+lagSeconds &&
-		y.Part.Log.Records > int64(y.Count) && y.Kind != change.Action && y.Part.Role == lexicon.App
 	switch {
-	case y.Unordered != x.Unordered, unseen, r.log.Map.Span.Seconds() == 0:
+	case y.Unordered != x.Unordered, r.log.Map.Span.Seconds() == 0, y.Kind != change.Action && y.Part.UnseenAt(x.From):
 		return fair
+	case y.To+longestLag < x.From:
+		return 0
 	case x.Standing && (y.Standing || y.Earliest <= x.Latest+lagSeconds):
-		if y.Kind == change.Errors && y.Count*sure < x.Count {
-			return faint // too few to be behind them
+		if y.Kind == change.Errors && (y.Count*sure < x.Count || y.Ongoing && !x.Ongoing && y.Routine) {
+			return faint // too few to be behind them, or not over when they are
 		}
 		return strong
-	case y.Standing:
+	case y.Standing && y.Routine:
 		return weak
 	}
+	skew := float64(skewSeconds)
+	if y.Part == x.Part && x.Kind != change.Unreachable {
+		skew = 0
+	}
 	doubt := (x.Latest - x.Earliest + y.Latest - y.Earliest) / 4
-	lag, late := max(0, x.Earliest-y.Latest), max(0, y.Earliest-x.Latest-skewSeconds)
+	lag, late := max(0, x.Earliest-y.Latest), max(0, y.Earliest-x.Latest-skew)
 	lasting := y.Kind != change.Action || y.Act == lexicon.Stopped
 	if lasting && float64(y.To) >= x.Earliest {
 		lag /= buildUp
 	}
 	odds := float64(r.log.Map.Span.Seconds()) / ((lag + doubt + lagSeconds) * math.Log(longestLag/lagSeconds))
-	odds = min(max(odds, fair/(1+lag/lagSeconds)), mostTiming) * math.Exp(-late/lagSeconds-lag/longestLag)
-	if y.Began > x.Began+skewSeconds {
-		odds /= 2
+	odds = min(max(odds, fair/(1+lag/lagSeconds)), mostTiming) * math.Exp(-late/skewSeconds-lag/longestLag)
+	if y.Standing { // it may have begun long before
+		odds *= weak
+	}
+	if y.Began > x.Began+skew { // only as far as the doubt about their onsets lets y come first
+		odds *= min(max((x.Latest+skew-y.Earliest)/(4*doubt+2*skew+1), faint), 0.5)
 	}
 	// An effect that long outlasts its cause, or that ends long before it, fits less well.
 	if slack := max(x.Seconds()/2, 3*lagSeconds); lasting && y.Kind != change.Crash && (y.To+slack < x.To || x.To+2*slack < y.To && y.Kind != change.Climb) {
@@ -104,7 +118,7 @@ func (r *ranking) timing(y, x *change.Change) float64 {
 // link returns how well the map and the two changes' kinds let y cause x.
 func link(y, x *change.Change) float64 {
 	if x.Kind == change.Action {
-		if y.Part == x.Part && y.Kind == change.Crash && x.IsStart() {
+		if y.Part == x.Part && y.Kind == change.Crash && (x.IsStart() || x.Act == lexicon.Stopped) {
 			return sure * sure
 		}
 		return 0
@@ -138,7 +152,12 @@ func link(y, x *change.Change) float64 {
 	case slices.ContainsFunc(x.Targets, func(t topology.Target) bool { return !t.Guessed && !t.Unnamed }):
 		down *= faint
 	}
-	return max(down, y.Part.Depends(x.Part)*burdens(y, x), faint*faint)
+	// Where the map knows nothing, a new error that came well before may still be the cause.
+	unmapped := faint * faint
+	if (y.Level >= ingest.Warn && y.Kind != change.Action && y.Novel || y.Kind == change.Silence && !y.Routine) && y.Began+skewSeconds < x.Began && len(x.Targets) == 0 && y.Symptom != lexicon.Rejected && y.Symptom != lexicon.Missing && !y.Part.Reaches(x.Part) {
+		unmapped = weak
+	}
+	return max(down, y.Part.Depends(x.Part)*burdens(y, x), unmapped)
 }
 
 // within is link for two changes of one part.
@@ -151,6 +170,8 @@ func within(y, x *change.Change) float64 {
 		if x.Version != "" && x.Version == y.Version || x.Symptom == lexicon.Bug || x.Symptom == lexicon.Denied || x.Kind == change.Crash {
 			odds = strong
 		}
+	case y.Kind == change.Action && x.Kind == change.Crash:
+		return 0 // a program that fails shuts itself down
 	case y.Kind == change.Surge, y.Kind == change.Climb:
 		if !loaded(x) {
 			odds = weak
@@ -163,6 +184,8 @@ func within(y, x *change.Change) float64 {
 		}
 	case x.Kind == change.Unreachable:
 		odds = strong * reaches(y, x)
+	case x.Kind == change.Errors && y.Kind == change.Errors && y.Symptom == lexicon.Unreachable && math.Abs(x.Began-y.Began) < 1 && y.Began <= x.Began && 2*y.Count > x.Count:
+		odds = sure // a call that fails leaves its caller with nothing to work on
 	case ty.depth <= tx.depth:
 		if odds = weak * fair; y.Began >= x.Began {
 			return 0
@@ -205,7 +228,7 @@ func burdens(y, x *change.Change) float64 {
 	case x.Symptom == lexicon.Abandoned:
 		return strong
 	case x.Kind == change.Silence && x.Instance == "" && y.Kind != change.Surge: // it is no longer called
-		if y.Symptom.OfPeer() && (len(y.Targets) == 0 || y.Targets[0].Unnamed || y.Targets[0].Part == x.Part) || y.Kind == change.Slow {
+		if y.Symptom.OfPeer() && (len(y.Targets) == 0 || y.Targets[0].Unnamed || y.Targets[0].Part == x.Part) || y.Kind == change.Slow || !x.Part.Serves() && !y.Part.Reaches(x.Part) {
 			return faint
 		}
 		return strong

@@ -31,6 +31,8 @@ type ranking struct {
 	log     *change.Log
 	changes []*change.Change
 	root    []float64 // the chance that each is a root
+	// lookalikes counts, for each change, those of its kind at other times. Among many, one is near any onset by chance.
+	lookalikes map[*change.Change]float64
 	edges   [][]edge  // to the changes that explain each
 }
 
@@ -45,6 +47,16 @@ type Ranker struct{ ranking }
 // New weighs how each of changes explains each other.
 func New(log *change.Log, changes []*change.Change) *Ranker {
 	r := ranking{log: log, changes: slices.Clone(changes)}
+	r.lookalikes = map[*change.Change]float64{}
+	for _, a := range changes {
+		last := math.Inf(-1)
+		for _, b := range changes {
+			alike := a.Kind == b.Kind && a.Act == b.Act && !b.Standing && (a.Kind != change.Errors && a.Kind != change.Crash || max(a.Count, b.Count) < 3)
+			if alike && math.Abs(a.Began-b.Began) > apartSeconds && b.Began-last > apartSeconds {
+				r.lookalikes[a], last = r.lookalikes[a]+1, b.Began
+			}
+		}
+	}
 	blamed := r.addPeers()
 	n := len(r.changes)
 	odds, own := make([][]float64, n), mapOver(r.changes, own)

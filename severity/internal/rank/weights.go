@@ -8,6 +8,8 @@ const (
 	skewSeconds = 2
 	// An effect follows its cause by a delay whose logarithm is uniform from lagSeconds to longestLag.
 	lagSeconds, longestLag = 5, 15 * 60
+	// apartSeconds separates two occurrences of a kind of change.
+	apartSeconds = 20
 	// buildUp is how many times longer that delay may be while the cause goes on.
 	buildUp = 3
 	// mostTiming caps what closeness in time can prove.

@@ -23,32 +23,35 @@ func (m *Map) cover(p *aggregate.Period) {
 	}
 	bounds := m.ordered(p)
 	var starts, ends []int64
-	var all []aggregate.Series
+	var all, errors []aggregate.Series
 	for _, part := range m.Parts {
-		all = append(all, part.Log.Series)
-		if part.Coverage = withoutStrays(part.Log.Series, bounds); part.Log.Records >= busyRecords && part.Coverage.Seconds() > 0 {
+		all, errors = append(all, part.Log.Series), append(errors, part.Log.ErrorSeries)
+		if part.Coverage = withoutStrays(part.Log.Series, part.Log.ErrorSeries, bounds); m.routine(part).N >= busyRecords && part.Coverage.Seconds() > 0 {
 			starts, ends = append(starts, part.Coverage.From), append(ends, part.Coverage.To)
 		}
 	}
-	m.Span = withoutStrays(aggregate.Sum(all...), bounds)
-	if len(starts) > 0 {
+	records, failures := aggregate.Sum(all...), aggregate.Sum(errors...)
+	m.Span = withoutStrays(records, failures, bounds)
+	if len(starts) > 2 {
 		// One log that goes back further does not make the others' past calm.
 		slices.Sort(starts)
 		from, to := starts[(len(starts)-1)/2], slices.Max(ends)
 		if from-m.Span.From > to-from {
 			m.Span.From = from
 		}
-		m.Span = withoutStrays(aggregate.Sum(all...), onset.Span{From: m.Span.From, To: min(m.Span.To, 2*to-from)})
+		m.Span = withoutStrays(records, failures, onset.Span{From: m.Span.From, To: min(m.Span.To, 2*to-from)})
 	}
 	for _, part := range m.Parts {
 		own, routine := part.Coverage, m.routine(part)
-		part.Coverage = m.Span
+		if part.Coverage = m.Span; part.Log.Records >= busyRecords && own.Seconds() > 0 {
+			part.Coverage.From = min(m.Span.From, own.From)
+		}
 		if routine.N < busyRecords {
 			continue // a quiet log says nothing when nothing happens
 		}
 		// A busy log is missed within a few of its gaps, unless it says that the program started or stopped.
 		slack := int64(strayGaps*float64(own.Seconds())/routine.N) + 1
-		if own.From < m.Span.From || own.From > m.Span.From+slack && routine.From <= own.From+slack {
+		if own.From > m.Span.From+slack && routine.From <= own.From+slack {
 			part.Coverage.From = own.From
 		}
 		if own.To < m.Span.To-slack && own.To > part.Coverage.From {
@@ -76,11 +79,12 @@ func (m *Map) routine(part *Part) (r routineRecords) {
 }
 
 // withoutStrays returns the span of a series within bounds, less the few records that lie far from the rest.
-func withoutStrays(s aggregate.Series, bounds onset.Span) onset.Span {
+func withoutStrays(s, errors aggregate.Series, bounds onset.Span) onset.Span {
 	buckets := onset.Cut(s, bounds).Buckets
 	if len(buckets) == 0 {
 		return onset.Span{}
 	}
+	buckets = withoutOutliers(buckets, onset.NewCurve(errors))
 	var total int64
 	for _, b := range buckets {
 		total += b.Count
@@ -114,4 +118,22 @@ func withoutStrays(s aggregate.Series, bounds onset.Span) onset.Span {
 		}
 	}
 	return onset.Span{From: buckets[lo].First, To: buckets[hi].Last + 1}
+}
+
+// withoutOutliers drops a small share of records, with hardly an error among them, beyond a gap that is longer than all the rest.
+func withoutOutliers(buckets []aggregate.Bucket, errors onset.Curve) []aggregate.Bucket {
+	const mostShare = 0.05
+	curve := onset.NewCurve(aggregate.Series{Buckets: buckets})
+	whole := onset.Span{From: buckets[0].First, To: buckets[len(buckets)-1].Last + 1}
+	few := func(s onset.Span) bool { return curve.In(s).N <= mostShare*curve.In(whole).N && errors.In(s).N < strayRecords }
+	for i := 1; i < len(buckets); i++ {
+		head, tail := onset.Span{From: whole.From, To: buckets[i-1].Last + 1}, onset.Span{From: buckets[i].First, To: whole.To}
+		switch gap := tail.From - head.To; {
+		case gap > max(tail.Seconds(), straySeconds) && few(head):
+			return withoutOutliers(buckets[i:], errors)
+		case gap > max(head.Seconds(), straySeconds) && few(tail):
+			return withoutOutliers(buckets[:i], errors)
+		}
+	}
+	return buckets
 }

@@ -125,6 +125,15 @@ func (m *Map) describe(s *aggregate.Service) *Part {
 // Reading returns what a stream's samples say.
 func (m *Map) Reading(s *aggregate.Stream) *Reading { return m.readings[s] }
 
+// UnseenAt reports whether p is an app whose log begins well after a time, as when only its last run was kept.
+func (p *Part) UnseenAt(second int64) bool {
+	if p.Log == nil || p.Role != lexicon.App || len(p.Log.Series.Buckets) == 0 || 2*p.Log.Errors > p.Log.Records {
+		return false
+	}
+	b := p.Log.Series.Buckets
+	return b[0].First-second > max(straySeconds/2, strayGaps*(b[len(b)-1].Last-b[0].First)/p.Log.Records)
+}
+
 // Serves reports whether p answers requests, so that somebody would complain if it died.
 func (p *Part) Serves() bool {
 	return p.Role != lexicon.App || p.Log == nil || len(p.ports) > 0 || p.Log.Activity.Total().Requests > 0

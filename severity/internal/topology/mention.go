@@ -109,7 +109,7 @@ func sameName(a, b string) bool {
 // Mentioned returns the other part that a message names last, where errors that wrap others put the innermost.
 func (m *Map) Mentioned(from *Part, r *Reading) []Target {
 	words := r.Words
-	if r.Symptom == lexicon.Failed && from.Role == lexicon.Proxy {
+	if r.Symptom == lexicon.Failed {
 		words = slices.DeleteFunc(lexicon.Words(r.Sample.Route), func(w string) bool { return w == "api" })
 	}
 	var found []*Part

@@ -70,7 +70,7 @@ func isName(host string) bool {
 
 // resolve returns the parts with a log that most clues point to.
 func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
-	const named, announced, program, mentioned = 8, 3, 2, 1
+	const named, announced, program, mentioned = 12, 4, 3, 2
 	host, port := splitAddress(address)
 	store, atPort := lexicon.StoreBehind(r.Words), lexicon.ProgramAt(port)
 	var inHost, inText []Target
@@ -92,12 +92,21 @@ func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
 			t.Instance, clues = inHost[i].Instance, named/len(inHost)
 		}
 		if instances := p.ports[cmp.Or(port, host)]; instances != nil && (!isName(host) || port == "" || clues > 0) {
-			if at := p.ports[host+":"+port]; at != nil {
-				instances, clues = at, clues+announced
+			at := p.ports[host+":"+port]
+			switch {
+			case at != nil:
+				instances, clues = at, clues+2*announced
+			case port == "" || host == "localhost" || host == "127.0.0.1" || host == "::1":
+				clues += announced
+			default: // programs on other machines use the same ports
+				clues++
 			}
-			if clues += announced; len(instances) == 1 && len(p.Log.Instances) > 1 && (len(p.ports) > 1 || p.ports[host+":"+port] != nil) {
+			if len(instances) == 1 && (len(p.ports) > 1 || at != nil) {
 				t.Instance = cmp.Or(t.Instance, instances[0])
 			}
+		}
+		if len(p.Log.Instances) < 2 {
+			t.Instance = ""
 		}
 		if store.MayBe(p.program) || atPort.MayBe(p.program) || store == nil && r.Symptom.OfStore() && p.Role == lexicon.Store && p.program.SQL {
 			clues += program

@@ -44,8 +44,18 @@ func Read(stream *aggregate.Stream, samples []aggregate.Sample) *Reading {
 			}
 		}
 	}
+	if r.Peers == nil && r.Symptom == lexicon.Unreachable {
+		if found := namedService().FindStringSubmatch(r.Sample.Message); found != nil {
+			r.Peers = found[1:]
+		}
+	}
 	return r
 }
+
+// namedService finds the name that a client of a registry or a mesh looked for.
+var namedService = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:for|to|of) (?:service|backend|upstream|cluster|host)?[:= ]*["']?([a-z][a-z0-9]*(?:-[a-z0-9]+)+)\b`)
+})
 
 // errorKeys are the fields that say more of what failed.
 var errorKeys = sync.OnceValue(func() *regexp.Regexp {
@@ -67,7 +77,7 @@ func readSample(sig *aggregate.Signature, s *aggregate.Sample) *Reading {
 	r.Symptom = lexicon.SymptomOf(r.Words)
 	vague := r.Symptom == lexicon.None || r.Symptom == lexicon.Failure && sig.Class == "" && isAccessLine(s)
 	switch {
-	case s.Status >= 500 && (vague && sig.Class == "" && isAccessLine(s) || r.Symptom == lexicon.Relayed && isAccessLine(s)):
+	case s.Status >= 500 && sig.Class == "" && (vague && isAccessLine(s) || r.Symptom == lexicon.Relayed && s.Route != ""):
 		r.Symptom = lexicon.Failed
 	case s.Status >= 400 && s.Status < 500 && (vague || isAccessLine(s)):
 		r.Symptom = lexicon.Rejected
