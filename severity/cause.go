@@ -96,7 +96,7 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 	}
 	c.ID = fmt.Sprintf("%012x", xxh3.HashString(fmt.Sprint(c.Kind, "\x00", c.Service, "\x00", c.Instance))>>16)
 	c.Why = reasons(lead, c.Chain)
-	if first {
+	if first && (in.To > t.log.Map.Span.From || in.To == 0) { // what was over before most logs began has little to be set against
 		c.Confidence = t.confidence(candidate)
 	}
 	return c
@@ -108,7 +108,7 @@ func kindOf(c *Change) string {
 		return "stopped"
 	case c.Kind == Action:
 		return "change"
-	case c.Kind != Crash && (c.Symptom == lexicon.SlowWork || c.Symptom == lexicon.Locked):
+	case c.Kind == Unreachable && c.Members[0].Kind == Slow, c.Kind != Crash && (c.Symptom == lexicon.SlowWork || c.Symptom == lexicon.Locked):
 		return string(Slow)
 	case c.Kind == Climb, c.Kind == Unreachable && c.Symptom != lexicon.Unreachable && c.Symptom != lexicon.Timeout:
 		return string(Errors)
@@ -120,7 +120,7 @@ func kindOf(c *Change) string {
 func (t teller) confidence(c *rank.Candidate) Confidence {
 	lead := c.Lead
 	doubtful := lead.Part.Unnamed || lead.Kind == Errors && (lead.Symptom.OfPeer() && lead.Instance == "" || lead.Symptom == lexicon.Rejected) ||
-		lead.Kind == Unreachable && slices.ContainsFunc(lead.Members[0].Targets, func(t topology.Target) bool { return t.Guessed })
+		lead.Kind == Slow && lead.Part.Role == lexicon.Proxy || lead.Kind == Unreachable && slices.ContainsFunc(lead.Members[0].Targets, func(t topology.Target) bool { return t.Guessed })
 	thin := t.log.Past != nil && t.log.Past.Thin && lead.Standing || lead.Kind == Errors && lead.Occasions < change.LeastOccasions
 	switch {
 	case c.Share >= highShare && !doubtful && !thin:

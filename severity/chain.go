@@ -33,7 +33,7 @@ func (t teller) chain(c *rank.Candidate, in *incident.Incident) []Step {
 	for _, x := range t.ranker.Changes() {
 		during := x.To >= min(lead.From, in.From) && x.From <= in.To && (x.Standing == lead.Standing || harm[x] > 0 || !x.Standing)
 		plain := harm[x] > 0 || x.Evidence > 0 && !x.Routine && x.Symptom != lexicon.Abandoned && x.Symptom != lexicon.Missing && x.Kind != Action
-		named := slices.ContainsFunc(x.Targets, func(t topology.Target) bool { return t.Part == lead.Part || t.Unnamed }) && !x.Standing
+		named := slices.ContainsFunc(x.Targets, func(t topology.Target) bool { return blames(t, lead) || t.Unnamed }) && !x.Standing
 		switch {
 		case x == lead && (x.Kind != Unreachable && x.Members == nil):
 			own = append(own, x)
@@ -88,6 +88,11 @@ func (t teller) callers(p *topology.Part) (n float64) {
 	return n
 }
 
+// blames reports whether a target is the part at fault, or one of the parts on a node that is.
+func blames(t topology.Target, lead *Change) bool {
+	return t.Part == lead.Part || lead.Kind != Unreachable && slices.ContainsFunc(lead.Members, func(m *Change) bool { return m.Part == t.Part })
+}
+
 // tells ranks a change by how much its line says of what went wrong.
 func tells(c, lead *Change) int {
 	switch {
@@ -97,7 +102,7 @@ func tells(c, lead *Change) int {
 		return 0
 	case c.Kind == Silence, c.Kind == Surge, c.Symptom == lexicon.None:
 		return 1
-	case slices.ContainsFunc(c.Targets, func(t topology.Target) bool { return t.Part == lead.Part }) && c.Symptom != lexicon.Relayed:
+	case slices.ContainsFunc(c.Targets, func(t topology.Target) bool { return blames(t, lead) }) && c.Symptom != lexicon.Relayed:
 		return 5
 	case c.Symptom == lexicon.Relayed:
 		return 2

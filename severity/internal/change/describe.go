@@ -51,27 +51,31 @@ func (l *Log) describe(c *Change) {
 	if c.Kind == Errors {
 		l.read(c, typical)
 	}
+	if c.Kind == Slow && c.Part.Role == lexicon.Proxy { // it only waits
+		c.Targets = l.Map.Targets(c.Part, &topology.Reading{Sample: c.Example, Symptom: lexicon.Failed, Peers: topology.Read(c.Stream, spread(c.samples)).Peers})
+	}
 	c.Version = cmp.Or(c.Version, oddVersion(c, typical))
 }
 
 // read takes the example of some errors, their symptom and their peers from within the change.
 func (l *Log) read(c *Change, typical focus.Group) {
-	weights := map[*aggregate.Stream]float64{}
-	var spread []aggregate.Sample
+	// The example has the commonest wording at the highest level, whatever its route.
+	counts := map[string]int{}
+	var best *aggregate.Stream
+	var bestText string
 	for i := 0; i < len(typical); i += 1 + len(typical)/mostRead {
 		c.cite(typical[i])
-		weights[c.Stream] += typical[i].Weight
-		spread = append(spread, *typical[i])
+		text := request().ReplaceAllString(c.Stream.Signature.Template, "")
+		if counts[text]++; best == nil || cmp.Or(cmp.Compare(c.Stream.Signature.Level, best.Signature.Level), counts[text]-counts[bestText]) > 0 {
+			best, bestText = c.Stream, text
+		}
 	}
-	best := slices.MaxFunc(c.Streams, func(a, b *aggregate.Stream) int {
-		return cmp.Or(cmp.Compare(min(weights[a], 0.1)*float64(a.Signature.Level+1), min(weights[b], 0.1)*float64(b.Signature.Level+1)), cmp.Compare(weights[a], weights[b]))
-	})
 	for _, s := range typical {
-		if c.cite(s); c.Stream == best {
+		if c.cite(s); c.Stream == best || c.Stream.Signature.Level == best.Signature.Level && request().ReplaceAllString(c.Stream.Signature.Template, "") == bestText {
 			break
 		}
 	}
-	r := topology.Read(best, append([]aggregate.Sample{*c.Example}, spread[1:]...))
+	r := topology.Read(c.Stream, append([]aggregate.Sample{*c.Example}, spread(typical)[1:]...))
 	if c.Symptom = r.Symptom; c.Symptom == lexicon.None && c.Level >= ingest.Error {
 		c.Symptom = lexicon.Failure
 	}
@@ -85,6 +89,14 @@ func (l *Log) read(c *Change, typical focus.Group) {
 	if c.Symptom == lexicon.Crash || c.Level == ingest.Fatal && c.Part.Role != lexicon.Store && l.dies(c) {
 		l.crash(c, r)
 	}
+}
+
+// spread returns a few of samples, from first to last.
+func spread(samples focus.Group) (few []aggregate.Sample) {
+	for i := 0; i < len(samples); i += 1 + len(samples)/mostRead {
+		few = append(few, *samples[i])
+	}
+	return few
 }
 
 func activityOf(p *topology.Part, instance string) aggregate.Activity {
@@ -160,7 +172,7 @@ func oddOne(p *topology.Part, bar float64, shareOf func(*aggregate.Instance) sta
 			worst, name = s, in.Name
 		}
 	}
-	if rest := all.Minus(worst); worst.Hits > rest.Hits && worst.Rate() >= oddRatio*rest.Rate() && worst.Above(rest) >= bar {
+	if rest := all.Minus(worst); name != p.Name && worst.Hits > rest.Hits && worst.Rate() >= oddRatio*rest.Rate() && worst.Above(rest) >= bar {
 		return name
 	}
 	return ""
@@ -182,7 +194,7 @@ func oddVersion(c *Change, samples focus.Group) string {
 
 // Works reports whether a part is seen to do its usual work all through a change in another.
 func (l *Log) Works(t topology.Target, c *Change) bool {
-	if t.Log == nil {
+	if t.Log == nil || c.Kind == Slow || c.Symptom == lexicon.Timeout { // one that is slow goes on working
 		return false
 	}
 	a := activityOf(t.Part, t.Instance)

@@ -2,12 +2,14 @@ package change
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/focus"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/onset"
 	"github.com/logtriage/logtriage/severity/internal/parallel"
 	"github.com/logtriage/logtriage/severity/internal/stat"
@@ -18,7 +20,7 @@ import (
 const (
 	// LeastSeconds is the shortest window in which one-second counts can show a change.
 	LeastSeconds = 10
-	// mostChanges bounds the work of ranking a flood. The least sure are dropped.
+	// mostChanges bounds the work of ranking a flood. The least notable are dropped.
 	mostChanges = 300
 )
 
@@ -84,7 +86,7 @@ func (l *Log) Changes() []*Change {
 	}
 	all = slices.Concat(withoutMirrors(all), l.actions(), l.paths(), l.vanished())
 	if len(all) > mostChanges {
-		slices.SortStableFunc(all, func(a, b *Change) int { return cmp.Compare(b.Evidence, a.Evidence) })
+		slices.SortStableFunc(all, func(a, b *Change) int { return cmp.Compare(b.notability(), a.notability()) })
 		all = all[:mostChanges]
 	}
 	for _, c := range all {
@@ -94,6 +96,19 @@ func (l *Log) Changes() []*Change {
 	all = append(all, l.nodes(all)...)
 	slices.SortStableFunc(all, func(a, b *Change) int { return cmp.Compare(a.Began, b.Began) })
 	return all
+}
+
+// notability is a rough measure by which the changes of a flood are cut down.
+func (c *Change) notability() float64 {
+	const plain = 3 // evidence beyond which it is size that matters
+	n := min(c.Evidence, plain) + math.Log1p(c.Count)
+	if c.Level >= ingest.Error {
+		n += plain
+	}
+	if c.Symptom == lexicon.Crash {
+		n += 2 * plain
+	}
+	return n
 }
 
 // mark notes the sampled traces in which each change's errors show.

@@ -10,8 +10,8 @@ import (
 	"github.com/logtriage/logtriage/severity/internal/topology"
 )
 
-// leastKinds is the fewest errors whose end is a silence. One that stops has recovered.
-const leastKinds = 2
+// leastKinds is the fewest errors whose end is a silence. One or two that stop have recovered.
+const leastKinds = 3
 
 // silences finds where a part, or one of its instances, stopped logging.
 func (l *Log) silences(p *topology.Part) []*Change {
@@ -64,7 +64,7 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 	}
 	// A log that is followed and stops while all else does is the system stopping.
 	alone = alone || l.Map.Followed && c.Ongoing
-	c.Routine, c.Place = !alone || kinds < leastKinds || !steady(series, onset.Span{From: window.From, To: c.From}) || l.Past.paused(p.Name, c.Seconds()), p.Log.Streams[0].Evidence
+	c.Routine, c.Place = !alone || kinds < leastKinds && c.Ongoing || !steady(series, onset.Span{From: window.From, To: c.From}) || l.Past.paused(p.Name, c.Seconds()), p.Log.Streams[0].Evidence
 	if last != nil {
 		c.cite(last)
 	}

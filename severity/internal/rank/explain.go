@@ -45,7 +45,7 @@ func own(c *change.Change) float64 {
 	case c.Kind == change.Errors && len(c.Focus) > 0:
 		odds *= strong
 	}
-	if c.Kind == change.Errors && (!c.Novel || c.Part.Role == lexicon.Proxy) {
+	if c.Kind == change.Errors && !c.Novel || c.Part.Role == lexicon.Proxy && c.Kind != change.Action {
 		odds /= 2
 	}
 	return odds
@@ -165,6 +165,8 @@ func within(y, x *change.Change) float64 {
 	ty, tx := traitOf(y), traitOf(x)
 	odds := float64(strong)
 	switch {
+	case y.IsStart() && y.Routine:
+		return 0 // everything follows a first start
 	case y.Kind == change.Action && y.Act != lexicon.Stopped:
 		odds = 2 * fair
 		if x.Version != "" && x.Version == y.Version || x.Symptom == lexicon.Bug || x.Symptom == lexicon.Denied || x.Kind == change.Crash {
@@ -233,7 +235,7 @@ func burdens(y, x *change.Change) float64 {
 		}
 		return strong
 	case x.Kind == change.Surge: // retries
-		if len(x.Focus) > 0 && strings.Contains(strings.ToLower(x.Focus[0].Value), strings.ToLower(y.Part.Name)) {
+		if y.Kind == change.Action || len(x.Focus) > 0 && strings.Contains(strings.ToLower(x.Focus[0].Value), strings.ToLower(y.Part.Name)) {
 			return strong
 		}
 		return weak

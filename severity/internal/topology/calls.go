@@ -70,7 +70,9 @@ func (m *Map) followPeers() {
 				if len(targets) != 1 || targets[0].Guessed {
 					continue
 				}
-				if part.noteCall(targets[0].Part); learning {
+				// What an error names outweighs the order in traces.
+				targets[0].calls = slices.DeleteFunc(targets[0].calls, func(p *Part) bool { return p == part })
+				if part.noteCall(targets[0].Part); learning && m.addresses[r.Peers[0]] == nil && targets[0].Address != "" {
 					m.addresses[r.Peers[0]] = targets
 				}
 			}

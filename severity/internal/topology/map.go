@@ -67,8 +67,9 @@ func New(p *aggregate.Period, until time.Time) *Map {
 			part.Coverage.To = m.Span.To
 		}
 	}
-	m.followPeers()
 	m.followTraces(p.Traces)
+	m.matchUpstreams()
+	m.followPeers()
 	return m
 }
 

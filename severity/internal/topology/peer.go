@@ -49,7 +49,21 @@ func (m *Map) targets(from *Part, r *Reading, loggedOnly bool) []Target {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(t Target) bool { return t.Part == from })
+	if all == nil && from.Role == lexicon.Proxy && !loggedOnly {
+		if app := m.behind(r.Sample.Route); app != nil {
+			all = []Target{{Part: app, Guessed: true}}
+		}
+	}
+	// An error that names several instances of a part is about the part.
+	var targets []Target
+	for _, t := range all {
+		if i := slices.IndexFunc(targets, func(known Target) bool { return known.Part == t.Part }); i >= 0 && targets[i].Instance != t.Instance {
+			targets[i].Instance = ""
+		} else if i < 0 && t.Part != from {
+			targets = append(targets, t)
+		}
+	}
+	return targets
 }
 
 // splitAddress returns the host and port of an address. Either may be empty.
@@ -130,6 +144,9 @@ func (m *Map) stranger(from *Part, address string, r *Reading) Target {
 	host, port := splitAddress(address)
 	program := cmp.Or(lexicon.ProgramAt(port), lexicon.StoreBehind(r.Words))
 	if from.Role == lexicon.Proxy {
+		if app := m.behind(r.Sample.Route); app != nil {
+			return Target{Part: app, Address: address, Guessed: true}
+		}
 		program = nil
 	}
 	switch {

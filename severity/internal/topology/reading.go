@@ -79,6 +79,8 @@ func readSample(sig *aggregate.Signature, s *aggregate.Sample) *Reading {
 	switch {
 	case s.Status >= 500 && sig.Class == "" && (vague && isAccessLine(s) || r.Symptom == lexicon.Relayed && s.Route != ""):
 		r.Symptom = lexicon.Failed
+	case s.Status == 499 && vague: // the client gave up waiting
+		r.Symptom = lexicon.Failed
 	case s.Status >= 400 && s.Status < 500 && (vague || isAccessLine(s)):
 		r.Symptom = lexicon.Rejected
 	case s.Status > 0 && s.Status < 400 && sig.Level < ingest.Warn:

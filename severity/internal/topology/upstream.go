@@ -1,0 +1,107 @@
+package topology
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
+	"github.com/logtriage/logtriage/signature"
+)
+
+// A request is what a proxy's line and its upstream's line about one request have in common.
+type request struct {
+	id     string // a trace id, or else the method and path
+	second int64  // with a path
+}
+
+func requestOf(s *aggregate.Sample) request {
+	if s.Trace != "" {
+		return request{id: s.Trace}
+	}
+	return request{s.Route, s.Time / 1e9}
+}
+
+// matchUpstreams learns whose the addresses in a proxy's lines are, from the requests that both logged.
+func (m *Map) matchUpstreams() {
+	sent := map[request]string{}
+	for _, p := range m.Logged() {
+		for s := range p.samples {
+			if p.Role == lexicon.Proxy && s.Peer != "" && s.Status > 0 && s.Status < 500 {
+				sent[requestOf(s)], sent[request{s.Route, s.Time / 1e9}] = s.Peer, s.Peer
+			}
+		}
+	}
+	if len(sent) == 0 {
+		return
+	}
+	votes := map[string]map[Target]float64{}
+	for _, p := range m.Logged() {
+		for s := range p.samples {
+			if address := sent[requestOf(s)]; p.Role == lexicon.App && address != "" && s.Status > 0 {
+				if votes[address] == nil {
+					votes[address] = map[Target]float64{}
+				}
+				votes[address][Target{Part: p, Instance: s.Instance, Address: address}]++
+			}
+		}
+	}
+	for address, counts := range votes {
+		// A trace goes on through other services, but the first of them is called by none of the rest.
+		called := func(t Target) (n int) {
+			for other := range counts {
+				n += boolInt(slices.Contains(other.calls, t.Part))
+			}
+			return min(n, 1)
+		}
+		best := slices.MaxFunc(slices.Collect(maps.Keys(counts)), func(a, b Target) int {
+			return cmp.Or(called(b)-called(a), cmp.Compare(counts[a], counts[b]), cmp.Compare(b.Name, a.Name), cmp.Compare(b.Instance, a.Instance))
+		})
+		var ofPart float64
+		for t, n := range counts {
+			if t.Part == best.Part {
+				ofPart += n
+			}
+		}
+		if counts[best] < clearShare*ofPart || len(best.Log.Instances) < 2 {
+			best.Instance = ""
+		}
+		if ofPart >= leastVotes {
+			m.addresses[address] = []Target{best}
+		}
+	}
+}
+
+func (p *Part) samples(yield func(*aggregate.Sample) bool) {
+	for _, stream := range p.Log.Streams {
+		for i := range stream.Samples {
+			if !yield(&stream.Samples[i]) {
+				return
+			}
+		}
+	}
+}
+
+// behind returns the app that a proxy sends a route to, if only one logs that route or only one serves requests.
+func (m *Map) behind(route string) *Part {
+	masked := string(signature.Mask(nil, []byte(route)))
+	var servers, sameRoute []*Part
+	for _, p := range m.Logged() {
+		if p.Role != lexicon.App || !p.Serves() {
+			continue
+		}
+		if servers = append(servers, p); route != "" && slices.ContainsFunc(p.Log.Streams, func(s *aggregate.Stream) bool {
+			return s.Samples[0].Route != "" && string(signature.Mask(nil, []byte(s.Samples[0].Route))) == masked
+		}) {
+			sameRoute = append(sameRoute, p)
+		}
+	}
+	switch {
+	case len(sameRoute) == 1:
+		return sameRoute[0]
+	case len(servers) == 1:
+		return servers[0]
+	}
+	return nil
+}
