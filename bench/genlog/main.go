@@ -2,7 +2,8 @@
 // standard error.
 //
 //	go run ./bench/genlog --scenario cascade --seed 7 > incident.jsonl
-//	go run ./bench/genlog --size 1GB --interleaved > big.jsonl
+//	go run ./bench/genlog --scenario fleet --size 1GB --interleaved > big.jsonl
+//	go run ./bench/genlog --repeat testdata/systems/shop --size 1GB --into logs
 //	go run ./bench/genlog --scenario shop > testdata/incident.jsonl
 package main
 
@@ -21,19 +22,21 @@ import (
 func main() {
 	var c gen.Config
 	pflag.Uint64Var(&c.Seed, "seed", 1, "the same seed gives the same log")
-	pflag.StringVar(&c.Scenario, "scenario", "plain", "plain, defining, healthy, shop, "+strings.Join(gen.Incidents(), ", "))
+	pflag.StringVar(&c.Scenario, "scenario", "plain", "plain, defining, healthy, shop, fleet, "+strings.Join(gen.Incidents(), ", "))
 	pflag.Int64Var(&c.Records, "records", 0, "number of records")
 	size := pflag.String("size", "0", "about this many bytes, such as 1GB")
 	pflag.BoolVar(&c.Interleaved, "interleaved", false, "mix four loggers")
 	pflag.BoolVar(&c.Meaningless, "meaningless", false, "replace every name and word by nonsense")
+	system := pflag.String("repeat", "", "repeat the recorded system in this folder, with times and ids shifted")
+	into := pflag.String("into", "logs", "the folder that --repeat adds to")
 	pflag.Parse()
-	if err := run(c, *size); err != nil {
+	if err := run(c, *size, *system, *into); err != nil {
 		fmt.Fprintln(os.Stderr, "genlog:", err)
 		os.Exit(2)
 	}
 }
 
-func run(c gen.Config, size string) error {
+func run(c gen.Config, size, system, into string) error {
 	if pflag.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q: the log goes to standard output", pflag.Arg(0))
 	}
@@ -45,7 +48,14 @@ func run(c gen.Config, size string) error {
 		return fmt.Errorf("--size %q is not a size such as 100MB", size)
 	}
 	c.Bytes = int64(bytes)
-	truth, err := gen.Write(os.Stdout, c)
+	if system != "" {
+		return gen.Repeat(system, into, c.Bytes)
+	}
+	write := gen.Write
+	if c.Scenario == "fleet" {
+		write = gen.WriteFleet
+	}
+	truth, err := write(os.Stdout, c)
 	if err != nil {
 		return err
 	}

@@ -17,18 +17,15 @@ import (
 // recipes are the shell commands that make each input as "new". Child processes
 // do that work because a child's peak memory starts at its parent's.
 var recipes = map[string]string{
-	"plain.jsonl":       `genlog --size $SIZE > new`,
-	"interleaved.jsonl": `genlog --size $SIZE --interleaved > new`,
-	"tenfold.jsonl":     `genlog --size $((10 * SIZE)) > new`,
-	"small.jsonl":       `genlog --size 1MB > new`,
+	"plain.jsonl":       `genlog --scenario fleet --size $SIZE > new`,
+	"interleaved.jsonl": `genlog --scenario fleet --size $SIZE --interleaved > new`,
+	"tenth.jsonl":       `genlog --scenario fleet --size $((SIZE / 10)) > new`,
+	"tenfold.jsonl":     `for i in $(seq 10); do cat plain.jsonl; done > new`,
 	"plain.jsonl.gz":    `gzip -c plain.jsonl > new`,
-	"plain.jsonl.zst":   `zstd -qc plain.jsonl > new`,
-	"files":             `mkdir new && split -a 3 -l $(($(wc -l < plain.jsonl) / 1000 + 1)) plain.jsonl new/app.`,
-	"real.jsonl": `zstd -qdc "$CORPUS"/incidents/*/incident.jsonl.zst > once &&
-		for i in $(seq $((SIZE / $(wc -c < once) + 1))); do cat once; done > new && rm once`,
-	"plain.snap": `logtriage --save new plain.jsonl > /dev/null`,
-	"snapshots": `mkdir new && for i in $(seq 1000); do
-		genlog --size $((SIZE / 100)) --seed $i | logtriage --label host$i --save - > new/$i.snap; done`,
+	"media":             `genlog --repeat "$ROOT/testdata/systems/media" --size $SIZE --into new`,
+	"shop":              `genlog --repeat "$ROOT/testdata/systems/shop" --size $SIZE --into new`,
+	"snapshots": `mkdir new && for i in $(seq 1000); do genlog --scenario fleet --size $((SIZE / 2000)) --seed $i |
+		logtriage --workers 1 --label host$i --save - > new/$i.snap; done`,
 }
 
 // A lab is a folder of inputs, with fresh builds of logtriage and the generator.
@@ -37,7 +34,7 @@ type lab struct {
 	env []string
 }
 
-func newLab(dir string, size int64, corpus string) (*lab, error) {
+func newLab(dir string, size int64, other string) (*lab, error) {
 	root, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -51,11 +48,11 @@ func newLab(dir string, size int64, corpus string) (*lab, error) {
 	bin := filepath.Join(absolute(dir), "bin")
 	l := &lab{dir: absolute(dir), env: append(os.Environ(),
 		"PATH="+bin+":"+os.Getenv("PATH"), "CGO_ENABLED=0", "ROOT="+root,
-		"SQL="+filepath.Join(root, "bench", "speed"), "CORPUS="+absolute(corpus), fmt.Sprint("SIZE=", size))}
+		"SQL="+filepath.Join(root, "bench", "speed"), "OTHER="+absolute(other), fmt.Sprint("SIZE=", size))}
 	if err := os.MkdirAll(bin, 0o755); err != nil {
 		return nil, err
 	}
-	_, err = l.run(`go build -C "$ROOT" -o "$PWD/bin/" ./cmd/logtriage ./bench/genlog`)
+	_, err = l.run(`go build -C "$ROOT" -pgo=auto -o "$PWD/bin/" ./cmd/logtriage ./bench/genlog ./bench/speed`)
 	return l, err
 }
 

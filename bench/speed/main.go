@@ -1,13 +1,14 @@
 //go:build unix
 
-// Speed times whole logtriage processes against DuckDB and against bare reads,
-// in alternating runs on the same inputs. It needs duckdb, jq, gzip and zstd on
-// the PATH, and is run from the repository's root:
+// Speed times whole logtriage processes beside DuckDB, Polars and one another, in turn on
+// the same inputs, and prints a Markdown table. It needs duckdb, gzip and a python that has
+// Polars on the PATH, and is run from the repository's root:
 //
-//	go run ./bench/speed [--size 1GB] [--runs 5] [--corpus DIR] [COMPARISON...]
+//	go run ./bench/speed [--size 1GB] [--runs 3] [--other BINARY] [ROW...]
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,47 +16,81 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
+	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/pflag"
 )
 
+type options struct {
+	size, dir, other string
+	runs             int
+}
+
 func main() {
-	size := pflag.String("size", "1GB", "size of the generated logs")
-	runs := pflag.Int("runs", 5, "runs of each command, of which the median counts")
-	corpus := pflag.String("corpus", "", "folder of labelled logs, for the comparison on real ones")
-	dir := pflag.String("dir", ".cache/bench", "where inputs are made and kept")
+	var o options
+	pflag.StringVar(&o.size, "size", "1GB", "size of the logs")
+	pflag.IntVar(&o.runs, "runs", 3, "runs of each command, of which the median counts; 0 only makes the inputs")
+	pflag.StringVar(&o.dir, "dir", ".cache/bench", "where inputs are made and kept")
+	pflag.StringVar(&o.other, "other", "", "another logtriage binary to run beside this one")
+	compressed := pflag.String("gunzip", "", "only decompress this file as logtriage does, and discard it")
 	pflag.Parse()
-	if err := run(os.Stdout, pflag.Args(), *size, *runs, *corpus, *dir); err != nil {
+	var err error
+	if *compressed != "" {
+		err = gunzip(*compressed)
+	} else {
+		err = run(os.Stdout, pflag.Args(), o)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "speed:", err)
 		os.Exit(1)
 	}
 }
 
-func run(w io.Writer, names []string, size string, runs int, corpus, dir string) error {
+func run(w io.Writer, names []string, o options) error {
 	for _, name := range names {
-		if !slices.ContainsFunc(comparisons, func(c comparison) bool { return c.name == name }) {
-			return fmt.Errorf("no comparison named %q", name)
+		if !slices.ContainsFunc(rows, func(r row) bool { return r.name == name }) {
+			return fmt.Errorf("no row named %q", name)
 		}
 	}
-	bytes, err := humanize.ParseBytes(size)
-	if err != nil || runs < 1 {
-		return fmt.Errorf("--size wants a size such as 1GB, and --runs a number from 1 up")
+	bytes, err := humanize.ParseBytes(o.size)
+	if err != nil || o.runs < 0 {
+		return errors.New("--size wants a size such as 1GB, and --runs a number from 0 up")
 	}
-	lab, err := newLab(filepath.Join(dir, size), int64(bytes), corpus)
+	lab, err := newLab(filepath.Join(o.dir, o.size), int64(bytes), o.other)
 	if err != nil {
 		return err
 	}
-	for _, c := range comparisons {
-		if len(names) > 0 && !slices.Contains(names, c.name) {
-			continue
+	chosen := slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
+		return len(names) > 0 && !slices.Contains(names, r.name) || r.name == otherName && o.other == ""
+	})
+	sizes := map[string]int64{}
+	for _, r := range chosen {
+		for _, input := range r.inputs {
+			if sizes[input], err = lab.make(input); err != nil {
+				return err
+			}
 		}
-		fmt.Fprintf(w, "== %s: %s\n", c.name, c.about)
-		if c.needsCorpus && corpus == "" {
-			fmt.Fprint(w, "skipped: it needs --corpus\n\n")
-			continue
-		}
-		if err := c.run(w, lab, runs); err != nil {
-			return fmt.Errorf("%s: %w", c.name, err)
+	}
+	if o.runs == 0 {
+		return nil
+	}
+	fmt.Fprint(w, header)
+	t := table{lab, o.runs, map[string]cost{}}
+	for _, r := range chosen {
+		if err := t.write(w, r, sizes); err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
 		}
 	}
 	return nil
+}
+
+func gunzip(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	z, err := gzip.NewReader(f)
+	if err == nil {
+		_, err = io.Copy(io.Discard, z)
+	}
+	return errors.Join(err, f.Close())
 }
