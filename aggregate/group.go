@@ -81,7 +81,7 @@ func readOut(t *Tally, n *names, leaves []*leaf, families []signature.Leaf) *Per
 	g.addInstances(t.instances)
 	wg.Wait()
 	for _, s := range slices.SortedFunc(slices.Values(t.sources), compareSources) {
-		g.Sources = append(g.Sources, Source{s.label, s.file, s.records, s.first, s.last, s.zoneless, s.offset})
+		g.Sources = append(g.Sources, Source{s.label, s.file, Name([]byte(n.byFile[s.file].Service)), s.records, s.first, s.last, s.zoneless, s.offset})
 	}
 	if t.by != nil {
 		g.By = t.by.readOut()

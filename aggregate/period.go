@@ -90,8 +90,9 @@ type Version struct {
 // A Source is one log.
 type Source struct {
 	Label, File string
-	Records     int64 // before any filter
-	First, Last int64 // Unix nanoseconds, or ingest.NoTime
+	Service     string // as its path names it
+	Records     int64  // before any filter
+	First, Last int64  // Unix nanoseconds, or ingest.NoTime
 	// Zoneless says that its times name no zone, and were read as Offset seconds east of UTC.
 	Zoneless bool
 	Offset   int64

@@ -14,7 +14,6 @@ const (
 	maxKeptRaw = 2048
 	// A sample is an example, not a copy: these many bytes of a value are kept.
 	maxSampleMessage = 600
-	maxSampleNote    = 240
 	maxSampleValue   = 120
 	// redactionLookahead is how far past a cut redaction reads, so that it
 	// recognises a secret that starts before the cut.
@@ -131,9 +130,9 @@ func (r *sampleReader) read(s *sample, raw []byte) {
 }
 
 // texts lists the strings of a sample that have a role, apart from its message.
-func (s *sample) texts() [6]*string {
+func (s *sample) texts() [7]*string {
 	d := &s.details
-	return [...]*string{&d.Node, &d.Version, &d.Route, &d.Peer, &d.Cause, &d.Frame}
+	return [...]*string{&d.Node, &d.Version, &d.Route, &d.Peer, &d.Cause, &d.Frame, &d.Stack}
 }
 
 // scrub clips the sample's values, after redacting them if asked to.
@@ -142,7 +141,7 @@ func (s *sample) scrub(redacts bool) {
 	s.details.Message = Scrub(s.secrets, "", s.details.Message, maxSampleMessage, redacts)
 	for _, text := range s.texts() {
 		if *text != "" {
-			*text = Scrub(s.secrets, "", *text, maxSampleNote, redacts)
+			*text = Scrub(s.secrets, "", *text, maxSampleMessage, redacts)
 		}
 	}
 	for i, f := range s.details.Fields {

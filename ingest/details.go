@@ -3,11 +3,15 @@ package ingest
 import (
 	"slices"
 
+	"github.com/logtriage/logtriage/ingest/internal/grade"
 	"github.com/logtriage/logtriage/ingest/internal/parse"
 )
 
 // maxDetailFields is more fields than anyone reads of one record.
 const maxDetailFields = 64
+
+// stackEnd is the bytes of a few frames.
+const stackEnd = 300
 
 // A Field is a scalar value in a record, under its dotted path.
 type Field struct{ Key, Value string }
@@ -23,6 +27,7 @@ type Details struct {
 	Status                               int
 
 	Cause string // the class and text of the innermost cause
+	Stack string // the two ends of its stack trace, where libraries show
 	Frame string // the first stack frame in the program's own code: file, line and function
 }
 
@@ -79,6 +84,13 @@ func (d *Describer) Describe(raw []byte) Details {
 		Instance: string(e.Instance), Node: string(e.Node), Version: string(e.Version),
 	}
 	details.Cause, details.Frame = source.Origin()
+	if e.Level >= grade.Warn {
+		if stack := source.Stack(); len(stack) > 2*stackEnd {
+			details.Stack = string(stack[:stackEnd]) + "\n" + string(stack[len(stack)-stackEnd:])
+		} else {
+			details.Stack = string(stack)
+		}
+	}
 	d.text, d.keys, d.ends = append(d.text[:0], e.Message...), d.keys[:0], d.ends[:0]
 	for key, value := range source.Fields() {
 		if slices.Contains(d.keys, key) {
@@ -94,6 +106,13 @@ func (d *Describer) Describe(raw []byte) Details {
 	for i, end := range d.ends {
 		details.Fields = append(details.Fields, Field{d.keys[i], text[start:end]})
 		start = end
+	}
+	if e.Text && e.Status > 0 {
+		for _, f := range visitorFields(raw, e.Route) {
+			if !slices.Contains(d.keys, f.Key) {
+				details.Fields = append(details.Fields, f)
+			}
+		}
 	}
 	return details
 }

@@ -72,13 +72,13 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 	// What the lead does not show, the root's other changes may.
 	for _, step := range c.Chain {
 		own := step.Part == lead.Part || slices.Contains(lead.Members, step.Change)
-		if step.Part == lead.Part && step.Kind != Action {
+		if step.Part == lead.Part && step.Kind != Action && step.Kind != Remark {
 			c.Instance, c.Version = cmp.Or(c.Instance, step.Instance), cmp.Or(c.Version, step.Version)
 		}
 		if own && c.Focus == nil {
 			c.Focus = firstFocus(step.Focus)
 		}
-		if own && len(step.Signatures) > 0 && step.Kind != Surge && step.Kind != Slow && (c.Signature == nil || lead.Kind == Action && c.Signature.Level < ingest.Warn && step.Level >= ingest.Error) {
+		if own && len(step.Signatures) > 0 && step.Kind != Remark && step.Kind != Surge && step.Kind != Slow && (c.Signature == nil || lead.Kind == Action && c.Signature.Level < ingest.Warn && step.Level >= ingest.Error) {
 			c.Signature = step.Signatures[0]
 		}
 		if c.Trace == "" && step.Example != nil && step.Kind != Silence && step.Kind != Action {
@@ -135,7 +135,7 @@ func (t teller) confidence(c *rank.Candidate) Confidence {
 func reasons(lead *Change, chain []Step) []Reason {
 	var all []Reason
 	for _, step := range chain {
-		if step.Change == lead || step.Kind == Action || len(all) == mostReasons {
+		if step.Change == lead || step.Kind == Action || step.Kind == Remark || len(all) == mostReasons {
 			continue
 		}
 		r := Reason{Effect: step.Change, Lag: step.Began - lead.Began}

@@ -57,6 +57,7 @@ func (t teller) chain(c *rank.Candidate, in *incident.Incident) []Step {
 		own = append(own[:1], slices.DeleteFunc(own[1:], func(x *Change) bool { return tells(x, lead) == 0 && len(effects) > 0 })...)
 	}
 	own = own[:min(len(own), mostOwnSteps)]
+	own = append(own, t.log.Context(lead, own, mostOwnSteps-len(own))...)
 	slices.SortStableFunc(own, func(a, b *Change) int { return cmp.Compare(a.Began, b.Began) })
 	seen := map[*topology.Part]bool{}
 	effects = slices.DeleteFunc(effects, func(x *Change) (again bool) {
@@ -125,8 +126,11 @@ func (t teller) step(c *Change) Step {
 		s.Time = time.Unix(0, x.Time).UTC()
 	}
 	s.Message, s.Frame = x.Message, x.Frame
-	if _, text, _ := strings.Cut(x.Cause, ": "); !strings.Contains(s.Message, cmp.Or(text, x.Cause)) {
+	// A record's message lacks its class, and may lack its innermost cause.
+	if class, text, _ := strings.Cut(x.Cause, ": "); !strings.Contains(s.Message, cmp.Or(text, class)) {
 		s.Message += ": " + x.Cause
+	} else if before, after, _ := strings.Cut(s.Message, text); text != "" && class != "Error" && !strings.Contains(s.Message, class) {
+		s.Message = strings.Replace(before, "Uncaught: ", "Uncaught ", 1) + x.Cause + after
 	}
 	if c.Kind != Slow && c.Kind != Surge && c.Symptom != lexicon.Failed {
 		s.Details = details(c, x)

@@ -22,6 +22,7 @@ const (
 	Action      = change.Action
 	Path        = change.Path
 	Unreachable = change.Unreachable
+	Remark      = change.Remark
 )
 
 // A Symptom is what a Change's messages say went wrong, and an Act what an Action did.

@@ -28,6 +28,7 @@ const (
 	Climb       Kind = "climb"       // a number in a routine message climbs; that number
 	Action      Kind = "action"      // something was done to the system
 	Path        Kind = "path"        // traces leave their usual steps; the share that do
+	Remark      Kind = "remark"      // a line that a part at fault wrote only as things went wrong
 	Unreachable Kind = "unreachable" // a part is blamed by its callers' errors alone
 )
 

@@ -79,7 +79,7 @@ func (l *Log) read(c *Change, typical focus.Group) {
 	if c.Symptom = r.Symptom; c.Symptom == lexicon.None && c.Level >= ingest.Error {
 		c.Symptom = lexicon.Failure
 	}
-	if c.Symptom.OfPeer() || c.Symptom.OfStore() || c.Symptom == lexicon.SlowWork || c.Symptom == lexicon.Denied || c.Symptom == lexicon.Failure && len(r.Peers) > 0 {
+	if c.Symptom.OfPeer() || c.Symptom.OfStore() || c.Symptom == lexicon.SlowWork || c.Symptom == lexicon.Denied && c.Part.Role != lexicon.Proxy || c.Symptom == lexicon.Failure && (len(r.Peers) > 0 || r.Store() != nil) {
 		c.Targets = l.Map.Targets(c.Part, r)
 	}
 	if c.Part.Log != nil {
@@ -149,8 +149,8 @@ func routesOf(samples focus.Group) []string {
 func (l *Log) oddInstance(c *Change) string {
 	bar := float64(oddEvidence)
 	if c.Routine { // there are many such, and nothing else singles this one out
- bar = l.bar
-}
+		bar = l.bar
+	}
 	hits := map[string]float64{}
 	for _, s := range c.samples {
 		hits[s.Instance] += c.Count / float64(len(c.samples))

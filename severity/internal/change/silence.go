@@ -50,7 +50,7 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 		all, active := onset.NewCurve(p.Log.Series), onset.Span{From: window.From, To: c.From}
 		alone = 2*all.In(c.Span).Rate() >= all.In(active).Rate()-c.Usual
 	}
-	kinds := 0
+	kinds, late := 0, instance == "" && window.From-l.Map.Span.From > c.From-window.From
 	var last *aggregate.Sample
 	for _, s := range p.Log.Streams {
 		if kinds++; s.Signature.Level < ingest.Error {
@@ -64,7 +64,7 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 	}
 	// A log that is followed and stops while all else does is the system stopping.
 	alone = alone || l.Map.Followed && c.Ongoing
-	c.Routine, c.Place = !alone || kinds < leastKinds && c.Ongoing || !steady(series, onset.Span{From: window.From, To: c.From}) || l.Past.paused(p.Name, c.Seconds()), p.Log.Streams[0].Evidence
+	c.Routine, c.Place = !alone || kinds < leastKinds && c.Ongoing || !steady(series, onset.Span{From: window.From, To: c.From}) || late || l.Past.paused(p.Name, c.Seconds()), p.Log.Streams[0].Evidence
 	if last != nil {
 		c.cite(last)
 	}

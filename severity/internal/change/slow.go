@@ -19,6 +19,8 @@ const (
 	slotTries = 6
 	// slowFactor is the least slowdown that is a change.
 	slowFactor = 2.5
+	// mostOfRoute is how many of a route's requests are slow if the route is.
+	mostOfRoute = 0.7
 	// stuckMillis is slow for a service's usual request, whatever it does.
 	stuckMillis = 1000
 )
@@ -98,8 +100,12 @@ func (l *Log) slowRoute(p *topology.Part) (best *Change) {
 		if first := &s.Samples[0]; first.Route == "" || first.Duration < 0 || len(s.Samples) < 4*LeastOccasions {
 			continue
 		}
-		c := l.slowest(p, aggregate.ActivityOf(s.Samples), aggregate.Histogram{})
-		if c == nil || best != nil && c.Evidence <= best.Evidence {
+		var usual aggregate.Histogram
+		for _, then := range l.Past.streams([]*aggregate.Stream{s}) {
+			usual = aggregate.ActivityOf(then.Samples).Total().Durations
+		}
+		c := l.slowest(p, aggregate.ActivityOf(s.Samples), usual)
+		if c == nil || c.Count < mostOfRoute*c.Total || best != nil && c.Evidence <= best.Evidence {
 			continue
 		}
 		var in, out aggregate.Histogram

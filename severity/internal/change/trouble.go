@@ -30,6 +30,8 @@ const (
 	crowdedRatio = 1.25
 	// An error goes on unless it has been quiet for so many of its usual gaps, and so many seconds.
 	quietGaps, quietSeconds = 4, 6
+	// An error that is so many of its gaps late has ended. Few do so unprompted, so that is more than chance alone asks.
+	endGaps = 6
 )
 
 // A trouble is one underlying error of a part, on however many routes it shows.
@@ -262,6 +264,9 @@ func (l *Log) aboveBaseline(t *trouble, c *Change, then []*aggregate.Stream) *Ch
 // finish fills in what all changes of troubles have.
 func (l *Log) finish(t *trouble, c *Change) {
 	c.Kind, c.Part, c.Streams, c.Symptom, c.Level, c.Baseline = Errors, t.part, t.streams, t.symptom, t.level(), l.Past != nil
+	if c.Novel && t.symptom.Grave() {
+		c.Evidence = max(c.Evidence, faintAllowance)
+	}
 	c.samples, c.others = focus.Split(t.streams, c.Span)
 	if len(c.samples) == 0 {
 		c.samples, c.others = c.others, nil
@@ -297,7 +302,7 @@ func GoesOn(s aggregate.Series, end int64) bool {
 	}
 	span := onset.Span{From: s.Buckets[0].First, To: s.Buckets[len(s.Buckets)-1].Last + 1}
 	gap := float64(span.Seconds()) / float64(len(s.Buckets))
-	return float64(end-span.To) <= max(quietSeconds, quietGaps*gap, 1.5*float64(onset.NewCurve(s).LongestGap(span)))
+	return float64(end-span.To) <= max(quietSeconds, endGaps*gap, 1.5*float64(onset.NewCurve(s).LongestGap(span)))
 }
 
 // pooled tests together the errors of each part that are too rare to test apart.

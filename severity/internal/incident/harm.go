@@ -36,8 +36,8 @@ func harm(c *change.Change, all []*change.Change, window onset.Span) float64 {
 		hurts = c.Routine && standing(c, all) || hurts && failures(c, all)
 	case change.Crash:
 		if weight += deadWeight; c.Ongoing { // it has not come back, or keeps dying
- weight += deadWeight
-}
+			weight += deadWeight
+		}
 	case change.Silence:
 		weight, hurts = deadWeight, hurts && dead(c, all)
 	case change.Slow:
@@ -46,7 +46,7 @@ func harm(c *change.Change, all []*change.Change, window onset.Span) float64 {
 	default:
 		hurts = false
 	}
-	if c.Symptom == lexicon.Failed || c.Kind == change.Slow || c.Kind == change.Errors && c.Level < ingest.Warn { // these repeat, layer by layer, what errors say once
+	if c.Symptom == lexicon.Failed || c.Symptom == lexicon.Rejected || c.Kind == change.Slow || c.Kind == change.Errors && c.Level < ingest.Warn { // these repeat, layer by layer, what errors say once
 		weight /= 2
 	}
 	switch {

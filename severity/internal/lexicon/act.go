@@ -20,14 +20,14 @@ var acts = []struct {
 	act     Act
 	phrases string
 }{
-	{"", `reopen*, log rotat*, logrotate, rotating log*, background saving, checkpoint*, start* request, request start*, started get, started post, started put,
+	{"", `reopen*, re opened, log rotat*, logrotate, rotating log*, background saving, checkpoint*, start* request, request start*, started get, started post, started put,
 		started patch, started delete, session`},
 	{Started, `ctrl c`},
 	{Other, `migration*, migrating, migrate, alter table, alter user, alter role, alter database, drop index*, drop table, drop column, create index*, create unique index,
 		index build, truncate, lock table*, flush tables, flushall, flushdb, vacuum full, reindex*, backfill*, bulk, revoke, failover, promoted`},
 	{Deployed, `deploy, deploying, deployed, deployment - start*, deployment - complete*, deployment - finished, start* deployment, rollout, rolling out, rolling update, rolled out, rolled back to, rolling back to, rollback to, upgrading, upgraded, canary, pulled image,
 		scaled up replica set`},
-	{Configured, `reload*, reconfigur*, sighup, signal hup, graceful restart, config* - changed, config* updated, config* - applied, applied - config*, applying - config*,
+	{Configured, `reload*, reconfigur*, sighup, signal hup, graceful restart, proxy - stopped cumulated, loading success, config* - changed, config* updated, config* - applied, applied - config*, applying - config*,
 		new config*, feature flag*, flag - enabled, flag - changed, flag - set, setting* - changed, parameter - changed, set global, config set, alter system,
 		secret - rotated, key - rotated, credentials - rotated, token - rotated, password - rotated, password - changed, rotated - key*, rotated - secret*, rotated - credential*,
 		replicaof, slaveof, connecting to master, set read only, maintenance mode`},

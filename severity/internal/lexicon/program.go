@@ -55,7 +55,7 @@ var programs = []Program{
 	{"", Store, false, "cache $, broker $, queue $, mq $", "", "", ""},
 	{"", Proxy, false, "nginx, haproxy, traefik, envoy, caddy, varnish*, apache*, httpd, lighttpd, squid, kong, ingress, proxy $, lb $, balancer $, edge $",
 		"", "connecting to upstream, from upstream, has no server available", ""},
-	{"", Supervisor, false, "systemd, supervisor*, kernel, kern, kubelet, dockerd, containerd, runit, runsv*, monit, pm2, init, cron, crond, deploy, deployer, events $, syslog, messages",
+	{"", Supervisor, false, "systemd, supervisor*, kernel, kern, kubelet, dockerd, containerd, runit, runsv*, monit, pm2, init, cron, crond, deploy, deployer, ansible*, puppet*, chef*, salt*, helm, capistrano, argocd, events $, syslog, messages",
 		"", "", ""},
 }
 

@@ -40,7 +40,7 @@ var symptoms = []struct {
 		not writable primary, not master, no leader, noreplicas, clusterdown, cluster block*, loading the dataset, could not extend file, resource limit alarm,
 		memory alarm, disk alarm, insufficient resources, insufficient storage, maximum messages exceeded, maximum bytes exceeded, disk got full`},
 	{Crash, `oom kill*, oomkilled, out of memory kill*, killed process, killed by _ oom`},
-	{Exhausted, `no space left, enospc, disk full, disk is full, disk quota, quota exceeded, over quota, too many open files, emfile, out of memory, enomem,
+	{Exhausted, `no space left, enospc, disk full, disk is full, errcode 28, disk quota, quota exceeded, over quota, too many open files, emfile, out of memory, enomem,
 		cannot allocate memory, memory error, heap space, gc overhead, allowed memory size, read only file system, erofs, file too large, input output error,
 		unable to create _ thread, can t start new thread, cannot assign requested address, address already in use, eaddrinuse,
 		lookup _ _ _ 53 read udp, lookup _ _ _ 53 dial udp`},
@@ -48,7 +48,7 @@ var symptoms = []struct {
 	{Crash, `^panic, panicked, segfault, segmentation fault, core dumped, sigsegv, sigabrt, sigkill, sigbus, signal 9, signal 11, signal 6, signal kill*, code killed,
 		code dumped, status 9 kill, exited with code #, exited with status #, exit status #, exited on signal, exited unexpectedly, main process exited code exited status #,
 		failed with result, entered fatal state, crashed, crash loop, back off restarting, application run failed, application failed to start, application startup failed,
-		failed to boot, failed to start, worker _ died, process died, ^fatal error, ^killed $, terminated abnormally`},
+		failed to boot, failed to start _ service, failed to start - server, failed to start app*, worker _ died, process died, ^fatal error, ^killed $, terminated abnormally`},
 	{Locked, `still waiting for _ lock, lock wait, lock timeout, waiting for _ lock, deadlock*, database is locked, table is locked, could not obtain lock, metadata lock,
 		holding the lock, lock not available, busy _ running a script`},
 	{Saturated, `pool exhausted, pool _ exhausted, pool is _ full, pool limit, pool timeout, pool timed out, pool timeout error, connection is not available,
@@ -64,7 +64,7 @@ var symptoms = []struct {
 		underlying socket, request aborted, due to user request, ignoring epipe`},
 	{Denied, `authentication failed, authentication failure, authentication error, authentication required, auth failed, access denied, permission denied, unauthorized,
 		unauthenticated, not authorized, not authorised, forbidden, wrongpass, noauth, invalid password, invalid credentials, bad credentials, authorization violation,
-		access refused, invalid _ key, invalid _ token, token rejected, bad signature, invalid signature, signature mismatch, signature does not match,
+		access refused, invalid _ key, unknown - key, unknown - token, wrong - key, invalid _ token, token rejected, bad signature, invalid signature, signature mismatch, signature does not match,
 		signature verification, certificate _ expired, expired certificate, certificate verify failed, unknown authority, x509, status 401, status 403, code 401,
 		code 403, http 401, http 403, error 401, error 403, returned 401, returned 403`},
 	{Schema, `duplicate key, duplicate entry, unique constraint, violates _ constraint, constraint failed, constraint violation, integrity error, unknown column, no such column,
@@ -114,6 +114,9 @@ func (s Symptom) OfPeer() bool {
 
 // OfStore reports whether s is a store's verdict, whoever logs it.
 func (s Symptom) OfStore() bool { return s == Refused || s == Locked || s == Schema }
+
+// Grave reports whether one line with s is telling, however many strays a log has.
+func (s Symptom) Grave() bool { return s == Exhausted || s == Refused || s == Crash || s == Locked }
 
 // OfLoad reports whether too much work, or work that is stuck, brings s on.
 func (s Symptom) OfLoad() bool {

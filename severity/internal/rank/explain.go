@@ -30,6 +30,8 @@ func traitOf(c *change.Change) trait {
 		return trait{traits[c.Symptom].own, weak, traits[c.Symptom].depth + 1}
 	case change.Action:
 		return trait{sure, 0, 6}
+	case change.Silence: // it may be waiting for what it calls
+		return trait{strong, fair, 5}
 	}
 	return trait{strong, faint, 5}
 }
@@ -62,7 +64,7 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 	if y.Members != nil {
 		return 0 // it acts through its members
 	}
-	odds := link(y, x) * r.timing(y, x) * y.Belief()
+	odds := r.link(y, x) * r.timing(y, x) * y.Belief()
 	if x.Kind == change.Errors && y.Kind == change.Errors && x.Novel && !y.Novel && !y.Routine && y.Expected > 1 {
 		odds *= faint // a known error rises with a new one far more often than it brings one on
 	}
@@ -102,6 +104,13 @@ func (r *ranking) timing(y, x *change.Change) float64 {
 	}
 	odds := float64(r.log.Map.Span.Seconds()) / ((lag + doubt + lagSeconds) * math.Log(longestLag/lagSeconds))
 	odds = min(max(odds, fair/(1+lag/lagSeconds)), mostTiming) * math.Exp(-late/skewSeconds-lag/longestLag)
+	if !lasting { // what an action breaks, it mostly breaks at once; a leak takes longer
+		scale := max(3*lagSeconds, float64(r.log.Map.Span.Seconds())/apartSeconds)
+		if loaded(x) {
+			scale *= buildUp
+		}
+		odds *= math.Exp(-lag / scale)
+	}
 	if y.Standing { // it may have begun long before
 		odds *= weak
 	}
@@ -116,7 +125,7 @@ func (r *ranking) timing(y, x *change.Change) float64 {
 }
 
 // link returns how well the map and the two changes' kinds let y cause x.
-func link(y, x *change.Change) float64 {
+func (r *ranking) link(y, x *change.Change) float64 {
 	if x.Kind == change.Action {
 		if y.Part == x.Part && y.Kind == change.Crash && (x.IsStart() || x.Act == lexicon.Stopped) {
 			return sure * sure
@@ -145,6 +154,11 @@ func link(y, x *change.Change) float64 {
 	named := slices.ContainsFunc(x.Targets, func(t topology.Target) bool {
 		return t.Part == y.Part && (t.Instance == "" || y.Instance == "" || t.Instance == y.Instance)
 	})
+	if r.starved(y) && !named {
+		return 0
+	} else if r.starved(x) && y.Symptom == lexicon.Failed {
+		return sure
+	}
 	down := traitOf(caller).outward * caller.Part.Depends(y.Part) * reaches(y, caller)
 	switch {
 	case named:
@@ -158,6 +172,13 @@ func link(y, x *change.Change) float64 {
 		unmapped = weak
 	}
 	return max(down, y.Part.Depends(x.Part)*burdens(y, x), unmapped)
+}
+
+// starved reports whether c is the silence of a part that nobody calls, such as a worker, while requests fail: they bring it no work.
+func (r *ranking) starved(c *change.Change) bool {
+	return c.Kind == change.Silence && c.Instance == "" && !c.Part.Serves() && slices.ContainsFunc(r.failing, func(f *change.Change) bool {
+		return f.Earliest <= c.Latest+lagSeconds && f.To > c.From && !f.Routine
+	})
 }
 
 // within is link for two changes of one part.
@@ -210,13 +231,20 @@ func reaches(y, x *change.Change) float64 {
 	switch {
 	case y.Kind == change.Surge, y.Symptom == lexicon.Abandoned, y.Symptom == lexicon.Missing, y.Symptom == lexicon.Rejected && x.Symptom != lexicon.Rejected:
 		return faint
+	case x.Symptom == lexicon.Denied && y.Kind == change.Errors: // it is the caller's key that they reject
+		return faint
+	case x.Kind == change.Silence:
+		if y.Symptom.Grave() && y.Part.Role == lexicon.Store {
+			return strong
+		}
+		return faint
 	case y.Kind == change.Silence && (!x.Symptom.OfPeer() && !loaded(x) || x.Symptom == lexicon.Failed && x.Example.Status == 500):
 		return weak // a part that nobody calls any more falls silent too
 	case down:
 		return fair
 	case y.Kind == change.Action:
 		return weak
-	case x.Symptom == lexicon.Unreachable && y.Symptom != lexicon.Exhausted && y.Symptom != lexicon.Refused, loaded(x) != loaded(y) && x.Symptom != lexicon.Failed && x.Symptom != lexicon.Relayed:
+	case x.Symptom == lexicon.Unreachable && y.Symptom != lexicon.Exhausted && y.Symptom != lexicon.Refused, loaded(x) != loaded(y) && x.Kind != change.Unreachable && x.Symptom != lexicon.Failed && x.Symptom != lexicon.Relayed:
 		return weak
 	}
 	return fair
@@ -225,7 +253,7 @@ func reaches(y, x *change.Change) float64 {
 // burdens returns how well a change in a caller shows as x in what it calls.
 func burdens(y, x *change.Change) float64 {
 	switch {
-	case x.Symptom == lexicon.Denied && y.Symptom == lexicon.Denied, x.Symptom == lexicon.Rejected && y.Symptom == lexicon.Denied:
+	case y.Symptom == lexicon.Denied && x.Kind == change.Errors && (x.Symptom == lexicon.Denied || x.Level < ingest.Error):
 		return sure
 	case x.Symptom == lexicon.Abandoned:
 		return strong

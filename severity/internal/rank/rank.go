@@ -11,6 +11,7 @@ import (
 
 	"github.com/logtriage/logtriage/severity/internal/change"
 	"github.com/logtriage/logtriage/severity/internal/incident"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/topology"
 )
 
@@ -33,7 +34,8 @@ type ranking struct {
 	root    []float64 // the chance that each is a root
 	// lookalikes counts, for each change, those of its kind at other times. Among many, one is near any onset by chance.
 	lookalikes map[*change.Change]float64
-	edges   [][]edge  // to the changes that explain each
+	failing    []*change.Change // those of failed requests
+	edges      [][]edge         // to the changes that explain each
 }
 
 type edge struct {
@@ -49,9 +51,12 @@ func New(log *change.Log, changes []*change.Change) *Ranker {
 	r := ranking{log: log, changes: slices.Clone(changes)}
 	r.lookalikes = map[*change.Change]float64{}
 	for _, a := range changes {
+		if a.Symptom == lexicon.Failed {
+			r.failing = append(r.failing, a)
+		}
 		last := math.Inf(-1)
 		for _, b := range changes {
-			alike := a.Kind == b.Kind && a.Act == b.Act && !b.Standing && (a.Kind != change.Errors && a.Kind != change.Crash || max(a.Count, b.Count) < 3)
+			alike := a.Kind == b.Kind && a.Act == b.Act && !b.Standing && (a.Kind != change.Errors && a.Kind != change.Crash || max(a.Count, b.Count) < 3 && a.Symptom.Grave() == b.Symptom.Grave())
 			if alike && math.Abs(a.Began-b.Began) > apartSeconds && b.Began-last > apartSeconds {
 				r.lookalikes[a], last = r.lookalikes[a]+1, b.Began
 			}
@@ -117,7 +122,7 @@ func (r *ranking) addPeers() map[[2]*change.Change]float64 {
 			p := peers[i]
 			p.Members, p.To, p.Ongoing = append(p.Members, x), max(p.To, x.To), p.Ongoing || x.Ongoing
 			w := traitOf(x).outward * 2 / float64(len(x.Targets))
-			if r.log.Works(t, x) {
+			if r.log.Works(t, x) || x.Instance != "" && t.Instance == "" { // others reach it
 				w *= faint
 			} else if t.Guessed {
 				w *= weak

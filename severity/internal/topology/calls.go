@@ -67,7 +67,7 @@ func (m *Map) followPeers() {
 					continue
 				}
 				targets := m.targets(part, r, learning)
-				if len(targets) != 1 || targets[0].Guessed {
+				if len(targets) != 1 || targets[0].Guessed || targets[0].Part == part {
 					continue
 				}
 				// What an error names outweighs the order in traces.

@@ -125,7 +125,9 @@ func withoutOutliers(buckets []aggregate.Bucket, errors onset.Curve) []aggregate
 	const mostShare = 0.05
 	curve := onset.NewCurve(aggregate.Series{Buckets: buckets})
 	whole := onset.Span{From: buckets[0].First, To: buckets[len(buckets)-1].Last + 1}
-	few := func(s onset.Span) bool { return curve.In(s).N <= mostShare*curve.In(whole).N && errors.In(s).N < strayRecords }
+	few := func(s onset.Span) bool {
+		return curve.In(s).N <= mostShare*curve.In(whole).N && errors.In(s).N < strayRecords
+	}
 	for i := 1; i < len(buckets); i++ {
 		head, tail := onset.Span{From: whole.From, To: buckets[i-1].Last + 1}, onset.Span{From: buckets[i].First, To: whole.To}
 		switch gap := tail.From - head.To; {

@@ -61,6 +61,11 @@ func New(p *aggregate.Period, until time.Time) *Map {
 	}
 	m.indexNames()
 	m.cover(p)
+	for _, s := range p.Sources { // an empty log still shows that its program is there
+		if program := lexicon.ProgramNamed(s.Service); s.Records == 0 && program != nil && program.Role == lexicon.Store {
+			m.Unlogged(s.Service, program)
+		}
+	}
 	if m.Followed = !until.IsZero(); m.Followed && m.Span.Seconds() > 0 {
 		m.Span.To = max(m.Span.To, until.Unix())
 		for _, part := range m.Parts {
@@ -68,6 +73,7 @@ func New(p *aggregate.Period, until time.Time) *Map {
 		}
 	}
 	m.followTraces(p.Traces)
+	m.pairHosts()
 	m.matchUpstreams()
 	m.followPeers()
 	return m

@@ -115,9 +115,9 @@ func (m *Map) Mentioned(from *Part, r *Reading) []Target {
 	var found []*Part
 	for i := 0; i < len(words); i++ {
 		parts, n := m.mentionAt(words[i:])
-		if len(parts) > 0 && parts[0] != from {
+		if len(parts) > 0 && parts[0] != from && parts[0].Role != lexicon.Supervisor {
 			found, i = parts, i+n-1
-			if r.Symptom == lexicon.Failed { // a path names its service first
+			if r.Symptom == lexicon.Failed || from.Role == lexicon.Supervisor { // a path, and a report on a unit, name it first
 				break
 			}
 		}

@@ -16,6 +16,9 @@ import (
 // mostAnnouncements is more starts than a log holds of one program. A line that comes more often is routine.
 const mostAnnouncements = 200
 
+// quietSeconds is how long a store that dies may go on logging.
+const quietSeconds = 2
+
 // A Target is a part that an error may be about.
 type Target struct {
 	*Part
@@ -44,8 +47,8 @@ func (m *Map) targets(from *Part, r *Reading, loggedOnly bool) []Target {
 	}
 	if len(r.Peers) == 0 {
 		if all = m.resolve(from, "", r); all == nil {
-			if store := lexicon.StoreBehind(r.Words); store != nil && store.Name != "" {
-				all = []Target{{Part: m.Unlogged(store.Name, store)}}
+			if store := r.Store(); store != nil && store.Name != "" {
+				all = []Target{{Part: m.unloggedStore(store)}}
 			}
 		}
 	}
@@ -53,6 +56,9 @@ func (m *Map) targets(from *Part, r *Reading, loggedOnly bool) []Target {
 		if app := m.behind(r.Sample.Route); app != nil {
 			all = []Target{{Part: app, Guessed: true}}
 		}
+	}
+	if all == nil && from.Role == lexicon.App && r.Symptom == lexicon.Unreachable && !loggedOnly {
+		all = m.quietStores(r.Sample.Time / 1e9)
 	}
 	// An error that names several instances of a part is about the part.
 	var targets []Target
@@ -86,7 +92,7 @@ func isName(host string) bool {
 func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
 	const named, announced, program, mentioned = 12, 4, 3, 2
 	host, port := splitAddress(address)
-	store, atPort := lexicon.StoreBehind(r.Words), lexicon.ProgramAt(port)
+	store, atPort := r.Store(), lexicon.ProgramAt(port)
 	var inHost, inText []Target
 	if host != "" {
 		inHost = m.named(host)
@@ -129,20 +135,34 @@ func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
 			clues += mentioned
 		}
 		switch t.Guessed = clues == mentioned; {
-		case p == from && clues < named/2 || clues == 0 || clues < most:
+		case p == from && clues < named/2 || p.Role == lexicon.Supervisor || clues == 0 || clues < most:
 		case clues > most:
 			best, most = []Target{t}, clues
 		default:
 			best = append(best, t)
 		}
 	}
+	// Of the programs on one host, it is one that answers requests.
+	if servers := slices.DeleteFunc(slices.Clone(best), func(t Target) bool { return !t.Serves() }); len(servers) > 0 {
+		return servers
+	}
 	return best
+}
+
+// quietStores returns the stores that could be behind a failed connection that names no peer.
+func (m *Map) quietStores(at int64) (found []Target) {
+	for _, p := range m.Parts {
+		if p.Role == lexicon.Store && (p.Log == nil || p.Log.Activity.Between(at+quietSeconds, at+straySeconds).Count == 0) {
+			found = append(found, Target{Part: p, Guessed: true})
+		}
+	}
+	return found
 }
 
 // stranger returns a part for an address that no log is known for.
 func (m *Map) stranger(from *Part, address string, r *Reading) Target {
 	host, port := splitAddress(address)
-	program := cmp.Or(lexicon.ProgramAt(port), lexicon.StoreBehind(r.Words))
+	program := cmp.Or(lexicon.ProgramAt(port), r.Store())
 	if from.Role == lexicon.Proxy {
 		if app := m.behind(r.Sample.Route); app != nil {
 			return Target{Part: app, Address: address, Guessed: true}
@@ -157,11 +177,19 @@ func (m *Map) stranger(from *Part, address string, r *Reading) Target {
 		}
 		return Target{Part: m.Unlogged(name, cmp.Or(program, lexicon.ProgramNamed(name))), Address: address}
 	case program != nil && program.Name != "":
-		return Target{Part: m.Unlogged(program.Name, program), Address: address}
+		return Target{Part: m.unloggedStore(program), Address: address}
 	}
 	p := m.Unlogged(address, program)
 	p.Unnamed = p.Log == nil
 	return Target{Part: p, Address: address}
+}
+
+// unloggedStore returns the part that runs a program, by whatever name it is known.
+func (m *Map) unloggedStore(program *lexicon.Program) *Part {
+	if i := slices.IndexFunc(m.Parts, func(p *Part) bool { return p.Log == nil && p.program == program }); i >= 0 {
+		return m.Parts[i]
+	}
+	return m.Unlogged(program.Name, program)
 }
 
 func isPrivateDomain(label string) bool {

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -44,6 +45,11 @@ func Read(stream *aggregate.Stream, samples []aggregate.Sample) *Reading {
 			}
 		}
 	}
+	if r.Peers == nil && r.Sample.Route == "" && (r.Symptom.OfPeer() || r.Symptom == lexicon.Denied) {
+		if found := calledURL().FindStringSubmatch(r.Sample.Message); found != nil {
+			r.Peers = found[1:]
+		}
+	}
 	if r.Peers == nil && r.Symptom == lexicon.Unreachable {
 		if found := namedService().FindStringSubmatch(r.Sample.Message); found != nil {
 			r.Peers = found[1:]
@@ -51,6 +57,8 @@ func Read(stream *aggregate.Stream, samples []aggregate.Sample) *Reading {
 	}
 	return r
 }
+
+var calledURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://([\w.:-]+)`) })
 
 // namedService finds the name that a client of a registry or a mesh looked for.
 var namedService = sync.OnceValue(func() *regexp.Regexp {
@@ -91,6 +99,15 @@ func readSample(sig *aggregate.Signature, s *aggregate.Sample) *Reading {
 		}
 	}
 	return r
+}
+
+// Store returns the store that an error's words, or the libraries in its stack trace, point to. It may be nil.
+func (r *Reading) Store() *lexicon.Program {
+	store := lexicon.StoreBehind(r.Words)
+	if store == nil || store.Name == "" {
+		return cmp.Or(lexicon.StoreBehind(lexicon.Words(r.Sample.Stack)), store)
+	}
+	return store
 }
 
 // isAccessLine reports whether a sample's message says no more than that a request was answered.

@@ -83,12 +83,12 @@ func (p *Part) samples(yield func(*aggregate.Sample) bool) {
 	}
 }
 
-// behind returns the app that a proxy sends a route to, if only one logs that route or only one serves requests.
+// behind returns the app that a proxy sends a route to, if only one logs that route or there is only one.
 func (m *Map) behind(route string) *Part {
 	masked := string(signature.Mask(nil, []byte(route)))
 	var servers, sameRoute []*Part
 	for _, p := range m.Logged() {
-		if p.Role != lexicon.App || !p.Serves() {
+		if p.Role != lexicon.App || !p.Serves() && p.Log.Records < busyRecords {
 			continue
 		}
 		if servers = append(servers, p); route != "" && slices.ContainsFunc(p.Log.Streams, func(s *aggregate.Stream) bool {
@@ -100,8 +100,20 @@ func (m *Map) behind(route string) *Part {
 	switch {
 	case len(sameRoute) == 1:
 		return sameRoute[0]
-	case len(servers) == 1:
+	case len(servers) == 1 && servers[0].Serves():
 		return servers[0]
 	}
 	return nil
+}
+
+// pairHosts adds a call from each proxy to the apps that run on just the same hosts, as a web server does to its workers.
+func (m *Map) pairHosts() {
+	sameHosts := func(a, b *aggregate.Instance) bool { return cmp.Or(a.Node, a.Name) == cmp.Or(b.Node, b.Name) }
+	for _, proxy := range m.Logged() {
+		for _, app := range m.Logged() {
+			if proxy.Role == lexicon.Proxy && app.Role == lexicon.App && len(app.Log.Instances) > 1 && slices.EqualFunc(proxy.Log.Instances, app.Log.Instances, sameHosts) {
+				proxy.noteCall(app)
+			}
+		}
+	}
 }
