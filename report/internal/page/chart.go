@@ -30,6 +30,9 @@ const (
 	markRoom     = 0.07 // of the chart's width: marks closer than this overlap on a phone
 )
 
+// tickSteps holds the round distances between ticks, in seconds. Longer ones double.
+var tickSteps = []int64{1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 2 * 3600, 3 * 3600, 6 * 3600, 12 * 3600, 24 * 3600}
+
 // A tick is a label on the time axis.
 type tick struct {
 	At    float64
@@ -40,9 +43,11 @@ type tick struct {
 func ticks(g digest.Grid) []tick {
 	const margin = 0.07
 	span := g.Width * int64(g.Len)
-	step := aggregate.BucketWidth(time.Duration(span/(4*maxTicks)+1) * time.Second)
-	for span/step >= maxTicks {
-		step *= 2
+	var step int64
+	for i := 0; step == 0 || span/step >= maxTicks; i++ {
+		if step *= 2; i < len(tickSteps) {
+			step = tickSteps[i]
+		}
 	}
 	layout := time.TimeOnly
 	switch day := int64(24 * 3600); {
@@ -205,13 +210,18 @@ func (p *page) impactChart() *chart {
 		}
 	}
 	activity := p.Services[i].Activity
-	g := p.Grid(max(p.grid.Width, activity.Width), briefColumns)
 	var wholes, parts aggregate.Series
 	for _, slot := range activity.Slots {
 		a, b := slot.Bucket, slot.Bucket
-		a.Count, b.Count = measure(&slot)
-		wholes.Buckets, parts.Buckets = append(wholes.Buckets, a), append(parts.Buckets, b)
+		if a.Count, b.Count = measure(&slot); a.Count > 0 {
+			wholes.Buckets, parts.Buckets = append(wholes.Buckets, a), append(parts.Buckets, b)
+		}
 	}
+	window := *p.Period
+	if len(p.Zones) > 0 && len(wholes.Buckets) > 0 { // a log in another zone stretches the window by hours
+		window.From, window.To = digest.Span(wholes)
+	}
+	g := (&digest.Digest{Findings: &severity.Findings{Period: &window}}).Grid(max(activity.Width, p.AskedWidth()), briefColumns)
 	return p.chart(g, title+phrase.Service(name), whole, part, g.Counts(wholes), g.Counts(parts))
 }
 

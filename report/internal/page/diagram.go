@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/logtriage/logtriage/report/internal/phrase"
+	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
 )
 
 // The map is rows of HTML boxes, so that names wrap, over a stretched drawing of
 // the links. page.css sizes both in these proportions.
 const (
-	boxHeight, gapHeight = 3, 2
-	boxWidth, laneWidth  = 6, 1 // a lane lets a link pass a row
+	boxHeight, gapHeight = 2, 2
 
 	mostParts = 15 // more would not fit the first screen
 	rowParts  = 3  // more would not fit a phone
@@ -33,7 +33,7 @@ type diagram struct {
 	Spread, Unseen bool // some links carry the failure; some of those are not calls
 }
 
-// A box is a part or, without one, a lane.
+// A box is a part or, without one, a lane that lets a link pass the row.
 type box struct {
 	*severity.Part
 	Label, Note string
@@ -43,8 +43,20 @@ type box struct {
 
 	row   int
 	x     float64 // of its middle, from 0 to 1
-	above []*box  // linked to it, in the row above
 	lanes map[int]*box
+}
+
+// Width returns a box's share of its row, in the units of page.css: a longer name gets more.
+func (b *box) Width() int {
+	switch n := words.Width(b.Label); {
+	case b.Part == nil:
+		return 1
+	case n <= 8:
+		return 5
+	case n <= 12:
+		return 7
+	}
+	return 9
 }
 
 // A link is a call, or the way that a failure went.
@@ -53,7 +65,8 @@ type link struct {
 	Path string
 	Head *arrowhead
 
-	from, to *box // a failure goes this way
+	from, to *box   // a failure goes this way
+	stops    []*box // its ends and the lanes between them, from the top
 }
 
 type arrowhead struct {
@@ -98,12 +111,17 @@ func (p *page) boxes(cause *severity.Cause) (boxes []*box, hidden int) {
 		}
 	}
 	rank := func(b *box) int {
-		if i := slices.Index(told, b.Name); i >= 0 {
+		switch i := slices.Index(told, b.Name); {
+		case i >= 0:
 			return i - len(told)
-		} else if near[b.Name] {
+		case !b.Logged:
+			return 3
+		case near[b.Name]:
 			return 0
+		case called[b.Name] || len(b.Calls) > 0:
+			return 1
 		}
-		return 1
+		return 2
 	}
 	slices.SortStableFunc(boxes, func(a, b *box) int { return rank(a) - rank(b) })
 	kept := first(boxes, mostParts)
@@ -123,22 +141,27 @@ func (p *page) boxes(cause *severity.Cause) (boxes []*box, hidden int) {
 	return kept.Items, kept.More
 }
 
-// connect links the parts that call each other. A step of the chain with no call to an earlier one is linked to the cause.
+// connect links the parts that call each other, and gives each part of the chain one way by which the failure reached it.
 func (d *diagram) connect(boxes []*box, cause *severity.Cause) {
 	for i, b := range boxes { // in the order of the chain
-		reached := false
+		var way *link
 		for _, earlier := range boxes[:i] {
-			if !slices.Contains(b.Calls, earlier.Name) && !slices.Contains(earlier.Calls, b.Name) {
+			calls := slices.Contains(b.Calls, earlier.Name)
+			if !calls && !slices.Contains(earlier.Calls, b.Name) {
 				continue
 			}
-			l := &link{from: earlier, to: b}
-			if b.Tone != "" {
-				l.Tone, reached, d.Spread = "spread", true, true
+			// Failures mostly go from the part that is called to its caller.
+			d.Links = append(d.Links, &link{from: earlier, to: b})
+			if way == nil || calls && !slices.Contains(b.Calls, way.from.Name) {
+				way = d.Links[len(d.Links)-1]
 			}
-			d.Links = append(d.Links, l)
 		}
-		if b.Tone == "hit" && !reached && boxes[0].Name == cause.Service {
+		switch {
+		case b.Tone != "hit" || boxes[0].Tone != "root":
+		case way == nil || way.from != boxes[0] && slices.ContainsFunc(cause.Chain, func(s severity.Step) bool { return s.Service == b.Name && isOwn(cause, s) }):
 			d.Links, d.Unseen = append(d.Links, &link{Tone: "spread unseen", from: boxes[0], to: b}), true
+		default:
+			way.Tone, d.Spread = "spread", true
 		}
 	}
 	slices.SortStableFunc(d.Links, func(a, b *link) int { return cmp.Compare(a.Tone, b.Tone) }) // the failure is drawn last
@@ -187,23 +210,24 @@ func (l *link) other(b *box) *box {
 	return nil
 }
 
-// route gives each link a lane through the rows that it passes, orders the rows so that few links cross, and draws them.
+// route gives each link a lane through the rows that it passes, orders the rows so that links run straight, and draws them.
 func (d *diagram) route() {
-	stops := make([][]*box, len(d.Links))
-	for i, l := range d.Links {
-		stops[i] = d.stops(l)
+	for _, l := range d.Links {
+		l.stops = d.stops(l)
 	}
 	for _, row := range d.Rows {
-		arrange(row)
+		space(row)
 	}
-	for i, l := range d.Links {
+	for d.untangle() {
+	}
+	for _, l := range d.Links {
 		var path strings.Builder
-		for j, b := range stops[i] {
+		for j, b := range l.stops {
 			x, top := 100*b.x, b.row*(boxHeight+gapHeight)
 			if bend := top - gapHeight/2; j == 0 {
 				fmt.Fprintf(&path, "M%.1f %d", x, top+boxHeight)
 			} else {
-				fmt.Fprintf(&path, "C%.1f %d %.1f %d %.1f %d", 100*stops[i][j-1].x, bend, x, bend, x, top)
+				fmt.Fprintf(&path, "C%.1f %d %.1f %d %.1f %d", 100*l.stops[j-1].x, bend, x, bend, x, top)
 			}
 			if b.Part == nil {
 				fmt.Fprintf(&path, "v%d", boxHeight)
@@ -236,35 +260,53 @@ func (d *diagram) stops(l *link) []*box {
 		}
 		stops = append(stops, lower.lanes[row])
 	}
-	stops = append(stops, lower)
-	for i, b := range stops[1:] {
-		b.above = append(b.above, stops[i])
-	}
-	return stops
+	return append(stops, lower)
 }
 
-// arrange sorts a row by the mean place of what each box hangs from, and sets the boxes' own places.
-func arrange(row []*box) {
-	width := func(b *box) float64 {
-		if b.Part == nil {
-			return laneWidth
-		}
-		return boxWidth
-	}
+// space sets the places of a row's boxes, from their order.
+func space(row []*box) {
 	var total, left float64
 	for _, b := range row {
-		total += width(b)
-		if len(b.above) == 0 {
-			b.x = 1
-		}
-		for _, a := range b.above {
-			b.x += a.x / float64(len(b.above))
-		}
+		total += float64(b.Width())
 	}
-	slices.SortStableFunc(row, func(a, b *box) int { return cmp.Compare(a.x, b.x) })
-	room := max(total, rowParts*boxWidth) // a shorter row is centred
 	for _, b := range row {
-		b.x = ((room-total)/2 + left + width(b)/2) / room
-		left += width(b)
+		width := float64(b.Width())
+		b.x, left = (left+width/2)/total, left+width
 	}
+}
+
+// untangle swaps boxes within their rows wherever that straightens the links, and reports whether any did.
+func (d *diagram) untangle() (better bool) {
+	const noise = 1e-9
+	least := d.slant()
+	for _, row := range d.Rows {
+		swap := func(i, j int) {
+			row[i], row[j] = row[j], row[i]
+			space(row)
+		}
+		for i := range row {
+			for j := range i {
+				if swap(i, j); d.slant() < least-noise {
+					least, better = d.slant(), true
+				} else {
+					swap(i, j)
+				}
+			}
+		}
+	}
+	return better
+}
+
+// slant adds up the squares of how far the links run sideways. The chain's count double.
+func (d *diagram) slant() (sum float64) {
+	for _, l := range d.Links {
+		weight := 1.0
+		if l.Tone != "" {
+			weight = 2
+		}
+		for i, b := range l.stops[1:] {
+			sum += weight * (b.x - l.stops[i].x) * (b.x - l.stops[i].x)
+		}
+	}
+	return sum
 }

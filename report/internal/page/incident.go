@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/story"
@@ -16,13 +15,13 @@ import (
 
 // What fits the first screen.
 const (
+	shownValues  = 2
 	shownRoutes  = 3
 	shownHarmed  = 6
 	shownChanges = 3
 	shownUsual   = 4
+	lineWidth    = 240 // three lines of a card
 	lineBytes    = 300
-	// A change longer ago than this is left to the timeline.
-	shortlyBefore = time.Hour
 )
 
 // An opening is the first screen, without the causes: whether there is an incident, when, and for whom.
@@ -32,8 +31,6 @@ type opening struct {
 	On                    []severity.Focus
 	Routes, Harmed        some[string]
 	Changes               some[action]
-	Map                   *diagram
-	Impact                *chart
 }
 
 // A some is the first few of a list.
@@ -52,29 +49,29 @@ type action struct {
 	Time                time.Time
 	Clock, What, Detail string
 	Place               place
+	before              bool // shortly before the incident
 }
 
 func (p *page) opening() opening {
-	o := opening{Map: p.diagram(), Impact: p.impactChart()}
+	var o opening
 	in, changes := p.Incident, p.actions()
 	if in == nil {
-		o.Tone, o.State, o.Headline = "healthy", "No incident", "Nothing in these logs shows harm"
-		switch {
-		case p.Period.Records == 0:
-			o.Tone, o.State, o.Headline = "unsure", "Nothing to judge", strings.TrimSuffix(p.NoCause(), ".")
-		case len(p.Notes) > 0 || len(p.Zones) > 0 || !p.ReadInFull():
-			o.Tone, o.State, o.Headline = "unsure", "No incident found", "These logs cannot rule one out"
+		o.Tone, o.State, o.Headline = "unsure", "Nothing ruled out", p.NoCause()
+		if state, reason, sure := strings.Cut(o.Headline, ": "); sure {
+			o.Tone, o.State, o.Headline = "healthy", state, strings.ToUpper(reason[:1])+strings.TrimSuffix(reason[1:], ".")
 		}
 		slices.Reverse(changes)
 		o.Changes = first(changes, shownChanges)
 		return o
 	}
-	o.Tone, o.State, o.Headline = "over", "Incident, now over", phrase.Headline(in)
+	harm := *in
+	harm.On = nil // those have a line of their own
+	o.Tone, o.State, o.Headline = "over", p.State(), phrase.Headline(&harm)
 	switch last := p.Period.To; {
 	case in.Start.IsZero():
-		o.Tone, o.State, o.When, o.Course = "ongoing", "Incident", "Not known", "the records have no times"
+		o.Tone, o.When, o.Course = "ongoing", "Not known", "the records have no times"
 	case in.Ongoing:
-		o.Tone, o.State, o.When = "ongoing", "Incident, still going on", "Since "+p.Clock(in.Start)+" UTC"
+		o.Tone, o.When = "ongoing", "Since "+p.Clock(in.Start)+" UTC"
 		if o.Course = "not over when the logs end"; len(p.Zones) == 0 { // otherwise their end is in doubt
 			o.Course += ", " + words.Span(last.Unix()-in.Start.Unix()+1) + " later"
 		}
@@ -85,9 +82,9 @@ func (p *page) opening() opening {
 	if in.Standing && !in.Start.IsZero() {
 		o.Course = "under way when the logs begin; " + o.Course
 	}
-	o.On, o.Routes = in.On, first(in.Routes, shownRoutes)
+	o.On, o.Routes = first(in.On, shownValues).Items, first(in.Routes, shownRoutes)
 	o.Harmed = first(slices.DeleteFunc(slices.Clone(in.Services), func(name string) bool { return name == "" }), shownHarmed)
-	changes = slices.DeleteFunc(changes, func(a action) bool { return a.Time.After(in.Start) || in.Start.Sub(a.Time) > shortlyBefore })
+	changes = slices.DeleteFunc(changes, func(a action) bool { return !a.before })
 	slices.Reverse(changes)
 	o.Changes = first(changes, shownChanges)
 	return o
@@ -100,13 +97,10 @@ func (p *page) actions() []action {
 		if c.Routine {
 			continue
 		}
-		a := action{What: phrase.Summary(&severity.Cause{Service: c.Part.Name, Instance: c.Instance, Version: c.Version, Lead: c}), Place: p.place(c.Place)}
+		line := digest.ChangeLine(c)
+		a := action{What: phrase.Action(c), Detail: words.Shorten(line.Message, lineWidth), Place: p.place(c.Place), before: p.IsShortlyBefore(c)}
 		if p.Timed() {
-			a.Time = time.Unix(c.From, 0)
-			a.Clock = p.Clock(a.Time)
-		}
-		if c.Example != nil {
-			a.Detail = excerpt(c.Example.Message, lineBytes)
+			a.Time, a.Clock = line.Time, p.Clock(line.Time)
 		}
 		list = append(list, a)
 	}
@@ -133,24 +127,28 @@ type cause struct {
 }
 
 type step struct {
-	Number               int // its service's, as on the map
-	Root                 bool
-	Service, Clock, Line string
-	Quoted               bool // Line is from the log
-	Frame                string
-	Records              int64
-	Place                place
-	Link                 string // the short id of its signature, if the page lists it
+	Number            int // its service's, as on the map
+	Root              bool
+	Service, Instance string
+	Clock, Line       string
+	Quoted            bool // Line is from the log
+	Frame             string
+	Records           int64
+	Place             place
+	Link              string // the short id of its signature, if the page lists it
 }
 
 func (p *page) cause(c *severity.Cause, listed []*severity.Signature) cause {
-	out := cause{Cause: c, Summary: phrase.Summary(c), Reasons: phrase.Why(c), Command: p.command(p.ShowCause(*c))}
+	out := cause{Cause: c, Summary: phrase.Summary(c), Reasons: story.Reasons(c), Command: p.command(p.ShowCause(*c))}
 	services := chainServices(c)
 	for _, s := range c.Chain {
+		l := digest.LineOf(s)
 		line := step{
-			Number: slices.Index(services, s.Service) + 1, Root: s.Service == c.Service, Service: phrase.Service(s.Service),
-			Line: redact.Clip(phrase.Line(s), lineBytes), Quoted: s.Message != "" && s.Kind != severity.Slow && s.Kind != severity.Surge,
-			Frame: excerpt(s.Frame, lineBytes), Records: s.Records, Place: p.place(s.Evidence),
+			Number: slices.Index(services, s.Service) + 1, Root: isOwn(c, s), Service: phrase.Service(s.Service),
+			Line: l.Text(lineWidth), Quoted: !l.Measured, Frame: excerpt(s.Frame, lineBytes), Records: s.Records, Place: p.place(s.Evidence),
+		}
+		if s.Instance != s.Service {
+			line.Instance = excerpt(s.Instance, valueBytes)
 		}
 		if !s.Time.IsZero() {
 			line.Clock = p.Clock(s.Time)
@@ -161,6 +159,11 @@ func (p *page) cause(c *severity.Cause, listed []*severity.Signature) cause {
 		out.Steps = append(out.Steps, line)
 	}
 	return out
+}
+
+// isOwn reports whether a step shows the cause itself: its part's, or that of a service on its node.
+func isOwn(c *severity.Cause, s severity.Step) bool {
+	return s.Service == c.Service || c.Lead.Kind != severity.Unreachable && slices.Contains(c.Lead.Members, s.Change)
 }
 
 // chainServices returns the services of a cause's chain, each once, in order.
@@ -195,14 +198,4 @@ func (p *page) title() string {
 		parts[0] = "Incident: " + phrase.Summary(&p.Causes[0])
 	}
 	return strings.TrimSuffix(strings.Join(parts, " · "), " · ")
-}
-
-// doubts lists what a reader must know before anything else, and what can wait for the footer.
-func (p *page) doubts(sel digest.Selection) (before, after []string) {
-	_, notes := p.ListedNotes(sel)
-	if p.Incident != nil {
-		notes = first(notes, len(p.Zones)).Items
-	}
-	after = slices.DeleteFunc(p.Caveats(sel), func(caveat string) bool { return slices.Contains(notes, caveat) })
-	return slices.Concat(notes, p.Warnings(sel)), after
 }

@@ -72,6 +72,7 @@ func plan(budget int) []digest.Step {
 		{Part: digest.Classes, UpTo: digest.Every},
 		{Part: digest.Problems, UpTo: 20},
 		{Part: digest.Notes, UpTo: 20},
+		{Part: digest.Changes, UpTo: digest.Every},
 		{Part: digest.Events, UpTo: 50},
 		{Part: digest.Values, UpTo: 25},
 		{Part: digest.Changed, UpTo: 10},
@@ -97,15 +98,15 @@ func Write(out *bufio.Writer, d *digest.Digest) error {
 // A page holds what does not depend on the selection, so that fitting renders it once.
 type page struct {
 	story.Story
-	grid         digest.Grid
-	first        opening
-	inputs       string
-	side, charts template.HTML
-	filters      []filter
-	filterValues map[string]int // by service
-	rows         map[rowKey]template.HTML
-	classes      []template.HTML
-	err          error // the first from a template
+	grid                   digest.Grid
+	first                  opening
+	inputs                 string
+	impact, system, charts template.HTML
+	filters                []filter
+	filterValues           map[string]int // by service
+	rows                   map[rowKey]template.HTML
+	classes                []template.HTML
+	err                    error // the first from a template
 }
 
 func newPage(d *digest.Digest) *page {
@@ -116,7 +117,7 @@ func newPage(d *digest.Digest) *page {
 	}
 	p.countFilters()
 	p.first, p.inputs = p.opening(), p.inputList()
-	p.side = p.render("side", p.first)
+	p.impact, p.system = p.render("impact", p.impactChart()), p.render("map", p.diagram())
 	if d.Timed() {
 		p.charts = p.render("charts", map[string]any{"Errors": p.errorChart(), "Maps": p.heatMaps()})
 	}

@@ -24,24 +24,24 @@ type view struct {
 	Style  template.CSS
 	Script template.JS
 
-	PageTitle, Source string
-	InputList         string
-	Minutes           float64 // that rates are reckoned over, or 0
-	Doubts, Footnotes []string
-	First             opening
-	Causes            []cause
-	Usual             []usual
-	Side, Charts      template.HTML
-	Timeline          []entry
-	Services          []*severity.Service
-	HasDurations      bool
-	Values            []aggregate.ValueCount
-	OtherValues       aggregate.ValueCount
-	Changes           []change
-	Filters           []filter
-	Rows, ClassRows   []template.HTML
-	Listed, Closed    int // signatures, and those of them that do not open
-	ListedClasses     int
+	PageTitle, Source         string
+	InputList                 string
+	Minutes                   float64 // that rates are reckoned over, or 0
+	Doubts, Limits, Footnotes []string
+	First                     opening
+	Causes                    []cause
+	Usual                     []usual
+	Impact, Map, Charts       template.HTML
+	Timeline                  []entry
+	Services                  []*severity.Service
+	HasDurations              bool
+	Values                    []aggregate.ValueCount
+	OtherValues               aggregate.ValueCount
+	Changes                   []change
+	Filters                   []filter
+	Rows, ClassRows           []template.HTML
+	Listed, Closed            int // signatures, and those of them that do not open
+	ListedClasses             int
 }
 
 // A name is a signature as a sentence mentions it.
@@ -62,6 +62,7 @@ type entry struct {
 	Clock, Tone, What, Detail string
 	Name                      *name
 	Quote                     string
+	Again                     bool // the line before has the same time
 	Place                     place
 }
 
@@ -69,7 +70,7 @@ func (p *page) view(sel digest.Selection) view {
 	listed, _ := p.Listed(sel)
 	v := view{
 		Story: p.Story, Policy: policy(), Style: template.CSS(style), Script: template.JS(script),
-		PageTitle: p.title(), Source: p.source(), InputList: p.inputs, First: p.first, Side: p.side, Charts: p.charts,
+		PageTitle: p.title(), Source: p.source(), InputList: p.inputs, First: p.first, Impact: p.impact, Map: p.system, Charts: p.charts,
 		Timeline: p.timeline(sel, listed), Services: p.Services[:sel[digest.Services]], Filters: p.filtersFor(listed),
 		Rows: p.signatureRows(listed, sel[digest.Details]), ClassRows: p.classRows(sel[digest.Classes]),
 		Listed: len(listed), Closed: max(0, len(listed)-sel[digest.Details]), ListedClasses: sel[digest.Classes],
@@ -78,8 +79,8 @@ func (p *page) view(sel digest.Selection) view {
 		v.Minutes = float64(listed[0].Count) / listed[0].PerMinute
 	}
 	v.HasDurations = story.HasDurations(v.Services)
-	v.Doubts, v.Footnotes = p.doubts(sel)
-	v.Footnotes = slices.Concat(p.Account(sel, p.Omitted(sel, digest.Classes)), v.Footnotes)
+	v.Doubts, v.Limits = p.Warnings(sel), p.WhyNoCause(sel)
+	v.Footnotes = slices.Concat(p.Account(sel, p.Omitted(sel, digest.Classes)), p.Caveats(sel))
 	if p.Bucket > 0 && p.grid.Width > p.AskedWidth() {
 		v.Footnotes = append(v.Footnotes, "Buckets were widened to "+words.Span(p.grid.Width)+" for the charts.")
 	}
@@ -113,7 +114,7 @@ func (p *page) name(s *severity.Signature, listed []*severity.Signature) name {
 
 func (p *page) timeline(sel digest.Selection, listed []*severity.Signature) []entry {
 	var entries []entry
-	for _, a := range first(p.actions(), sel[digest.Events]+sel[digest.Signatures]).Items { // a bare page has none
+	for _, a := range first(p.actions(), sel[digest.Changes]).Items {
 		entries = append(entries, entry{time: a.Time, Clock: a.Clock, Tone: "act", What: a.What, Quote: a.Detail, Place: a.Place})
 	}
 	for _, e := range p.ListedEvents(sel) {
@@ -122,12 +123,14 @@ func (p *page) timeline(sel digest.Selection, listed []*severity.Signature) []en
 			line.Tone = "harm"
 		}
 		if e.Signature != nil {
-			line.Name = new(p.name(e.Signature, listed))
-			line.What = phrase.Service(e.Service) + ": " + e.Signature.Level.String() + " records " + e.Change
+			line.What, line.Name, line.Detail = phrase.Service(e.Service), new(p.name(e.Signature, listed)), e.Change+": "+line.Detail
 		}
 		entries = append(entries, line)
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.time.Compare(b.time) })
+	for i := 1; i < len(entries); i++ {
+		entries[i].Again = entries[i].Clock == entries[i-1].Clock
+	}
 	return entries
 }
 
