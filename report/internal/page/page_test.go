@@ -165,13 +165,12 @@ func testFilters(t *testing.T, b *browser) {
 
 	// A page that cannot list every signature still counts them all.
 	f := severity.Assess(scan(t, recorded("media/node-frozen")), nil)
-	p := b.open(t, write(t, f, report.HTML, report.Options{Budget: len(write(t, f, report.HTML, report.Options{})) / 3}))
-	listed := p.value(rows + ".length")
-	want := words.Of(len(f.Signatures), "signature") + " with " + words.Of(f.Period.Records, "record")
-	if listed != strconv.Itoa(len(f.Signatures)) {
-		want += "; " + listed + " listed"
+	budget := len(write(t, f, report.HTML, report.Options{})) / 3
+	for _, s := range f.Signatures {
+		s.Template += strings.Repeat(" long", budget/len(f.Signatures)/4)
 	}
-	p.says("#matches", want)
+	p := b.open(t, write(t, f, report.HTML, report.Options{Budget: budget}))
+	p.says("#matches", words.Of(len(f.Signatures), "signature")+" with "+words.Of(f.Period.Records, "record")+"; "+p.value(rows+".length")+" listed")
 }
 
 func testSearchAndSort(t *testing.T, b *browser) {
