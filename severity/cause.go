@@ -119,13 +119,13 @@ func kindOf(c *Change) string {
 // confidence is the margin over the other parts. A root that only passes on another's failure, or that is only guessed at, is never sure.
 func (t teller) confidence(c *rank.Candidate) Confidence {
 	lead := c.Lead
-	doubtful := lead.Part.Unnamed || lead.Kind == Errors && (lead.Symptom.OfPeer() && lead.Instance == "" || lead.Symptom == lexicon.Rejected) ||
+	doubtful := lead.Kind == Errors && (lead.Symptom.OfPeer() && lead.Instance == "" || lead.Symptom == lexicon.Rejected) ||
 		lead.Kind == Slow && lead.Part.Role == lexicon.Proxy || lead.Kind == Unreachable && slices.ContainsFunc(lead.Members[0].Targets, func(t topology.Target) bool { return t.Guessed })
 	thin := t.log.Past != nil && t.log.Past.Thin && lead.Standing || lead.Kind == Errors && lead.Occasions < change.LeastOccasions
 	switch {
 	case c.Share >= highShare && !doubtful && !thin:
 		return HighConfidence
-	case c.Share >= mediumShare && !lead.Part.Unnamed && !(doubtful && lead.Kind == Errors):
+	case c.Share >= mediumShare && !(doubtful && lead.Kind == Errors):
 		return MediumConfidence
 	}
 	return LowConfidence

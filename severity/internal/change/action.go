@@ -23,6 +23,8 @@ const (
 	firstEvidence = 3
 	// loopStarts, with no stop before them, are a crash loop.
 	loopStarts = 3
+	// StartupSeconds is how long a system takes to come up. A start that comes later is of one part of a running system.
+	StartupSeconds = 90
 	// mostVersions is more than a service runs in one log. More are its clients', or no versions at all.
 	mostVersions = 6
 )
@@ -135,7 +137,7 @@ func (l *Log) weigh(c *Change, earlier []*Change) {
 	c.Routine = c.Act == lexicon.Other && (precedents > 0 || c.Stream.Count > int64(c.Count)) || precedents >= LeastOccasions
 	worked := l.workedBefore(c)
 	if c.Act == lexicon.Started {
-		c.Routine = !worked && !again && lastBefore(earlier, c, lexicon.Stopped) == nil
+		c.Routine = c.From < l.Map.Span.From+StartupSeconds && !worked && !again && lastBefore(earlier, c, lexicon.Stopped) == nil
 		if !c.Routine && activityOf(c.Part, c.Instance).Between(math.MinInt64, c.From).Count > 0 {
 			c.Act = lexicon.Restarted
 		}

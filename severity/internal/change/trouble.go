@@ -178,10 +178,10 @@ func (l *Log) crowded(t *trouble) []onset.Episode {
 func (l *Log) episode(t *trouble, e onset.Episode) *Change {
 	c := &Change{
 		Evidence: e.Evidence, Count: e.Count.N, Expected: e.Expected, Occasions: (e.Count.N - e.Expected) / e.Clump,
-		Usual: e.Usual.Rate(), Now: e.Count.Rate(), Novel: e.Novel && len(l.Past.streams(t.streams)) == 0,
+		Usual: e.Usual.Rate(), Now: e.Count.Rate(), Novel: (e.Novel || e.Usual.N == 0) && len(l.Past.streams(t.streams)) == 0,
 	}
 	c.during(e.Span, t.window)
-	if !e.Novel {
+	if e.Usual.N > 0 && !e.Novel {
 		c.Earliest, c.Latest = float64(e.Doubt.From), float64(e.Doubt.To)
 		// Rates wander by themselves, and with the time of day.
 		c.Evidence -= modestEvidence * max(0, plainRatio-e.Count.N/max(e.Expected, 0.1))
@@ -274,11 +274,17 @@ func (l *Log) finish(t *trouble, c *Change) {
 	gap := float64(c.Seconds()) / c.Count
 	if c.Expected < 1 && c.From >= t.window.From {
 		// It began no later than its first record, and a few of its gaps before that at most.
-		for _, s := range t.streams {
-			if s.Earliest != ingest.NoTime && s.Earliest/1e9 == c.From && s.Earliest%1e9 != 0 {
-				c.Latest = min(c.Latest, seconds(s.Earliest))
+		first := func(at int64) {
+			if at != ingest.NoTime && at/1e9 == c.From && at%1e9 != 0 {
+				c.Latest = min(c.Latest, seconds(at))
 				c.Began = c.Latest
 			}
+		}
+		for _, s := range t.streams {
+			first(s.Earliest)
+		}
+		for _, s := range c.samples {
+			first(s.Time)
 		}
 		c.Earliest = c.Began - 2*gap
 	}

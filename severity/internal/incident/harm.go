@@ -19,8 +19,8 @@ const (
 	slowFactor, slowMillis, slowSeconds = 3, 25, 15
 	// Under noticeableMillis, it must last longSeconds or be of one route alone: a busy machine does as much now and then.
 	noticeableMillis, longSeconds = 250, 5 * 60
-	// A process takes up to settleSeconds to be back in service after it starts, and a system startupSeconds to come up.
-	settleSeconds, startupSeconds = 15, 90
+	// A process takes up to settleSeconds to be back in service after it starts.
+	settleSeconds = 15
 	// deadWeight is the harm of a crash or a dead instance, as that of some twenty failures.
 	deadWeight = 3
 	// overWeight makes harm that has ended count for less than harm that goes on.
@@ -54,7 +54,7 @@ func harm(c *change.Change, all []*change.Change, window onset.Span) float64 {
 		return 0
 	case c.To <= window.From && window.Seconds() > 0: // it was over before the other logs began
 		return overWeight * overWeight * overWeight * weight
-	case !c.Ongoing:
+	case !c.Ongoing || c.To+max(2*settleSeconds, window.Seconds()/4) < window.To:
 		return overWeight * weight
 	}
 	return weight
@@ -88,13 +88,13 @@ func standing(c *change.Change, all []*change.Change) bool {
 			errors += other.Count
 		}
 	}
-	broken := c.Symptom == lexicon.Unreachable || c.Symptom == lexicon.Exhausted || c.Symptom == lexicon.Refused
 	failing := c.Example != nil && c.Example.Status >= 500 || c.Instance != "" && c.Level >= ingest.Error
-	return failing && c.Count >= failingShare*c.Total || broken && (len(c.Targets) > 0 && !c.Targets[0].Guessed || c.Count >= 0.8*errors)
+	return failing && c.Count >= failingShare*c.Total || c.Symptom == lexicon.Exhausted || c.Symptom == lexicon.Refused ||
+		c.Symptom == lexicon.Unreachable && (len(c.Targets) > 0 && !c.Targets[0].Guessed || c.Count >= 0.8*errors)
 }
 
 func slow(c *change.Change) bool {
-	warmUp := c.Standing && !c.Ongoing && c.Seconds() < startupSeconds
+	warmUp := c.Standing && !c.Ongoing && c.Seconds() < change.StartupSeconds
 	return c.Now >= slowFactor*c.Usual && c.Now-c.Usual >= slowMillis && c.Seconds() >= slowSeconds && c.Occasions >= 2*change.LeastOccasions && !warmUp &&
 		(c.Now >= noticeableMillis || c.Seconds() >= longSeconds || c.Novel && c.Seconds() >= 2*slowSeconds)
 }
@@ -129,7 +129,7 @@ func planned(c *change.Change, all []*change.Change, log onset.Span) bool {
 	var windows []onset.Span
 	for _, a := range all {
 		switch {
-		case a.IsStart() && a.Routine && (!c.Ongoing || c.To+settleSeconds < log.To) && c.Seconds() <= startupSeconds && a.From <= c.To+2 && c.From <= a.From+startupSeconds/2 &&
+		case a.IsStart() && a.Routine && (!c.Ongoing || c.To+settleSeconds < log.To) && c.Seconds() <= change.StartupSeconds && a.From <= c.To+2 && c.From <= a.From+change.StartupSeconds/2 &&
 			(a.Part == c.Part || c.Symptom.OfPeer() && startedBy(c.From, all) && c.To <= a.To+2*settleSeconds):
 			return true
 		case a.Act == lexicon.Stopped && (!a.Ongoing || a.Instance != ""), a.IsStart() && !a.Routine:

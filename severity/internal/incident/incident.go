@@ -2,11 +2,14 @@ package incident
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/severity/internal/change"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/onset"
+	"github.com/logtriage/logtriage/severity/internal/topology"
 )
 
 const (
@@ -39,14 +42,16 @@ func Find(changes []*change.Change, window onset.Span) []*Incident {
 		if weight == 0 {
 			continue
 		}
-		if n := len(all); n == 0 || c.From > all[n-1].To+pause {
+		// A part whose log begins with its crash may have been crashing before.
+		earlier := c.Kind == change.Crash && len(all) > 0 && all[len(all)-1].To > window.From && c.Part.UnseenAt(all[len(all)-1].To)
+		if n := len(all); n == 0 || c.From > all[n-1].To+pause && !earlier {
 			all = append(all, &Incident{})
 		}
 		in := all[len(all)-1]
-		in.Harms, in.weight = append(in.Harms, Harm{c, weight}), in.weight+weight
-		in.To = max(in.To, c.To)
+		in.Harms, in.To = append(in.Harms, Harm{c, weight}), max(in.To, c.To)
 	}
 	for _, in := range all {
+		in.weigh()
 		in.settle(in.Harms)
 	}
 	if len(all) > 1 && all[0].Harms[0].Occasions >= 2*change.LeastOccasions {
@@ -54,6 +59,25 @@ func Find(changes []*change.Change, window onset.Span) []*Incident {
 	}
 	slices.SortStableFunc(all, func(a, b *Incident) int { return cmp.Compare(b.weight, a.weight) })
 	return all
+}
+
+// weigh adds up the harm. One symptom of one part counts once, in however many wordings it comes.
+func (in *Incident) weigh() {
+	type key struct {
+		part    *topology.Part
+		kind    change.Kind
+		symptom lexicon.Symptom
+	}
+	sums, most := map[key]float64{}, map[key]float64{}
+	for _, h := range in.Harms {
+		k := key{h.Part, h.Kind, h.Symptom}
+		sums[k], most[k] = sums[k]+h.Weight, max(most[k], h.Weight)
+	}
+	for i, h := range in.Harms {
+		k := key{h.Part, h.Kind, h.Symptom}
+		in.Harms[i].Weight *= (most[k] + math.Log(sums[k]/most[k])) / sums[k]
+		in.weight += in.Harms[i].Weight
+	}
 }
 
 // Narrow makes the incident's start, end and state those of the harms that keep accepts, if there are any.

@@ -71,6 +71,9 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 	if y.Part != x.Part {
 		odds /= 1 + r.lookalikes[y]
 	}
+	if y.Routine && y.Kind == change.Silence && y.Instance != "" {
+		odds *= faint
+	}
 	if y.Routine && !x.Standing && y.Kind != change.Silence || y.Routine && y.Kind == change.Action {
 		odds *= weak
 	}
@@ -168,7 +171,7 @@ func (r *ranking) link(y, x *change.Change) float64 {
 	}
 	// Where the map knows nothing, a new error that came well before may still be the cause.
 	unmapped := faint * faint
-	if (y.Level >= ingest.Warn && y.Kind != change.Action && y.Novel || y.Kind == change.Silence && !y.Routine) && y.Began+skewSeconds < x.Began && len(x.Targets) == 0 && y.Symptom != lexicon.Rejected && y.Symptom != lexicon.Missing && !y.Part.Reaches(x.Part) {
+	if (y.Level >= ingest.Warn && y.Kind != change.Action && y.Novel || y.Kind == change.Silence && !y.Routine) && y.Began+skewSeconds < x.Began && len(x.Targets) == 0 && x.Kind != change.Unreachable && y.Symptom != lexicon.Rejected && y.Symptom != lexicon.Missing && !y.Part.Reaches(x.Part) {
 		unmapped = weak
 	}
 	return max(down, y.Part.Depends(x.Part)*burdens(y, x), unmapped)
@@ -207,8 +210,10 @@ func within(y, x *change.Change) float64 {
 		}
 	case x.Kind == change.Unreachable:
 		odds = strong * reaches(y, x)
-	case x.Kind == change.Errors && y.Kind == change.Errors && y.Symptom == lexicon.Unreachable && math.Abs(x.Began-y.Began) < 1 && y.Began <= x.Began && 2*y.Count > x.Count:
-		odds = sure // a call that fails leaves its caller with nothing to work on
+	case trips(y, x):
+		odds = sure
+	case trips(x, y):
+		return 0
 	case ty.depth <= tx.depth:
 		if odds = weak * fair; y.Began >= x.Began {
 			return 0
@@ -218,6 +223,12 @@ func within(y, x *change.Change) float64 {
 		odds *= faint
 	}
 	return odds
+}
+
+// trips reports whether x is y's part stumbling on a call that failed: it follows at once, and about as often.
+func trips(y, x *change.Change) bool {
+	failedCall := y.Kind == change.Errors && len(y.Targets) > 0 && y.Symptom != lexicon.Relayed && y.Symptom != lexicon.Failed && y.Began <= x.Began
+	return failedCall && (x.Kind == change.Errors && len(x.Targets) == 0 && x.Began-y.Began < 1 && 2*y.Count > x.Count || x.Kind == change.Crash && x.Began-y.Began < 2*lagSeconds)
 }
 
 // loaded reports whether c is what too much work, or stuck work, looks like.

@@ -56,7 +56,7 @@ func New(log *change.Log, changes []*change.Change) *Ranker {
 		}
 		last := math.Inf(-1)
 		for _, b := range changes {
-			alike := a.Kind == b.Kind && a.Act == b.Act && !b.Standing && (a.Kind != change.Errors && a.Kind != change.Crash || max(a.Count, b.Count) < 3 && a.Symptom.Grave() == b.Symptom.Grave())
+			alike := a.Kind == b.Kind && a.Act == b.Act && !b.Standing && (a.Kind != change.Errors && a.Kind != change.Crash || max(a.Count, b.Count) < 3 && a.Symptom.Grave() == b.Symptom.Grave() || a.Symptom == lexicon.None && b.Symptom == lexicon.None)
 			if alike && math.Abs(a.Began-b.Began) > apartSeconds && b.Began-last > apartSeconds {
 				r.lookalikes[a], last = r.lookalikes[a]+1, b.Began
 			}
@@ -124,7 +124,7 @@ func (r *ranking) addPeers() map[[2]*change.Change]float64 {
 			w := traitOf(x).outward * 2 / float64(len(x.Targets))
 			if r.log.Works(t, x) || x.Instance != "" && t.Instance == "" { // others reach it
 				w *= faint
-			} else if t.Guessed {
+			} else if t.Guessed || t.Unnamed {
 				w *= weak
 			}
 			odds[[2]*change.Change{x, p}] = w
@@ -180,6 +180,9 @@ func (r *Ranker) Rank(in *incident.Incident) []*Candidate {
 		for i, share := range ends {
 			if share == 0 {
 				continue
+			}
+			if r.changes[i].Part.Unnamed { // an address that no part is known for may as well be wrong
+				i = slices.Index(r.changes, r.changes[i].Members[0])
 			}
 			part := r.changes[i].Part
 			if byPart[part] == nil {

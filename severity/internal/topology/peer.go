@@ -31,7 +31,7 @@ type Target struct {
 func (m *Map) Targets(from *Part, r *Reading) []Target { return m.targets(from, r, false) }
 
 func (m *Map) targets(from *Part, r *Reading, loggedOnly bool) []Target {
-	if from.Role == lexicon.Store && len(r.Peers) == 0 {
+	if from.Role == lexicon.Store && (len(r.Peers) == 0 || !r.Symptom.OfPeer()) {
 		return nil
 	}
 	var all []Target
@@ -57,8 +57,8 @@ func (m *Map) targets(from *Part, r *Reading, loggedOnly bool) []Target {
 			all = []Target{{Part: app, Guessed: true}}
 		}
 	}
-	if all == nil && from.Role == lexicon.App && r.Symptom == lexicon.Unreachable && !loggedOnly {
-		all = m.quietStores(r.Sample.Time / 1e9)
+	if (all == nil || all[0].Unnamed) && from.Role == lexicon.App && r.Symptom == lexicon.Unreachable && !loggedOnly {
+		all = append(all, m.quietStores(r.Sample.Time/1e9, all != nil)...)
 	}
 	// An error that names several instances of a part is about the part.
 	var targets []Target
@@ -149,10 +149,11 @@ func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
 	return best
 }
 
-// quietStores returns the stores that could be behind a failed connection that names no peer.
-func (m *Map) quietStores(at int64) (found []Target) {
+// quietStores returns the stores that could be behind a failed connection to an unknown peer.
+// If its address is known, those whose own address is cannot.
+func (m *Map) quietStores(at int64, addressed bool) (found []Target) {
 	for _, p := range m.Parts {
-		if p.Role == lexicon.Store && (p.Log == nil || p.Log.Activity.Between(at+quietSeconds, at+straySeconds).Count == 0) {
+		if p.Role == lexicon.Store && !p.Unnamed && (!addressed || len(p.ports) == 0) && (p.Log == nil || p.Log.Activity.Between(at+quietSeconds, at+straySeconds).Count == 0) {
 			found = append(found, Target{Part: p, Guessed: true})
 		}
 	}
