@@ -16,7 +16,7 @@ import (
 type Config struct {
 	Seed uint64
 	// Scenario is "plain" (the default: six steady hours, a fifth of the
-	// records errors), "defining" (310,000 errors that bury a burst of 41),
+	// records errors), "day" (24 such hours), "defining" (310,000 errors that bury a burst of 41),
 	// "healthy", or one of Incidents.
 	Scenario string
 	// Records is exact, unless the incident alone needs more. Bytes, used if
@@ -65,7 +65,7 @@ func Write(w io.Writer, c Config) (Truth, error) {
 	name := cmp.Or(c.Scenario, "plain")
 	i := slices.IndexFunc(scenarios, func(s scenario) bool { return s.name == name })
 	if i < 0 {
-		return Truth{}, fmt.Errorf("no scenario named %q: use plain, defining, healthy, %s",
+		return Truth{}, fmt.Errorf("no scenario named %q: use plain, day, defining, healthy, %s",
 			name, strings.Join(Incidents(), ", "))
 	}
 	if c.Records < 0 || c.Bytes < 0 {

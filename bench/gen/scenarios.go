@@ -17,6 +17,7 @@ type scenario struct {
 
 var scenarios = []scenario{
 	{"plain", false, plain},
+	{"day", false, day},
 	{"defining", false, defining},
 	{"healthy", false, healthy},
 	{"burst-then-surge", true, burstThenSurge},
@@ -37,6 +38,11 @@ var scenarios = []scenario{
 func plain(w *world) {
 	w.Records = cmp.Or(w.Records, 10_000)
 	w.background([...]float64{debug: 0.08, info: 0.64, warn: 0.08, failure: 0.2}, 1)
+}
+
+func day(w *world) {
+	w.seconds = 24 * hour
+	plain(w)
 }
 
 func defining(w *world) {

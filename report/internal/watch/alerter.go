@@ -20,8 +20,8 @@ const (
 	closeAfter = 30
 )
 
-// restartCatches is more failures than a clean restart causes.
-const restartCatches = 20
+// Under fewFailures, harm may be that of a clean restart, and is worth no alert once it is over.
+const fewFailures = 20
 
 // An alerter turns a series of diagnoses into alerts: one for each incident. Times are Unix seconds.
 type alerter struct {
@@ -33,7 +33,7 @@ type alerter struct {
 	harm      *severity.Change   // the open incident's worst, when it last went on
 	harmed    int64              // when harm was last seen
 
-	rival      string // a cause's ID that is not the one told
+	rival      string // a claim that is not the one told
 	rivalSince int64
 	rivalWait  int64
 }
@@ -82,7 +82,8 @@ func (a *alerter) confirmed(c check) bool {
 		return false
 	case in.Worst.Kind == severity.Silence && age < 2*c.late:
 		return false
-	case max(in.Failed, in.Errors) < restartCatches && awaitsRestart(c):
+	case max(in.Failed, in.Errors) >= fewFailures:
+	case awaitsRestart(c), !in.Ongoing && in.Worst.Kind != severity.Crash:
 		return false
 	}
 	return c.now-a.suspected >= confirmAfter || c.whole && in.Ongoing
@@ -104,20 +105,19 @@ func (a *alerter) track(c check) *Alert {
 	case persists(c.Period, a.harm, c.now-c.late):
 		a.harmed = c.now
 	case in != nil && !in.Ongoing && !a.open.Incident.Start.After(in.End):
-		// Harm that comes in bursts gets as long again as its last check took to see it gone.
 		if c.now-in.End.Unix() >= closeAfter+c.late && c.now-a.harmed >= closeAfter/2 {
 			return a.close(c, in.End)
 		}
 	case c.now-a.harmed >= closeAfter+c.late:
 		return a.close(c, moment(a.harmed))
 	}
-	if in == nil || c.Causes[0].ID == a.open.Causes[0].ID {
+	if in == nil || claim(c.Findings) == claim(a.open) {
 		if a.rival = ""; in != nil {
 			a.open = c.Findings
 		}
 		return nil
 	}
-	if id := c.Causes[0].ID; id != a.rival {
+	if id := claim(c.Findings); id != a.rival {
 		a.rival, a.rivalSince = id, c.now
 	}
 	if c.now-a.rivalSince < a.rivalWait && !c.whole {
@@ -127,6 +127,9 @@ func (a *alerter) track(c check) *Alert {
 	return a.tell(Updated, c)
 }
 
+// claim tells apart the causes that are news to whoever was told another.
+func claim(f *severity.Findings) string { return f.Causes[0].ID + string(f.Causes[0].Lead.Kind) }
+
 func (a *alerter) tell(event Event, c check) *Alert {
 	a.open, a.rival = c.Findings, ""
 	return &Alert{event, moment(c.now), c.Findings}
@@ -135,7 +138,7 @@ func (a *alerter) tell(event Event, c check) *Alert {
 // close gives the last word on the incident, with the cause that was told.
 func (a *alerter) close(c check, end time.Time) *Alert {
 	f := *a.open
-	if c.Incident != nil && c.Causes[0].ID == f.Causes[0].ID {
+	if c.Incident != nil && claim(c.Findings) == claim(&f) {
 		f = *c.Findings
 	}
 	in, cause := *f.Incident, f.Causes[0]
