@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"github.com/logtriage/logtriage/aggregate/internal/lowest"
 	"github.com/logtriage/logtriage/ingest"
 )
 
@@ -21,6 +22,7 @@ func NewEpoch(opts Options) *Epoch {
 		share.total = detail{share.total.buckets / Epochs, share.total.samples / Epochs}
 		tab.budget = &share
 	}
+	w.now.tally.traces.Set, w.now.tally.failures.Set = lowest.New[trace](maxTraces/Epochs), lowest.New[trace](maxTraces/Epochs)
 	return &Epoch{w}
 }
 

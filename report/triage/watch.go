@@ -93,6 +93,7 @@ func (s *Session) Watch(ctx context.Context, w Watch) error {
 			stop()
 		}
 	}}
+	opts.Warn = func(text string) { w.Warn(Warning{Text: text}) }
 	var watcher *watch.Watcher
 	if w.Show != nil {
 		opts.Show = s.framer(&w, &watcher)

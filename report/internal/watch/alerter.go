@@ -78,7 +78,7 @@ func (a *alerter) confirmed(c check) bool {
 	in := c.Incident
 	age := c.now - in.Start.Unix()
 	switch {
-	case in.Standing && age < standingAfter && !c.whole:
+	case in.Standing && age < standingAfter:
 		return false
 	case in.Worst.Kind == severity.Silence && age < 2*c.late:
 		return false

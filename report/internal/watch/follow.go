@@ -16,6 +16,8 @@ const (
 	inStep = 60
 	// A log is catching up if, within one poll, it gives backlogRecords that move its time on by backlogSeconds.
 	backlogRecords, backlogSeconds = 200, 3
+	// The logs found at the start have been read once none has been catching up for settlePolls.
+	settlePolls = 4
 	// leapRecords in a row must agree before the present leaps ahead by more than an epoch.
 	leapRecords = 20
 	// mostLate is the seconds of delay that are allowed for in a buffered or shipped log. More is another zone.
@@ -54,9 +56,13 @@ type followed struct {
 	seen    time.Time
 }
 
+func (w *Watcher) newFollower(wall time.Time) *follower {
+	return &follower{Watcher: w, logs: map[string]*followed{}, wall: wall.Unix(), newest: ingest.NoTime}
+}
+
 // Follow reads in, which follows its logs, until ctx or the last of them ends.
 func (w *Watcher) Follow(ctx context.Context, in *ingest.Input) State {
-	f := &follower{Watcher: w, logs: map[string]*followed{}, wall: time.Now().Unix(), newest: ingest.NoTime}
+	f := w.newFollower(time.Now())
 	opts := w.opts.Scan.Read
 	opts.Workers = 1 // which keeps each log's records in order
 	done := make(chan ingest.Stats)
@@ -144,19 +150,20 @@ func (f *follower) place(l *followed, second int64) (int64, bool) {
 // poll moves the present on, and takes the step that is due.
 func (f *follower) poll(wall time.Time) {
 	catchingUp, behind, late := f.readClock(wall)
-	if f.calmPolls++; catchingUp {
+	if f.calmPolls++; catchingUp || f.records == 0 {
 		f.calmPolls = 0
 	}
 	switch now := f.present(wall); {
-	case !f.started && f.calmPolls < int(time.Second/pollEvery):
+	case !f.started && f.calmPolls < settlePolls:
 	case !f.started:
 		f.start(now)
 	case now == ingest.NoTime || behind || wall.Before(f.rested):
 	case floor(now-grace, tick) > f.now:
+		began := time.Now()
 		f.step(floor(now-grace, tick), late)
-		f.rested = time.Now().Add(restParts * time.Since(wall))
+		f.rested = wall.Add((restParts + 1) * time.Since(began))
 	}
-	f.show(!f.started || behind, false)
+	f.show(f.present(wall), !f.started && f.records > 0 || behind, false)
 }
 
 // start judges the logs found at the start. What was over by then gives no alert.
@@ -169,7 +176,7 @@ func (f *follower) start(now int64) {
 		f.now, f.alerter.start = f.newest+1, f.newest
 		f.check(0, true)
 	}
-	f.show(false, true)
+	f.show(now, false, true)
 }
 
 func (f *follower) present(wall time.Time) int64 {

@@ -41,7 +41,7 @@ type delivery struct {
 
 // Exec returns a hook that runs a shell command with the alert on its standard input, and its output going to out.
 func Exec(ctx context.Context, command string, out io.Writer, report func(error)) *Hook {
-	return newHook(ctx, "--exec", firstPause, report, func(ctx context.Context, alert []byte) error {
+	return newHook(ctx, "--exec", report, func(ctx context.Context, alert []byte) error {
 		cmd := procgroup.Shell(ctx, command)
 		cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(alert), out, out, time.Second
 		if _, err := procgroup.Run(cmd); !errors.Is(err, exec.ErrWaitDelay) { // it may leave a child running
@@ -62,7 +62,7 @@ func CheckWebhook(address string) error {
 // Webhook returns a hook that posts the alert to an address, and to no other that it is redirected to.
 func Webhook(ctx context.Context, address string, report func(error)) *Hook {
 	client := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return newHook(ctx, "--webhook", firstPause, report, func(ctx context.Context, alert []byte) error {
+	return newHook(ctx, "--webhook", report, func(ctx context.Context, alert []byte) error {
 		request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(alert))
 		if err != nil {
 			return CheckWebhook("")
@@ -80,8 +80,8 @@ func Webhook(ctx context.Context, address string, report func(error)) *Hook {
 	})
 }
 
-func newHook(watching context.Context, name string, pause time.Duration, report func(error), send func(context.Context, []byte) error) *Hook {
-	h := &Hook{name, send, report, pause, make(chan delivery, hookQueue), make(chan struct{})}
+func newHook(watching context.Context, name string, report func(error), send func(context.Context, []byte) error) *Hook {
+	h := &Hook{name, send, report, firstPause, make(chan delivery, hookQueue), make(chan struct{})}
 	ctx, stop := context.WithCancel(context.WithoutCancel(watching))
 	release := context.AfterFunc(watching, func() { time.AfterFunc(lastCall, stop) })
 	go func() {

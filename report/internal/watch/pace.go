@@ -17,8 +17,10 @@ const (
 	calmPause, openPause = 10 * 60, 60
 	// A meter's recent count fades over recentTicks, and its usual rate over usualTicks.
 	recentTicks, usualTicks = 6, 360
-	// newsworthy is a log-likelihood ratio that chance gives a meter about once in a week.
+	// newsworthy is a log-likelihood ratio that a hundred steady meters reach by chance a few times a day.
 	newsworthy = 11
+	// A heartbeat is known after so many beats, and missed after as many.
+	beats = 3
 	// Requests are metered from slowMillis on, in bins that are each four times as long.
 	slowMillis = 16
 	// mostMeters bounds the memory and the work of a tick. In a flood, the rest share one meter.
@@ -35,6 +37,8 @@ type pace struct {
 
 	ticks         float64
 	news, checked int64 // Unix seconds
+	heard         int64 // when a tick last had a record
+	records       int   // in this tick
 }
 
 // A meter counts one kind of record by the tick.
@@ -42,7 +46,7 @@ type meter struct {
 	key           uint64
 	count         float64 // in this tick
 	recent, older float64 // faded counts; a record passes from the first to the second
-	quiet         float64 // ticks without a record
+	quiet, gap    float64 // ticks without a record: now, and the most of late
 	steady        bool    // its silence is news
 	told          float64 // the surprise when it was last news
 }
@@ -71,6 +75,7 @@ func (p *pace) meter(key uint64) *meter {
 
 // count meters a record by its instance, its template if it is a problem, its status and its duration.
 func (p *pace) count(r *ingest.Record) {
+	p.records++
 	writer := xxh3.HashSeed(r.Instance, xxh3.Hash(r.Service))
 	m := p.meter(writer)
 	m.count, m.steady = m.count+1, true
@@ -86,7 +91,9 @@ func (p *pace) count(r *ingest.Record) {
 
 // endTick reads the meters, and notes any news.
 func (p *pace) endTick(now int64) {
-	p.ticks++
+	if p.ticks++; p.records > 0 {
+		p.heard, p.records = now, 0
+	}
 	// The ticks that the recent and the older counts stand for.
 	recent := recentTicks * -math.Expm1(-p.ticks/recentTicks)
 	older := usualTicks*-math.Expm1(-p.ticks/usualTicks) - recent + 1
@@ -121,15 +128,16 @@ func (m *meter) read(recentExposure, olderExposure float64) bool {
 	passed := m.recent / recentTicks
 	m.recent, m.older = m.recent-passed+m.count+negligible, m.older*(1-1.0/usualTicks)+passed
 	if m.quiet++; m.count > 0 {
-		m.count, m.quiet = 0, 0
+		m.count, m.quiet, m.gap = 0, 0, max(m.quiet, m.gap*(1-1.0/usualTicks))
 	}
 	usual := m.older / olderExposure
 	var surprise float64
 	if expected := usual * recentExposure; m.recent > 2 && m.recent > 1.5*expected {
 		surprise = m.recent*math.Log(m.recent/(expected+0.02)) - (m.recent - expected)
 	}
-	if m.steady && m.quiet > 1 {
-		surprise = max(surprise, usual*m.quiet)
+	if m.steady && m.quiet > 1 && m.recent+m.older >= beats {
+		// Records come in clumps, which makes a gap less surprising, or as a heartbeat, which makes it more so.
+		surprise = max(surprise, 0.7*usual*m.quiet, newsworthy*m.quiet/(beats*m.gap))
 	}
 	if surprise < newsworthy/2 {
 		m.told = 0
@@ -143,7 +151,9 @@ func (m *meter) read(recentExposure, olderExposure float64) bool {
 // due reports whether to check now.
 func (p *pace) due(now int64, open bool) bool {
 	pause := min((now-p.news)/3, calmPause)
-	if open {
+	if open && p.heard <= p.checked {
+		pause = openPause // with no new record, there is little to learn
+	} else if open {
 		pause = min((now-p.news)/12, openPause)
 	}
 	return now-p.checked >= pause

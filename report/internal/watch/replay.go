@@ -31,7 +31,7 @@ func (w *Watcher) Replay(ctx context.Context, in *ingest.Input) (State, error) {
 				next = floor(second, tick)
 			}
 			if w.step(next, 0); time.Since(shown) >= pollEvery {
-				w.show(true, false)
+				w.show(next, true, false)
 				shown = time.Now()
 			}
 		}

@@ -124,7 +124,10 @@ func sampleLine(stream *aggregate.Stream, s *aggregate.Sample) Line {
 	if s.Duration >= 0 {
 		text = append(text, words.Millis(s.Duration))
 	}
-	for _, f := range slices.Concat(s.Fields, []ingest.Field{{Key: "instance", Value: s.Instance}, {Key: "trace", Value: s.Trace}, {Key: "frame", Value: s.Frame}}) {
+	if s.Instance != "" && s.Instance != stream.Service {
+		text = append(text, "instance="+s.Instance)
+	}
+	for _, f := range slices.Concat(s.Fields, []ingest.Field{{Key: "trace", Value: s.Trace}, {Key: "frame", Value: s.Frame}}) {
 		if f.Value != "" {
 			text = append(text, fmt.Sprintf("%s=%s", f.Key, f.Value))
 		}

@@ -10,8 +10,12 @@ import (
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/severity"
 )
+
+// manyFiltered is enough records, with none kept, to suspect a mistyped filter.
+const manyFiltered = 100
 
 // Options says what to watch for, and whom to tell.
 type Options struct {
@@ -21,6 +25,7 @@ type Options struct {
 
 	// These are called one at a time, while reading waits.
 	Alert func(*Alert)
+	Warn  func(text string)
 	Show  func(State) // if set, is kept up to date
 }
 
@@ -46,6 +51,8 @@ type Watcher struct {
 	records int64
 	now     int64 // the Unix second up to which the logs have been read; ingest.NoTime at first
 	stats   ingest.Stats
+
+	warnedOfZone, warnedOfFilter bool
 
 	shown     State
 	shownAt   time.Time // when its findings were made, by the wall clock
@@ -83,6 +90,7 @@ func (w *Watcher) check(late int64, whole bool) {
 		}
 		if w.alerter.since > since {
 			w.ring.split()
+			w.pace = newPace() // or the same harm again would be no news
 		}
 		again = whole && w.alerter.since > since // an incident that is over may have hidden one that is not
 	}
@@ -92,21 +100,31 @@ func (w *Watcher) check(late int64, whole bool) {
 }
 
 func (w *Watcher) assess(since int64) *severity.Findings {
-	return severity.AssessUntil(w.ring.tally(since, w.stats), w.opts.Baseline, moment(w.now))
+	f := severity.AssessUntil(w.ring.tally(since, w.stats), w.opts.Baseline, moment(w.now))
+	// Either of these would keep a watch quiet for good.
+	if len(f.Zones) > 0 && !w.warnedOfZone {
+		w.warnedOfZone = true
+		w.opts.Warn(phrase.Zone(f.Zones[0]))
+	}
+	if f.Period.Records == 0 && f.Period.Filtered >= manyFiltered && w.opts.Scan.Filter.Level == ingest.Debug && !w.warnedOfFilter {
+		w.warnedOfFilter = true
+		w.opts.Warn("so far, no record passes the filters")
+	}
+	return f
 }
 
 // show brings the shown state up to date. Its findings are renewed as often as takes a small share of the time.
-func (w *Watcher) show(reading, force bool) {
+func (w *Watcher) show(now int64, reading, force bool) {
 	const busyParts, idleParts, idlePause = 10, 100, tick * time.Second
 	if w.opts.Show == nil {
 		return
 	}
-	state := State{moment(w.now), w.records, reading, w.alerter.open != nil, w.shown.Findings}
+	state := State{moment(now), w.records, reading, w.alerter.open != nil, w.shown.Findings}
 	pause := busyParts * w.shownCost
 	if state.Records == w.shown.Records {
 		pause = max(idleParts*w.shownCost, idlePause)
 	}
-	if changed := state.Records != w.shown.Records || state.Time != w.shown.Time; force || state.Open != w.shown.Open || changed && time.Since(w.shownAt) >= pause {
+	if changed := state.Records != w.shown.Records || !state.Time.Equal(w.shown.Time); force || state.Open != w.shown.Open || changed && time.Since(w.shownAt) >= pause {
 		began := time.Now()
 		// An open alert's incident is the one to show, whatever worse the window holds.
 		since := int64(ingest.NoTime)

@@ -58,7 +58,7 @@ func (m *model) draw() string {
 	case m.help:
 		body = m.drawHelp()
 	case m.frame.Screen == nil:
-		body = []string{"", "Reading the logs…"}
+		body = []string{"", "Waiting for records…"}
 	case m.opened != nil:
 		body = m.drawRecords(room)
 	default:
@@ -148,7 +148,7 @@ func (m *model) drawHelp() []string {
 	for _, key := range keys {
 		lines = append(lines, "  "+m.paint(bold, fit(key[0], 10))+key[1])
 	}
-	return append(lines, "", "  Charts show errors, all on one scale: ▁ to █, · for none, blank for no records.",
+	return append(lines, "", "  Charts show errors on one scale: ▁ to █, · for none, blank for no records.",
 		"  Counts are exact. The records kept are a sample; logtriage show gives all.")
 }
 
@@ -212,7 +212,7 @@ func (m *model) drawCharts(most int) []string {
 	}
 	axis := clock(f.From)
 	if len(charts) < len(f.Services) {
-		axis += fmt.Sprintf("  (%d of %d services)", len(charts), len(f.Services))
+		axis += fmt.Sprintf("  (%d of %d)", len(charts), len(f.Services))
 	}
 	lines := []string{m.paint(faint, fit("SERVICE", names)+" "+fit(axis, width-len(time.TimeOnly))+clock(f.To)+fmt.Sprintf(" %*s", countWidth, "ERRORS"))}
 	for i, c := range charts {

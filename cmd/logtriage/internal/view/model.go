@@ -13,6 +13,9 @@ import (
 	"github.com/logtriage/logtriage/report/triage"
 )
 
+// noticeFor is time enough to read a path. Warnings are printed again when the view is left.
+const noticeFor = 15 * time.Second
+
 // A model is the view's state.
 type model struct {
 	Options
@@ -68,6 +71,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case notice:
 		m.notice = string(msg)
+		return m, tea.Tick(noticeFor, func(time.Time) tea.Msg { return stale(msg) })
+	case stale:
+		if m.notice == string(msg) {
+			m.notice = ""
+		}
 	case ended:
 		m.ended = true
 	case tea.KeyPressMsg:

@@ -33,6 +33,7 @@ type View struct {
 // The messages of a model, beside keys and sizes.
 type (
 	notice string // one printable line
+	stale  notice
 	ended  struct{}
 )
 
@@ -46,7 +47,7 @@ func (v *View) Show(f *triage.Frame) {
 	}
 }
 
-// Warn shows one printable line until a key is pressed.
+// Warn shows one printable line for a while.
 func (v *View) Warn(text string) {
 	v.warning.Store(&text)
 	v.wake()
