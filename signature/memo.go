@@ -7,13 +7,21 @@ import (
 	"github.com/logtriage/logtriage/signature/internal/mask"
 )
 
-// A memo starts small enough for a core's cache, and grows to hold the
-// shapes of some thousands of kinds of message. Half its slots stay free.
-const minMemoSlots, maxMemoSlots = 1 << 10, 1 << 16
+const (
+	// A memo starts small enough for a core's cache, and grows to hold tens of thousands of kinds of message.
+	minMemoSlots, maxMemoSlots = 1 << 10, 1 << 17
+	// memoWays is how many slots a key may be in. If all are taken, it pushes one other key out.
+	memoWays = 8
+	// A skeleton is tried once masking it anew has cost about what a trial does. Many never come that often.
+	sightingsToTry = 4
+	// Odd constants, one for each part of a key.
+	serviceFactor, classFactor, smallFactor = 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93, 0xa0761d6478bd642f
+)
 
 // A Memo remembers a function of a record's level, service, class and
 // template, and finds the result again without masking the message. It serves one goroutine.
 //
+// It looks for the message's skeleton and, where that does not decide the template, for its shape.
 // It keeps a randomly seeded 64-bit hash in place of each key: a new key has
 // one chance in 10^14 of passing for a known one.
 type Memo[V any] struct {
@@ -22,90 +30,133 @@ type Memo[V any] struct {
 	seed  maphash.Seed
 	slots []memoSlot[V]
 	used  int
-	// wanted says, for each odd hash, how much of the message to look again with as written.
-	wanted map[uint64]mask.Extent
 
-	shape    [mask.ShapeRoom]byte
-	template []byte
+	shape, skeleton [mask.ShapeRoom]byte
+	template        []byte
 }
 
 type memoSlot[V any] struct {
-	hash  uint64 // 0 in a free slot; odd where the result depends on a stand-in
-	value V
+	hash   uint64 // 0 in a free slot
+	value  V
+	state  slotState
+	seen   uint8       // times, while untried
+	wanted mask.Extent // of an undecided shape: what to look again with as written
 }
+
+type slotState uint8
+
+const (
+	decided   slotState = iota // the key decides the value
+	undecided                  // it does not
+	untried                    // that is not yet known
+)
 
 // NewMemo returns a Memo of compute, which must not keep its arguments.
 func NewMemo[V any](compute func(r *ingest.Record, template []byte) V) *Memo[V] {
-	return &Memo[V]{compute: compute, seed: maphash.MakeSeed(), slots: make([]memoSlot[V], minMemoSlots), wanted: map[uint64]mask.Extent{}}
+	return &Memo[V]{compute: compute, seed: maphash.MakeSeed(), slots: make([]memoSlot[V], minMemoSlots)}
 }
 
 // Of returns what compute returns for r and the result of [Mask] for its message.
 func (m *Memo[V]) Of(r *ingest.Record) V {
-	if len(r.Message) > mask.MaxShaped {
-		m.template = mask.Append(m.template[:0], r.Message)
+	message := r.Message
+	if len(message) > mask.MaxShaped {
+		m.template = mask.Append(m.template[:0], message)
 		return m.compute(r, m.template)
 	}
-	// Odd constants, one for each part of the key.
-	const service, class, small = 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93, 0xa0761d6478bd642f
-	padded := mask.Shape(&m.shape, r.Message)
-	rest := maphash.Bytes(m.seed, r.Service)*service + (uint64(r.Level)<<24|uint64(len(r.Message))<<16)*small
+	padded := mask.Shape(&m.shape, message)
+	rest := maphash.Bytes(m.seed, r.Service)*serviceFactor + uint64(r.Level)<<24*smallFactor
 	if len(r.Class) > 0 {
-		rest += maphash.Bytes(m.seed, r.Class) * class
+		rest += maphash.Bytes(m.seed, r.Class) * classFactor
 	}
-	for exact := (mask.Extent{}); ; {
-		hash := (maphash.Bytes(m.seed, padded)+rest+(uint64(exact.From)<<8|uint64(exact.To))*small)&^1 | 2
-		s := m.find(hash)
-		if s.hash == 0 {
-			s = m.learn(hash, r, exact)
+	// A request's status ends its message, and is part of the key as it is written.
+	body, small := len(message), uint64(1)<<28
+	if r.Status != 0 && body > len("200") && string(m.shape[body-len(" 200"):body]) == " 444" {
+		body -= len("200")
+		small |= uint64(message[body])<<48 | uint64(message[body+1])<<40 | uint64(message[body+2])<<32
+	}
+	size := mask.Skeleton(&m.skeleton, &m.shape, body)
+	hash := maphash.Bytes(m.seed, m.skeleton[:max(size, mask.MinPadded)]) + rest + (small|uint64(size))*smallFactor | 1
+	s := m.find(hash)
+	switch {
+	case s.hash != hash:
+		s = m.add(memoSlot[V]{hash: hash, state: untried})
+	case s.state == decided:
+		return s.value
+	case s.state == undecided:
+		return m.ofShape(r, padded, rest)
+	}
+	var exact mask.Extent
+	m.template, exact = m.mask(message)
+	if s.seen++; s.seen < sightingsToTry {
+		return m.compute(r, m.template)
+	}
+	s.value, s.state = m.compute(r, m.template), undecided
+	if (exact.To == 0 || int(exact.From) >= body) && mask.FitsSkeleton(m.shape[:body], m.shape[body:len(message)], m.template) {
+		s.state = decided
+	}
+	return s.value
+}
+
+// mask returns the template of the shape in hand, and how much of the message had to be put back in it.
+func (m *Memo[V]) mask(message []byte) (template []byte, exact mask.Extent) {
+	for {
+		template, wanted := mask.AppendShape(m.template[:0], m.shape[:len(message)], exact)
+		if wanted == exact {
+			return template, exact
 		}
-		if s.hash == hash {
+		exact = wanted
+		copy(m.shape[exact.From:exact.To], message[exact.From:])
+	}
+}
+
+// ofShape is Of by the shape in hand. Rest is the hash of the rest of the key.
+func (m *Memo[V]) ofShape(r *ingest.Record, padded []byte, rest uint64) V {
+	for exact := (mask.Extent{}); ; {
+		hash := maphash.Bytes(m.seed, padded) + rest + (uint64(len(r.Message))<<16|uint64(exact.From)<<8|uint64(exact.To))*smallFactor | 1
+		s := m.find(hash)
+		if s.hash != hash {
+			learnt := memoSlot[V]{hash: hash, state: undecided}
+			if m.template, learnt.wanted = mask.AppendShape(m.template[:0], m.shape[:len(r.Message)], exact); learnt.wanted == exact {
+				learnt.value, learnt.state = m.compute(r, m.template), decided
+			}
+			s = m.add(learnt)
+		}
+		if s.state == decided {
 			return s.value
 		}
-		exact = m.wanted[hash]
+		exact = s.wanted
 		copy(m.shape[exact.From:exact.To], r.Message[exact.From:])
 	}
 }
 
-// find returns the slot of a hash, or the free one that it would take.
+// find returns the slot of a hash, or the one that it would take: a free one, or else one that is cheap to lose.
 func (m *Memo[V]) find(hash uint64) *memoSlot[V] {
-	for i := hash >> 32; ; i++ {
-		if s := &m.slots[i&uint64(len(m.slots)-1)]; s.hash^hash <= 1 || s.hash == 0 {
+	last := uint64(len(m.slots) - 1)
+	spare := &m.slots[(hash>>32+hash>>1%memoWays)&last]
+	for way := range uint64(memoWays) {
+		s := &m.slots[(hash>>32+way)&last]
+		if s.hash == hash || s.hash == 0 {
 			return s
 		}
-	}
-}
-
-// makeRoom doubles the slots, or forgets everything if they are at their limit.
-func (m *Memo[V]) makeRoom() {
-	old := m.slots
-	if len(old) == maxMemoSlots {
-		clear(m.slots)
-		clear(m.wanted)
-		m.used = 0
-		return
-	}
-	m.slots = make([]memoSlot[V], 2*len(old))
-	for _, s := range old {
-		if s.hash != 0 {
-			*m.find(s.hash) = s
+		if s.state == untried {
+			spare = s
 		}
 	}
+	return spare
 }
 
-// learn adds the shape in hand.
-func (m *Memo[V]) learn(hash uint64, r *ingest.Record, exact mask.Extent) *memoSlot[V] {
-	if m.used == len(m.slots)/2 {
-		m.makeRoom()
+// add stores a key that is not there, after doubling the slots if a third are taken and they may still grow.
+func (m *Memo[V]) add(learnt memoSlot[V]) *memoSlot[V] {
+	if m.used++; m.used > len(m.slots)/3 && len(m.slots) < maxMemoSlots {
+		old := m.slots
+		m.slots = make([]memoSlot[V], 2*len(old))
+		for _, s := range old {
+			if s.hash != 0 {
+				*m.find(s.hash) = s
+			}
+		}
 	}
-	m.used++
-	learnt := memoSlot[V]{hash: hash}
-	var wanted mask.Extent
-	if m.template, wanted = mask.AppendShape(m.template[:0], m.shape[:len(r.Message)], exact); wanted == exact {
-		learnt.value = m.compute(r, m.template)
-	} else {
-		learnt.hash, m.wanted[hash] = hash|1, wanted
-	}
-	s := m.find(hash)
+	s := m.find(learnt.hash)
 	*s = learnt
 	return s
 }

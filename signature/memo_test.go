@@ -19,7 +19,7 @@ func TestMemoAgreesWithMask(t *testing.T) {
 	names := []string{"", "a", "ab", "b", strings.Repeat("long", 9), strings.Repeat("longer", 50)}
 	rng := rand.New(rand.NewPCG(1, 2))
 	memo := signature.NewMemo(describe)
-	for range 100_000 { // enough distinct keys to fill it and start again
+	for range 100_000 { // enough distinct keys to fill it
 		var message []byte
 		for range 1 + rng.IntN(6)*rng.IntN(3) {
 			message = append(message, words[rng.IntN(len(words))]...)
@@ -35,7 +35,7 @@ func TestMemoAgreesWithMask(t *testing.T) {
 	}
 }
 
-func TestMemoComputesOnceForMessagesOfOneShape(t *testing.T) {
+func TestMemoComputesSeldomForMessagesOfOneShape(t *testing.T) {
 	calls := 0
 	memo := signature.NewMemo(func(_ *ingest.Record, template []byte) string {
 		calls++
@@ -48,7 +48,60 @@ func TestMemoComputesOnceForMessagesOfOneShape(t *testing.T) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	}
-	if calls != 2 {
-		t.Errorf("%d calls, want one for each status", calls)
+	if calls > 10 {
+		t.Errorf("%d calls, want a few for each status", calls)
+	}
+}
+
+// checkLengths gives one memo the pattern many times, with a number of any length for each #.
+func checkLengths(t *testing.T, memo *signature.Memo[string], pattern string, rng *rand.Rand) {
+	t.Helper()
+	for range 16 {
+		r := &ingest.Record{Status: 200 * (len(pattern) % 2)}
+		for _, c := range []byte(pattern) {
+			if c != '#' {
+				r.Message = append(r.Message, c)
+				continue
+			}
+			for range 1 + rng.IntN(4) + rng.IntN(2)*rng.IntN(2)*rng.IntN(14) {
+				r.Message = append(r.Message, "0123445"[rng.IntN(7)])
+			}
+		}
+		if got, want := memo.Of(r), describe(r, signature.Mask(nil, r.Message)); got != want {
+			t.Fatalf("%q: got %s, want %s", r.Message, got, want)
+		}
+	}
+}
+
+func TestMemoAgreesWithMaskWhateverTheLengths(t *testing.T) {
+	words := strings.Split("#|#|#| #| # | | |.|.|:|-|,|/|+|(|)|[|]|=|_|status |code |exit code |error |Jan |GET /pay/| GET /|ms|xx|st|0x|ORA-|"+
+		"a1b2c3d4e5|@example.com|http://|returned | items|Z| OK|'|::|ffff|X| 503|v", "|")
+	rng := rand.New(rand.NewPCG(3, 4))
+	memo := signature.NewMemo(describe)
+	for range 10_000 {
+		var pattern string
+		for range 2 + rng.IntN(9) {
+			pattern += words[rng.IntN(len(words))]
+		}
+		checkLengths(t, memo, pattern, rng)
+	}
+}
+
+func FuzzMemo(f *testing.F) {
+	f.Add("took #ms: GET /pay/# 503", uint64(1))
+	f.Add("Jan # #:#:# exit code #", uint64(2))
+	f.Fuzz(func(t *testing.T, pattern string, seed uint64) {
+		checkLengths(t, signature.NewMemo(describe), pattern, rand.New(rand.NewPCG(seed, 0)))
+	})
+}
+
+func TestMemoDoesNotTellNumbersApartByLength(t *testing.T) {
+	calls := 0
+	memo := signature.NewMemo(func(*ingest.Record, []byte) int { calls++; return 0 })
+	for n := 1; n < 1e9; n *= 3 {
+		memo.Of(&ingest.Record{Status: 200, Message: fmt.Appendf(nil, "sent %d bytes in %dms: GET /orders/%d 200", n, 1e9/n, n)})
+	}
+	if calls > 5 {
+		t.Errorf("computed %d times, want only the first few", calls)
 	}
 }

@@ -18,8 +18,8 @@ const (
 	fleetRecordsPerSecond          = 150
 	recordsPerTrace, openTraces    = 6, 32
 	tracedShare, timedShare        = 0.6, 0.5 // of the kinds of message
-	// One kind in longEvery has a list of up to maxListBytes in it, which makes a tenth of messages longer than 255 bytes.
-	longEvery, maxListBytes = 6, 1900
+	// Of longEvery kinds, one holds a list and one a query, which makes an eighth of messages longer than 255 bytes.
+	longEvery, maxListBytes, maxColumns = 12, 1900, 40
 )
 
 var (
@@ -46,7 +46,7 @@ func init() {
 	}
 	variables["list"] = func(b []byte, r *rand.Rand) []byte {
 		for end := len(b) + 40*spreadOver(r, maxListBytes/40); len(b) < end; {
-			b = append(appendInt(append(b, "item "...), spreadOver(r, 1e7)), ", "...)
+			b = append(appendInt(b, spreadOver(r, 1e7)), ", "...)
 		}
 		return b[:len(b)-len(", ")]
 	}
@@ -80,8 +80,15 @@ func fleetKinds(r *rand.Rand) []fleetKind {
 		for range 1 + r.IntN(3) {
 			words = append(words, pick(r, fleetClauses))
 		}
-		if i%longEvery == longEvery-1 {
+		switch i % longEvery {
+		case longEvery/2 - 1:
 			words = append(words, "covering [{list}]")
+		case longEvery - 1:
+			words = append(words, "by running SELECT")
+			for range 10 + r.IntN(maxColumns) {
+				words = append(words, pick(r, fleetThings)+"_"+pick(r, fleetVerbs)+",")
+			}
+			words = append(words, "id FROM", pick(r, fleetThings), "WHERE id = {count}")
 		}
 		k.setMessage(strings.Join(words, " "), func(s string) string { return s })
 		weight += 1 / float64(i+10) // a few kinds are loud, and most are quiet

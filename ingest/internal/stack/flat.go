@@ -53,7 +53,7 @@ var otherFrameMarks = [...][]byte{[]byte(pythonOpening), []byte(".rb:"), []byte(
 // mayHaveFrame is a quick test for the marks that all frames have.
 func mayHaveFrame(text []byte) bool {
 	if bytes.IndexByte(text, '(') < 0 { // only Ruby's frames, and some of JavaScript's, have none
-		return bytes.IndexByte(text, '/') >= 0 && (bytes.Contains(text, []byte(":in ")) || bytes.Contains(text, []byte("s:")) && bytes.Contains(text, []byte("at ")))
+		return bytes.IndexByte(text, '/') >= 0 && (bytes.Contains(text, []byte(":in ")) || hasScriptLine(text) && bytes.Contains(text, []byte("at ")))
 	}
 	for _, mark := range &otherFrameMarks {
 		if bytes.Contains(text, mark) {
@@ -63,9 +63,25 @@ func mayHaveFrame(text []byte) bool {
 	for rest, found := text, true; found; {
 		if _, rest, found = bytes.Cut(rest, []byte("at ")); found {
 			word, after, _ := bytes.Cut(bytes.TrimPrefix(rest, []byte("async ")), []byte(" "))
-			if hasPrefix(after, "(") || hasPrefix(after, "[as ") || bytes.IndexByte(word, '(') > 0 || bytes.Count(word, []byte(":")) > 1 && bytes.IndexByte(word, '/') >= 0 {
+			if hasPrefix(after, "(") && isPlace(after) || hasPrefix(after, "[as ") || bytes.IndexByte(word, '(') > 0 || bytes.Count(word, []byte(":")) > 1 && bytes.IndexByte(word, '/') >= 0 {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// isPlace reports whether text may start with a file, a line and a column in brackets.
+func isPlace(text []byte) bool {
+	place, _, _ := bytes.Cut(text, []byte(")"))
+	return bytes.Count(place, []byte(":")) > 1
+}
+
+// hasScriptLine reports whether text may name a line of a script, as app.js:12 does and https:// does not.
+func hasScriptLine(text []byte) bool {
+	for found := true; found; {
+		if _, text, found = bytes.Cut(text, []byte("s:")); len(text) > 0 && text[0]-'0' < 10 {
+			return true
 		}
 	}
 	return false

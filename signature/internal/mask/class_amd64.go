@@ -41,3 +41,8 @@ func drawShape(shape *[ShapeRoom]byte, message []byte) {
 	}
 	drawShapePortable(shape, message)
 }
+
+// standInDigits returns which bytes of a window are standInDigit. It needs only SSE2.
+//
+//go:noescape
+func standInDigits(window *[windowSize]byte) uint64

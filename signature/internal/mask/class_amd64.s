@@ -51,3 +51,25 @@ TEXT ·classifyAVX2(SB), NOSPLIT, $0-24
 	CLASS(7)
 	VZEROUPPER
 	RET
+
+// QUARTER adds to AX the stand-in digits among 16 bytes.
+#define QUARTER(offset) \
+	MOVOU    offset(SI), X1; \
+	PCMPEQB  X0, X1;         \
+	PMOVMSKB X1, DX;         \
+	SHLQ     $offset, DX;    \
+	ORQ      DX, AX
+
+// func standInDigits(window *[windowSize]byte) uint64
+TEXT ·standInDigits(SB), NOSPLIT, $0-16
+	MOVQ       window+0(FP), SI
+	MOVQ       $0x3434343434343434, AX
+	MOVQ       AX, X0
+	PUNPCKLQDQ X0, X0
+	XORL       AX, AX
+	QUARTER(0)
+	QUARTER(16)
+	QUARTER(32)
+	QUARTER(48)
+	MOVQ       AX, ret+8(FP)
+	RET

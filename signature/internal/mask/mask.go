@@ -32,6 +32,7 @@ type masker struct {
 
 	shaped bool   // in is a shape
 	exact  Extent // of the shape
+	trial  bool   // in stands for messages whose numbers may be shorter
 }
 
 // Append appends the template of message to dst. It may read, but does not

@@ -96,6 +96,9 @@ func (m *masker) isStatusOfRequest(end int) bool {
 		return true
 	}
 	ahead := m.in[end:min(end+reach, len(m.in))]
+	if m.trial {
+		ahead = m.in[end:]
+	}
 	gap := spanBack(ahead, max(bytes.IndexByte(ahead, '/'), 0), func(c byte) bool { return c == ' ' || c == '"' })
 	method := ahead[spanBack(ahead, gap, isUpper):gap]
 	return len(method) > 0 && cueOf(method) == cueMethod

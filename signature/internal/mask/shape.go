@@ -20,6 +20,9 @@ const (
 	// ShapeRoom is the room that drawing a shape needs.
 	ShapeRoom = MaxShaped + 1 + windowSize
 
+	// MinPadded is the length up to which zeros follow a shape or a skeleton.
+	MinPadded = windowSize
+
 	standInDigit  = '4' // 444 is an HTTP status
 	standInLetter = 'X' // takes turns with it in an id
 )

@@ -1,0 +1,41 @@
+package mask
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestSkeleton(t *testing.T) {
+	long := strings.Repeat("a ", 30)
+	for message, want := range map[string]string{
+		"":                                  "",
+		"took 5372ms for 17 items":          "took 4ms for 4 items",
+		"from 10.153.28.128:22080":          "from 4.4.4.444:44444",
+		"at 2026-03-10 12:30:45 of 1,234":   "at 4444-44-44 44:44:44 of 4,444",
+		"clock 1798352877402732600":         "clock 4444444444444444444",
+		long + "1234567 and " + long + "89": long + "4 and " + long + "4",
+	} {
+		var shape, out [ShapeRoom]byte
+		Shape(&shape, []byte(message))
+		if got := string(out[:Skeleton(&out, &shape, len(message))]); got != want {
+			t.Errorf("%q: got %q, want %q", message, got, want)
+		}
+	}
+}
+
+func TestStandInDigitsAgreesWithPortable(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		var window [windowSize]byte
+		var want uint64
+		for i := range window {
+			if window[i] = "445\xb4\x00"[rng.IntN(5)]; window[i] == standInDigit {
+				want |= 1 << i
+			}
+		}
+		if got, plain := standInDigits(&window), standInDigitsPortable(&window); got != want || plain != want {
+			t.Fatalf("%q: got %x and %x, want %x", window, got, plain, want)
+		}
+	}
+}
