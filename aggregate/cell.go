@@ -19,7 +19,7 @@ type stamp struct {
 }
 
 func (s stamp) place() ingest.Place {
-	return ingest.Place{Label: s.from.label, File: s.from.file, Line: s.line}
+	return ingest.Place{Label: s.from.label, File: s.from.file, Line: s.line}.At(s.time)
 }
 
 // compare orders stamps by time, untimed ones last, and then by place.

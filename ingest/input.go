@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"time"
@@ -99,5 +100,6 @@ func problem(name string, err error) Problem {
 	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // an error that wraps one has words of its own
 		err = pathErr.Err
 	}
-	return Problem{name, err.Error()}
+	hinted, _ := errors.AsType[source.Hinted](err)
+	return Problem{name, err.Error(), hinted.Hint}
 }

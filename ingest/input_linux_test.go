@@ -80,7 +80,7 @@ func TestFileChangesDuringTheRead(t *testing.T) {
 					return true
 				}
 			})
-			want := fmt.Sprint([]Problem{{path, "the file was truncated while it was being read"}})
+			want := fmt.Sprint([]Problem{{File: path, Message: "the file was truncated while it was being read"}})
 			if size > len(log) {
 				want = "[]"
 			}

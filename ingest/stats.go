@@ -22,7 +22,10 @@ type Stats struct {
 }
 
 // A Problem says why an input was not read in full.
-type Problem struct{ File, Message string }
+type Problem struct {
+	File, Message string
+	Hint          string // the likely fix, if one is known; a snapshot does not keep it
+}
 
 // A Copy is a log that was left out, because another starts with all of its text.
 type Copy struct{ File, Of string }

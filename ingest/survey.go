@@ -72,9 +72,12 @@ func (in *Input) survey(ctx context.Context) {
 		return
 	}
 	var logs []*log
-	for _, s := range in.sources {
+	listedBy := map[string]int{} // a stream that two sources list is read once
+	for i, s := range in.sources {
 		for _, stream := range s.Streams(ctx) {
-			logs = append(logs, &log{Stream: stream})
+			if by, listed := listedBy[stream.Name]; !listed || by == i {
+				logs, listedBy[stream.Name] = append(logs, &log{Stream: stream}), i
+			}
 		}
 	}
 	found := make([][]*log, len(logs))

@@ -161,5 +161,5 @@ func (w *worker) refuseLine(at Place) {
 	w.stats.Malformed++
 	w.stats.noteMalformed(at)
 	message := fmt.Sprintf("line %d is longer than the limit of %d MiB, skipped", at.Line, w.read.lineLimit>>20)
-	w.stats.Problems = append(w.stats.Problems, Problem{at.File, message})
+	w.stats.Problems = append(w.stats.Problems, Problem{File: at.File, Message: message})
 }

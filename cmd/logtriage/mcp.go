@@ -13,18 +13,20 @@ import (
 const mcpHelp = `Serve logtriage to an agent, by the Model Context Protocol on standard input and output.
 
 Usage:
-  logtriage mcp [--root DIR]...
+  logtriage mcp [--root DIR]... [--allow STORE]...
 
-The tools are triage, show, verify and build. They only read, and only under the roots.
-Replies are bounded in size and always redacted.
+The tools are triage, show, verify and build. They only read, and only under the roots
+and in the stores that are allowed. Replies are bounded in size and always redacted.
 
 Examples:
   claude mcp add logtriage -- logtriage mcp --root /var/log/app
+  claude mcp add logtriage -- logtriage mcp --allow k8s:shop --allow s3://logs/shop/
 `
 
 func runMCP(ctx context.Context, args []string, s streams) int {
 	fs := newFlagSet("mcp", mcpHelp)
 	dirs := fs.StringArray("root", nil, "let the tools read under `DIR` (repeatable; default the working directory)")
+	stores := fs.StringArray("allow", nil, "let the tools read `STORE`, such as k8s:shop, and its parts (repeatable)")
 	if status, done := fs.parse(args, s); done {
 		return status
 	}
@@ -36,6 +38,11 @@ func runMCP(ctx context.Context, args []string, s streams) int {
 		return s.fail(err)
 	}
 	defer server.Close()
+	for _, store := range *stores {
+		if err := server.Allow(store); err != nil {
+			return s.fail(err)
+		}
+	}
 
 	s.setFormat("json")
 	err = server.Serve(ctx, s.in, s.out)

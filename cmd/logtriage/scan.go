@@ -24,12 +24,15 @@ Usage:
   logtriage COMMAND [flags] ...        (see logtriage COMMAND --help)
 
 An INPUT is a log file (plain, gzip or zstd), a directory, a snapshot, or - for standard input.
+It may be a store, read for the last hour unless --since says otherwise (S3 is read whole):
+  k8s:NAMESPACE[/deploy/NAME]   journal:[UNIT]     'loki:{app="api"}'   s3://BUCKET/PREFIX
+  opensearch:INDEXES            elastic:INDEXES    cloudwatch:GROUP
 
 Commands:
 %s
 Examples:
   logtriage app.jsonl                              what went wrong, likeliest cause first
-  kubectl logs deploy/checkout | logtriage         the same for a pipe
+  logtriage k8s:shop                               the same for a namespace, with its events
   logtriage --since 30m /var/log/app/              the last half hour, against the time before it
   logtriage --baseline yesterday.jsonl.gz app.jsonl
   logtriage --by tenant --level error app.jsonl    who was hit

@@ -15,11 +15,12 @@ func (s *Session) openBaseline() error {
 	if len(s.config.Baseline) == 0 {
 		return nil
 	}
-	s.baselineIn = ingest.Open(s.config.Baseline, ingest.OpenOptions{Stdin: s.config.Stdin, Allow: s.config.Allow})
+	paths, open := s.sort(s.config.Baseline, s.baselinePeriod)
+	s.baselineIn = ingest.Open(paths, open)
 	shared := s.baselineIn.Without(s.in)
 	switch {
 	case len(shared) == 0:
-	case len(s.baselineIn.Files()) == 0:
+	case len(s.baselineIn.Files())+len(open.Stores) == 0:
 		return WithHint(errors.New("the baseline holds nothing but inputs, which would be compared with themselves"),
 			"name other logs, or use --since to compare with the earlier part of these")
 	default:

@@ -19,11 +19,13 @@ type Config struct {
 	NoMmap, NoRedact   bool
 	Label              string // names this source in evidence
 	Explain            bool   // note which key was taken for which role
-	Reread             bool   // keep a copy of a pipe, for all that reads the inputs again
+	Reread             bool   // keep a copy of a pipe or a store, for all that reads the inputs again
 
 	Stdin io.Reader               // what the input "-" reads
 	Allow func(path string) error // if set, is asked before a file or folder is touched
-	Now   time.Time               // in the user's zone; the clock by default
+	// AllowStore, if set, is asked before a store is read.
+	AllowStore func(input string) bool
+	Now        time.Time // in the user's zone; the clock by default
 	// Args is the command line, if there is one, for a hint to correct.
 	Args []string
 	// Progress, if set, is called before each read. The read reports to update, and calls erase at its end.

@@ -61,7 +61,7 @@ func (s *Session) cheapToReread() bool {
 			return false
 		}
 	}
-	return !s.tally.HasSnapshots() && s.Stats().Bytes <= secondReadUpTo
+	return !slices.ContainsFunc(s.config.Inputs, IsStore) && !s.tally.HasSnapshots() && s.Stats().Bytes <= secondReadUpTo
 }
 
 // keepCounts keeps a second read for later questions, unless a file has changed

@@ -2,6 +2,7 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ type Session struct {
 	config         Config
 	opts           aggregate.Options
 	in, baselineIn *ingest.Input // baselineIn may be nil
+	asked, period  period        // by the flags, and of stores
+	byStores       bool          // they apply the period, and the filter does not
 
 	tally, baseline *aggregate.Tally // baseline may be nil
 	observer
@@ -35,9 +38,8 @@ type Session struct {
 
 // New checks c and lists its files. Its errors are the user's mistakes.
 func New(c Config) (*Session, error) {
-	if c.Now.IsZero() {
-		c.Now = time.Now().Truncate(time.Second)
-	}
+	now := cmp.Or(c.Now, time.Now())
+	c.Now = cmp.Or(c.Now, now.Truncate(time.Second))
 	opts, err := c.scanOptions()
 	if err != nil {
 		return nil, err
@@ -47,11 +49,14 @@ func New(c Config) (*Session, error) {
 	}
 	s := &Session{config: c, opts: opts, reading: make(chan struct{}, 1)}
 	s.findings = sync.OnceValue(s.assess)
-	s.in = ingest.Open(c.Inputs, ingest.OpenOptions{Stdin: c.Stdin, Allow: c.Allow, Reread: c.Reread})
+	s.settlePeriod(now)
+	paths, open := s.sort(c.Inputs, s.inputPeriod)
+	open.Reread = c.Reread
+	s.in = ingest.Open(paths, open)
 	return s, s.openBaseline()
 }
 
-// Close removes the copies of pipes.
+// Close removes the copies of pipes and stores.
 func (s *Session) Close() { _ = s.in.Close() } // a copy that stays behind changes no result
 
 // Run scans the baseline and the inputs. An interruption, or an input that
@@ -132,7 +137,13 @@ func (s *Session) reread(ctx context.Context, read func() error) error {
 func (s *Session) Inputs() []string { return s.config.Inputs }
 
 // Flags returns the settings that can change a result, each in its one spelling.
-func (s *Session) Flags() report.Flags { return report.FlagsOf(s.opts, s.config.Baseline) }
+func (s *Session) Flags() report.Flags {
+	opts := s.opts
+	if s.byStores {
+		opts.Filter.Since, opts.Filter.Until = s.period.since, s.period.until
+	}
+	return report.FlagsOf(opts, s.config.Baseline)
+}
 
 // Files lists the files as they were before the scan, the baseline's included.
 func (s *Session) Files() []ingest.FileInfo {

@@ -162,6 +162,9 @@ func (s *Session) unexamined() error {
 		return s.unmatched()
 	case stats.Malformed > 0:
 		return errors.New("the input has no record: every line is malformed")
+	case s.byStores:
+		flags := s.Flags()
+		return WithHint(fmt.Errorf("the input has no record from %s to %s", flags.Since, flags.Until), "look further back with --since")
 	}
 	return errors.New("the input has no record")
 }

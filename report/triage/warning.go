@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/source"
 	"github.com/logtriage/logtriage/report/internal/words"
 )
 
@@ -17,16 +18,9 @@ type Warning struct {
 	File       string // the input that could not be read, if that is what it says
 }
 
-type hinted struct {
-	error
-	hint string
-}
-
-func (h hinted) Unwrap() error { return h.error }
-
 // WithHint adds the likely fix to err.
 func WithHint(err error, format string, args ...any) error {
-	return hinted{err, fmt.Sprintf(format, args...)}
+	return source.WithHint(err, format, args...)
 }
 
 // HasHint reports whether err comes with a likely fix.
@@ -34,15 +28,15 @@ func HasHint(err error) bool { return WarningOf(err).Hint != "" }
 
 // WarningOf returns what err says, and its hint.
 func WarningOf(err error) Warning {
-	h, _ := errors.AsType[hinted](err)
-	return Warning{Text: err.Error(), Hint: h.hint}
+	h, _ := errors.AsType[source.Hinted](err)
+	return Warning{Text: err.Error(), Hint: h.Hint}
 }
 
 // Warnings returns what the user should know of the scan.
 func (s *Session) Warnings() []Warning {
 	var warnings []Warning
 	for _, p := range s.Problems() {
-		warnings = append(warnings, Warning{Text: p.File + ": " + p.Message, File: p.File})
+		warnings = append(warnings, Warning{Text: p.File + ": " + p.Message, Hint: p.Hint, File: p.File})
 	}
 	if copies := slices.Concat(s.Stats().Copies, s.baselineStats().Copies); len(copies) > 0 {
 		warnings = append(warnings, Warning{Text: "counted once: " + andMore(copies[0].File+" is a copy of the start of "+copies[0].Of, len(copies)-1)})

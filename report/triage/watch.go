@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -74,7 +75,9 @@ func (s *Session) Watch(ctx context.Context, w Watch) error {
 	if err := s.scanBaseline(ctx); err != nil {
 		return fmt.Errorf("baseline: %w", err)
 	}
-	w.Window = cmp.Or(w.Window, defaultWindow)
+	if w.Window = cmp.Or(w.Window, defaultWindow); !w.Replay {
+		s.leavePeriodOpen()
+	}
 	w.Warn(s.warnings...)
 	hooks := w.hooks(ctx)
 	defer func() {
@@ -107,7 +110,7 @@ func (s *Session) Watch(ctx context.Context, w Watch) error {
 	var warned sync.Map
 	warn := func(p ingest.Problem) {
 		if _, again := warned.LoadOrStore(p, true); !again {
-			w.Warn(Warning{Text: p.File + ": " + p.Message, File: p.File})
+			w.Warn(Warning{Text: p.File + ": " + p.Message, Hint: p.Hint, File: p.File})
 		}
 	}
 	if w.Replay {
@@ -157,8 +160,10 @@ func (s *Session) follow(window time.Duration, warn func(ingest.Problem)) *inges
 	if end.IsZero() || end.After(s.config.Now) {
 		end = s.config.Now
 	}
-	open := ingest.OpenOptions{Stdin: s.config.Stdin, Allow: s.config.Allow}
-	return ingest.Follow(s.config.Inputs, ingest.FollowOptions{OpenOptions: open, Since: end.Add(-window), Warn: warn})
+	paths, open := s.sort(s.config.Inputs, func(string) period {
+		return period{since: slices.MaxFunc([]time.Time{s.asked.since, s.config.Now.Add(-window)}, time.Time.Compare)}
+	})
+	return ingest.Follow(paths, ingest.FollowOptions{OpenOptions: open, Since: end.Add(-window), Warn: warn})
 }
 
 func (w *Watch) print(a *watch.Alert) (err error) {

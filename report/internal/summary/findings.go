@@ -163,6 +163,9 @@ func (w writer) evidence(p ingest.Place) {
 		w.ifSet("label", p.Label)
 		w.Key("file").String(p.File)
 		w.Key("line").Int(p.Line)
+		if p.Stamp != 0 {
+			w.Key("time").Time(time.Unix(0, p.Stamp))
+		}
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/source"
 	"github.com/logtriage/logtriage/report"
 	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
@@ -57,6 +58,12 @@ func NewGate(ctx context.Context, in *ingest.Input, opts aggregate.Options, f *s
 		g.lines[base] = max(g.lines[base], counts.lastLines[file.Name]+trailing)
 		g.piped = g.piped || file.Info == nil || !file.Info.Mode().IsRegular()
 		files = append(files, file.Name)
+	}
+	for name, last := range counts.lastLines {
+		if scheme, _ := source.Cut(name); scheme != "" { // a report may shorten a stream's long name
+			g.lines[baseName(name)], g.piped = max(g.lines[baseName(name)], last+trailing), true
+			files = append(files, name)
+		}
 	}
 	filter := opts.Filter
 	g.given = strings.Join(slices.Concat(files, filter.Services, filter.Where, filter.Grep, []string{opts.By, opts.Label}), " ")

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/source"
 	"github.com/logtriage/logtriage/report/triage"
 )
 
@@ -19,6 +21,7 @@ var errOutsideRoots = errors.New("outside the server's roots")
 type Roots struct {
 	dirs    []string // absolute, with no symbolic link
 	workDir string   // likewise
+	stores  []string // that it may read too
 }
 
 func newRoots(dirs []string) (*Roots, error) {
@@ -138,11 +141,31 @@ func (r *Roots) Resolve(path string) (string, error) {
 	return "", triage.WithHint(fmt.Errorf("%s: %w", path, failure), "the roots are %s", r)
 }
 
+func (r *Roots) allowStore(input string) bool {
+	return slices.ContainsFunc(r.stores, func(allowed string) bool { return source.Covers(allowed, input) })
+}
+
+// resolveInput is Resolve for what may also be a store.
+func (r *Roots) resolveInput(input string) (string, error) {
+	switch {
+	case !triage.IsStore(input):
+		return r.Resolve(input)
+	case r.allowStore(input):
+		return input, nil
+	}
+	return "", triage.WithHint(fmt.Errorf("%.200s: the server may not read this store", input),
+		"it reads those named with --allow: %s", r.allowed())
+}
+
+func (r *Roots) allowed() string { return cmp.Or(strings.Join(r.stores, ", "), "none") }
+
 // ResolveAll is Resolve for each path.
-func (r *Roots) ResolveAll(paths []string) ([]string, error) {
+func (r *Roots) ResolveAll(paths []string) ([]string, error) { return resolveEach(paths, r.Resolve) }
+
+func resolveEach(paths []string, resolve func(string) (string, error)) ([]string, error) {
 	var resolved []string
 	for _, path := range paths {
-		found, err := r.Resolve(path)
+		found, err := resolve(path)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,22 +64,28 @@ func (s *Server) logTools() []Tool {
 }
 
 func inputOptions(c *triage.Config) []triage.Option {
-	return append(c.Options(), triage.ListOption(&c.Inputs, "paths", "log files, plain or compressed, or directories, under the server's roots"))
+	return append(c.Options(), triage.ListOption(&c.Inputs, "paths", "log files, plain or compressed, or directories, under the server's roots; or stores that it allows"))
 }
 
 // scan returns the scan that a call asks for, with every path held to the roots.
 func (s *Server) scan(ctx context.Context, c triage.Config) (session *triage.Session, err error) {
-	if c.Inputs, err = s.roots.ResolveAll(c.Inputs); err != nil {
+	if c.Inputs, err = resolveEach(c.Inputs, s.roots.resolveInput); err != nil {
 		return nil, err
 	}
-	if c.Baseline, err = s.roots.ResolveAll(c.Baseline); err != nil {
+	if c.Baseline, err = resolveEach(c.Baseline, s.roots.resolveInput); err != nil {
 		return nil, err
 	}
 	c.Stdin, c.Allow = strings.NewReader(""), s.roots.allow // standard input carries the protocol
+	c.AllowStore, c.Reread = s.roots.allowStore, true
 	if session, err = triage.New(c); err != nil {
 		return nil, err
 	}
-	return s.scans.get(ctx, session)
+	if !session.ReadsStores() {
+		return s.scans.get(ctx, session)
+	}
+	// Nothing tells if a store has changed, so its scan lasts for one call.
+	defer context.AfterFunc(ctx, session.Close)
+	return session, cmp.Or(session.Run(ctx), ctx.Err())
 }
 
 // errNothingRead is followed by the warnings, which say why.
@@ -120,7 +127,7 @@ func (s *Server) show(ctx context.Context, c triage.Config, query triage.Query) 
 		return err == nil
 	})
 	for i, place := range query.Places {
-		if query.Places[i].File, err = s.roots.Resolve(place.File); err != nil {
+		if query.Places[i].File, err = s.roots.resolveInput(place.File); err != nil {
 			return reply, err
 		}
 	}
