@@ -91,7 +91,7 @@ func onlyShift(own, reference onset.Span) (found int64) {
 
 // Shift returns how far the clock of the log that holds a place seems to run ahead, or 0 if it is not in doubt.
 func (m *Map) Shift(at ingest.Place) int64 {
-	at.Line = 0
+	at.Line, at.Stamp = 0, 0
 	for _, d := range m.Zones {
 		if slices.Contains(d.Files, at) {
 			return d.Shift
