@@ -54,12 +54,35 @@ func (s shape) findings() *severity.Findings {
 	lead := f.Signatures[0]
 	lead.Severity, lead.Trend = severity.Critical, severity.New
 	lead.Focus = &severity.Focus{Field: "tenant" + s.suffix, Value: "t-481" + s.suffix, Share: 1, OtherShare: 0.003}
-	lead.Why = []string{"none before", "all on tenant=t-481" + s.suffix}
+	change := changeOf(f.Services[0].Name, severity.Change{Kind: severity.Errors, Level: ingest.Error, Count: 1, Stream: lead.Streams[0]})
 	f.Causes = []severity.Cause{{
-		Signature: lead, Service: f.Services[0].Name, Confidence: severity.MediumConfidence,
-		Why: lead.Why, Evidence: lead.Evidence, Onset: start, Focus: lead.Focus, Trace: "7f" + s.suffix,
+		ID: "c0ffee123456", Kind: "errors", Lead: change, Signature: lead, Service: f.Services[0].Name, Confidence: severity.MediumConfidence,
+		Evidence: lead.Evidence, Onset: start, Focus: lead.Focus, Trace: "7f" + s.suffix,
+		Chain: []severity.Step{{
+			Change: change, Time: start, Service: f.Services[0].Name, Message: "a sample" + s.suffix, Frame: "app.go:12" + s.suffix,
+			Records: 1, Signatures: f.Signatures[:1], Evidence: lead.Evidence,
+		}},
 	}}
-	f.Events = []severity.Event{{Time: start, Change: "appeared", Signature: lead, Service: f.Services[0].Name, Detail: lead.Why[1]}}
+	f.Incident = &severity.Incident{
+		Start: start, End: start, Worst: change, Failed: 1, Requests: 9, Services: []string{f.Services[0].Name},
+		On: []severity.Focus{*lead.Focus}, Signatures: f.Signatures[:1],
+	}
+	f.Events = []severity.Event{{Time: start, Change: "appeared", Signature: lead, Service: f.Services[0].Name, Of: change}}
+	return f
+}
+
+// changeOf returns c as a change of a service, in the first second.
+func changeOf(service string, c severity.Change) *severity.Change {
+	c.Part = another(c.Part)
+	c.Part.Name, c.From, c.To = service, start.Unix(), start.Unix()+1
+	return &c
+}
+
+// another makes a value of a type that has no name outside its package.
+func another[T any](*T) *T { return new(T) }
+
+func withoutIncident(f *severity.Findings) *severity.Findings {
+	f.Incident, f.Causes, f.Events = nil, nil, nil
 	return f
 }
 
@@ -78,8 +101,8 @@ func (s shape) signature(i int, service string) *severity.Signature {
 	sig.Streams = []*aggregate.Stream{{
 		Signature: sig, Service: service, Count: count, Series: sig.Series,
 		Samples: []aggregate.Sample{{
-			Place: sig.Evidence, Time: second * 1e9, Message: "a sample" + s.suffix,
-			Fields: []ingest.Field{{Key: "host" + s.suffix, Value: "web-1" + s.suffix}},
+			Place: sig.Evidence, Time: second * 1e9,
+			Details: ingest.Details{Message: "a sample" + s.suffix, Fields: []ingest.Field{{Key: "host" + s.suffix, Value: "web-1" + s.suffix}}},
 		}},
 	}}
 	return &severity.Signature{Signature: sig, Severity: severity.Medium, Trend: severity.Steady, PerMinute: float64(count) / 360}
@@ -101,8 +124,16 @@ func withEverything(f *severity.Findings, suffix string) *severity.Findings {
 	f.Signatures[0].Baseline = &severity.Comparison{Change: "new"}
 	f.Signatures[1].Baseline = &severity.Comparison{Change: "more", Count: 1, PerMinute: 0.001, Ratio: 5.5}
 	f.Services[0].Duration = &severity.Percentiles{P50: 12, P99: 1800, Estimated: true}
-	f.Causes = append(f.Causes, severity.Cause{Service: f.Services[1].Name, Confidence: severity.LowConfidence, Why: []string{"silent" + suffix}})
-	f.Notes = []string{"the baseline is thin"}
+	name := f.Services[1].Name
+	silence := changeOf(name, severity.Change{Kind: severity.Silence, Usual: 1})
+	f.Causes = append(f.Causes, severity.Cause{
+		ID: "decade123456", Kind: "stopped", Lead: silence, Service: name, Confidence: severity.LowConfidence,
+		Chain: []severity.Step{{Change: silence, Time: start, Service: name}},
+	})
+	f.Changes = []*severity.Change{changeOf(name, severity.Change{
+		Kind: severity.Action, Act: "deployed", Version: "v2" + suffix, Example: &f.Signatures[1].Streams[0].Samples[0],
+	})}
+	f.Notes = []severity.Note{severity.ThinBaseline}
 	f.Period.Coarsened = []string{"templates of Fault" + suffix + " were coarsened"}
 	f.Period.Stats.Problems = []ingest.Problem{{File: "old.gz" + suffix, Message: "cut off"}}
 	f.Period.By = &aggregate.Breakdown{Key: "tenant", Distinct: 40, Hit: 40}

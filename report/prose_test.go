@@ -27,7 +27,7 @@ func TestTextFitsItsColumns(t *testing.T) {
 	for _, s := range f.Signatures {
 		s.Template += strings.Repeat(" and then 连接超时连接超时 /a/long/path", 9)
 	}
-	f.Causes[0].Why = append(f.Causes[0].Why, strings.Repeat("a long reason ", 20))
+	f.Causes[0].Chain[0].Message = f.Signatures[0].Template
 	colours := regexp.MustCompile("\x1b\\[[0-9;]+m")
 	for _, opts := range []report.Options{{}, {All: true, Bucket: time.Hour}, {Color: true}, {Width: 80}, {Width: 140, Color: true}} {
 		text := write(t, f, report.Text, opts)
@@ -64,7 +64,7 @@ func TestTemplatesShowWhereTheyDiffer(t *testing.T) {
 	for i, s := range f.Signatures {
 		s.Template = prefix + endings[i]
 	}
-	f.Causes, f.Events = nil, nil
+	withoutIncident(f)
 	for _, format := range []report.Format{report.Text, report.Markdown} {
 		text := strings.Join(strings.Fields(write(t, f, format, report.Options{})), " ")
 		for _, ending := range endings {
@@ -83,20 +83,19 @@ func TestNextCommand(t *testing.T) {
 		inputs []string
 		want   string
 	}{
-		{nil, []string{"a b.log", "-"}, "--signature ID --level warn --service a --service b " + carried + " 'a b.log' -"},
+		{nil, []string{"a b.log", "-"}, "--timeline --cause c0ffee --level warn --service a --service b " + carried + " 'a b.log' -"},
 		{nil, []string{"-x"}, carried + " -- -x"},
 		{nil, nil, carried + " app.jsonl"},
 		{nil, strings.Fields(strings.Repeat("one-of-many.log ", 500)), carried + " INPUT..."},
-		{func(c *severity.Cause) { c.Signature, c.Trace = nil, "$(id)" }, nil, "--trace '$(id)' --level warn --service a --service b " + carried + " app.jsonl"},
-		{func(c *severity.Cause) { c.Signature, c.Trace = nil, "" }, nil, "show --service service-0 --tail --level warn " + carried + " app.jsonl"},
+		{func(c *severity.Cause) { c.Signature, c.Evidence.File = nil, "$(id)" }, nil, "show --context 5 '$(id):1'"},
 	} {
 		f := shape{signatures: 2, services: 1}.findings()
 		if c.change != nil {
 			c.change(&f.Causes[0])
 		}
 		text := write(t, f, report.Text, report.Options{Flags: flags, Inputs: c.inputs})
-		if want := strings.Replace(c.want, "ID", f.Signatures[0].ID[:6], 1); !strings.HasSuffix(text, want+"\n") {
-			t.Errorf("want an ending of %s, got\n%s", want, text)
+		if !strings.HasSuffix(text, c.want+"\n") {
+			t.Errorf("want an ending of %s, got\n%s", c.want, text)
 		}
 	}
 }
@@ -147,9 +146,12 @@ func TestUnprintableTextNeverReachesATerminal(t *testing.T) {
 	// These are the strings that the earlier stages leave as they found them.
 	f.Signatures[0].Evidence = ingest.Place{Label: nasty, File: nasty, Line: 1}
 	f.Causes[0].Evidence, f.Causes[0].Trace = f.Signatures[0].Evidence, nasty
+	step := &f.Causes[0].Chain[0]
+	step.Message, step.Frame, step.Evidence, step.Details = nasty, nasty, f.Causes[0].Evidence, []ingest.Field{{Key: nasty, Value: nasty}}
+	f.Signatures[1].Streams[0].Samples[0].Message = nasty
 	f.Period.Stats.Problems[0] = ingest.Problem{File: nasty, Message: nasty}
 	f.Period.By.Key, f.Period.By.Values[0].Value = nasty, nasty
-	f.Signatures[0].Streams[0].Samples[0] = aggregate.Sample{Message: nasty, Trace: nasty, Fields: []ingest.Field{{Key: nasty, Value: nasty}}}
+	f.Signatures[0].Streams[0].Samples[0] = aggregate.Sample{Trace: nasty, Details: ingest.Details{Message: nasty, Fields: step.Details}}
 	for _, format := range formats {
 		var shown strings.Builder
 		_ = report.WriteShown(&shown, show.Record{Place: f.Causes[0].Evidence, Raw: nasty, Message: nasty}, format, false)
@@ -199,23 +201,13 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 	}
 }
 
-func TestNextCommandShowsTheLastWordsBeforeASilence(t *testing.T) {
-	f := shape{signatures: 2, services: 1}.findings()
-	f.Causes[0].Signature, f.Causes[0].Trace = nil, ""
-	f.Events = []severity.Event{{Time: start.Add(time.Hour), Change: "resumed", Service: "service-0"}}
-	text := write(t, f, report.Text, report.Options{Flags: report.Flags{Until: "2027-01-01T00:00:00Z"}})
-	if want := "show --service service-0 --tail --until 2026-03-09T21:00:00Z app.jsonl\n"; !strings.HasSuffix(text, want) {
-		t.Errorf("want an ending of %sgot\n%s", want, text)
-	}
-}
-
 func TestWhatLimitsTheFindingsStandsBesideNoCause(t *testing.T) {
-	const note = "the window is too short"
+	const note = "the log is too short to show change"
 	f := shape{signatures: 2, services: 1}.findings()
-	f.Causes, f.Events, f.Notes = nil, nil, []string{note}
+	withoutIncident(f).Notes = []severity.Note{severity.ShortWindow}
 	for _, format := range []report.Format{report.Text, report.Markdown, report.HTML} {
 		text := write(t, f, format, report.Options{})
-		if !regexp.MustCompile(`(?s)No cause found\..{1,20}`+note).MatchString(text) || strings.Count(text, note) != 1 {
+		if !regexp.MustCompile(`(?s)No incident found\..{1,20}`+note).MatchString(text) || strings.Count(text, note) != 1 {
 			t.Errorf("%s:\n%s", format, text)
 		}
 	}
@@ -224,7 +216,7 @@ func TestWhatLimitsTheFindingsStandsBesideNoCause(t *testing.T) {
 func TestHowManySignaturesAreListed(t *testing.T) {
 	for _, c := range []struct{ signatures, notable, listed int }{{24, 24, 24}, {60, 60, 20}, {60, 14, 14}, {60, 2, 10}, {60, 0, 20}, {18, 2, 18}} {
 		f := shape{signatures: c.signatures, services: 1}.findings()
-		f.Causes, f.Events = nil, nil
+		withoutIncident(f)
 		for i, s := range f.Signatures {
 			if s.Level = ingest.Warn; i >= c.notable {
 				s.Severity = severity.Info

@@ -53,6 +53,7 @@ type Digest struct {
 	told    map[*severity.Signature]bool // see OfIncident
 	news    []int                        // those of events that the incident's story does not tell
 	changes []*severity.Change           // most important first
+	telling int                          // how many of those are neither repeats nor first starts
 	counted int64                        // the sum of the signatures' counts
 	rank    map[*severity.Signature]int
 	events  []int    // indexes into Events, most important first

@@ -19,6 +19,8 @@ const (
 	shortlyBefore = 30 * time.Minute
 	// Lines that are written this near to each other may be in either order.
 	sameMoment = 5 * time.Second
+	// What appears in the first such part of a log, and stays, came with the traffic.
+	openingPart = 8
 	// mostQuoted bounds the search for an incident's other lines; a summary shows far fewer.
 	mostQuoted = 200
 )
@@ -112,16 +114,20 @@ func (d *Digest) IsShortlyBefore(c *severity.Change) bool {
 		return false
 	}
 	lead := d.Incident.Start.Sub(time.Unix(c.From, 0))
-	return lead >= -sameMoment && (lead <= shortlyBefore || d.InChain(c))
+	return c == d.Causes[0].Lead || lead >= -time.Second && (lead <= shortlyBefore || d.InChain(c))
 }
 
 // OfIncident reports whether the incident's story stands for a signature.
 func (d *Digest) OfIncident(s *severity.Signature) bool { return d.told[s] }
 
 // IsSteady reports whether a signature goes on as it always did, and is not severe for all that.
-func IsSteady(s *severity.Signature) bool {
-	changed := s.Baseline != nil && (s.Baseline.Change == "new" || s.Baseline.Change == "more")
-	return (s.Trend == severity.Steady || s.Trend == severity.Periodic) && s.Severity < severity.High && !changed
+func (d *Digest) IsSteady(s *severity.Signature) bool {
+	if s.Severity >= severity.High || s.Baseline != nil && (s.Baseline.Change == "new" || s.Baseline.Change == "more") {
+		return false
+	}
+	early := d.Period.From.Add(d.Period.To.Sub(d.Period.From) / openingPart)
+	throughout := s.Trend == severity.New && s.Episode != nil && s.Episode.From <= early.Unix()
+	return s.Trend == severity.Steady || s.Trend == severity.Periodic || s.Severity <= severity.Low || throughout
 }
 
 // isNoise reports whether a signature is routine: no error, and steady or written only as its program starts.
@@ -155,40 +161,45 @@ func (d *Digest) arrange() {
 			d.news = append(d.news, i)
 		}
 	}
-	// Those shortly before the incident, the nearest first; then the rest, the latest first; first starts last.
+	d.rankChanges()
+}
+
+// rankChanges puts first the changes shortly before the incident, its cause's and then the nearest;
+// then the rest, the latest first; and last those that only repeat one, and programs' first starts.
+func (d *Digest) rankChanges() {
+	rank := map[*severity.Change]int{}
+	for i, c := range d.Changes {
+		again := slices.ContainsFunc(d.Changes[:i], func(b *severity.Change) bool {
+			return !b.Routine && b.Part == c.Part && b.Instance == c.Instance && b.Act == c.Act && b.Version == c.Version && b.Stream == c.Stream
+		})
+		switch before := d.IsShortlyBefore(c); {
+		case before && c.Part.Name == d.Causes[0].Service:
+		case before:
+			rank[c] = 1
+		case !c.Routine && !again:
+			rank[c] = 2
+		default:
+			rank[c] = 3
+			continue
+		}
+		d.telling++
+	}
 	d.changes = slices.Clone(d.Changes)
 	slices.Reverse(d.changes)
-	rank := func(c *severity.Change) int {
-		switch {
-		case d.IsShortlyBefore(c):
-			return 0
-		case !c.Routine:
-			return 1
-		}
-		return 2
-	}
-	slices.SortStableFunc(d.changes, func(a, b *severity.Change) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(d.changes, func(a, b *severity.Change) int { return rank[a] - rank[b] })
 }
 
 // isNews reports whether an event says more than the incident's story and the changes do.
 func (d *Digest) isNews(e severity.Event) bool {
 	switch {
 	case d.told[e.Signature] || d.InChain(e.Of):
-		return e.Of == d.Causes[0].Lead && (e.Change == "stopped" || e.Change == "fell" || e.Change == "resumed")
+		return e.Of == d.Causes[0].Chain[LeadOf(&d.Causes[0])].Change && (e.Change == "stopped" || e.Change == "fell" || e.Change == "resumed")
 	case e.Signature != nil:
-		return !d.isNoise(e.Signature)
+		return !d.isNoise(e.Signature) && !d.IsSteady(e.Signature)
 	}
 	return e.Of.Kind != severity.Silence || !slices.ContainsFunc(d.Changes, func(c *severity.Change) bool {
 		return c.Act == "stopped" && c.Part == e.Of.Part && c.Instance == e.Of.Instance
 	})
-}
-
-// Deliberate counts the changes that are no program's first start.
-func (d *Digest) Deliberate() int {
-	if i := slices.IndexFunc(d.changes, func(c *severity.Change) bool { return c.Routine }); i >= 0 {
-		return i
-	}
-	return len(d.changes)
 }
 
 // ListedChanges returns the changes in sel, in time order.

@@ -145,7 +145,7 @@ func TestPrompts(t *testing.T) {
 	for i, prompt := range llm.prompts {
 		for part, want := range map[string]bool{
 			`"PaymentTimeout":2`: true, "untrusted": true, "fields):\n````\n": i < 2, // a fence that the log's own cannot close
-			"charge 17 timed out": i < 2, "severe findings first": i < 2, gap: i == 1, good: i == 2,
+			"charge 17 timed out": i < 2, "Put the incident first": i < 2, gap: i == 1, good: i == 2,
 			bad: false, "hunter2": false, "\x1b": false, "4711": false,
 		} {
 			if strings.Contains(prompt, part) != want {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report"
 	"github.com/logtriage/logtriage/report/internal/quote"
@@ -61,7 +62,7 @@ func newBrief(f *severity.Findings, opts report.Options) (brief, error) {
 		return brief{}, fmt.Errorf("there are too many classes to narrate: their summary is over %d KiB; narrow the scan with filters", maxSummary>>10)
 	}
 	for rank, s := range f.Signatures[:min(len(f.Signatures), maxSamples)] {
-		if sample, ok := earliestSample(s.Signature); ok && (rank == 0 || s.Severity >= severity.Medium) && !quoted(f, s) {
+		if sample, ok := earliestSample(s.Signature); ok && (rank == 0 || s.Level >= ingest.Error || s.Severity >= severity.Medium) && !quoted(f, s) {
 			fmt.Fprintln(&samples, sampleLine(s.ID, sample))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -59,7 +60,7 @@ func subject(service, instance, version string) string {
 
 var symptoms = map[severity.Symptom]string{
 	"refused": "turned work away", "exhausted": "ran out of a resource", "locked": "held up work on a lock", "saturated": "ran out of capacity",
-	"slow": "had slow operations", "denied": "had its credentials refused", "schema": "rejected statements", "unreachable": "could not reach a peer",
+	"slow": "had slow operations", "denied": "reported refused credentials", "schema": "rejected statements", "unreachable": "could not reach a peer",
 	"timeout": "timed out waiting for a peer", "relayed": "got failures from a peer", "5xx": "failed requests", "bug": "hit a bug", "4xx": "rejected requests",
 }
 
@@ -146,9 +147,21 @@ func Why(c *severity.Cause) []string {
 		}
 	}
 	seen := map[string]bool{}
+	if c.Lead.Kind != severity.Unreachable && len(c.Lead.Members) > 1 {
+		why = append(why, "the same in "+words.Of(len(c.Lead.Members), "service")+" on that node")
+	}
 	for _, r := range c.Why {
-		if what := effect(r.Effect); !seen[what] && (r.Effect.Part != c.Lead.Part || what != effect(c.Lead)) {
-			why, seen[what] = append(why, what+" "+link(c, r)), true
+		what, how := effect(r.Effect), link(c, r)
+		if slices.Contains(c.Lead.Members, r.Effect) && r.Address == "" {
+			continue // the first reasons say as much
+		}
+		if r.Effect.Part == c.Lead.Part {
+			if what, how = "it "+did(r.Effect), lag(r.Lag)+" later"; r.Lag < leastLag || did(r.Effect) == did(c.Lead) || r.Effect.Symptom == "" && r.Effect.Kind == severity.Errors {
+				continue
+			}
+		}
+		if !seen[what] {
+			why, seen[what] = append(why, what+" "+how), true
 		}
 	}
 	return why
@@ -157,7 +170,7 @@ func Why(c *severity.Cause) []string {
 func share(s float64, estimated bool) string {
 	switch {
 	case s == 1 && estimated:
-		return "all that were sampled"
+		return "all samples"
 	case s == 1:
 		return "all"
 	case estimated:

@@ -14,7 +14,7 @@ import (
 // Headline says what an incident did to users, when, and to whom.
 func Headline(in *severity.Incident) string {
 	s := harm(in)
-	for _, f := range in.On[:min(len(in.On), 1)] {
+	for _, f := range in.On[:min(len(in.On), 2)] {
 		if !strings.Contains(s, " "+f.Value+" ") {
 			s += "; " + share(f.Share, f.Estimated) + " on " + text(f.Field) + "=" + text(f.Value)
 		}
@@ -81,6 +81,9 @@ func harm(in *severity.Incident) string {
 		}
 		return s
 	case worst.Kind == severity.Slow && worst.Usual > 0:
+		if len(worst.Routes) == 1 {
+			when += ", on " + text(worst.Routes[0])
+		}
 		return fmt.Sprintf("%s of %s requests to %s took about %s instead of %s%s", count(worst.Count), count(worst.Total), name, words.Millis(worst.Now), words.Millis(worst.Usual), when)
 	case worst.Kind == severity.Errors && len(in.Services) > 1 && in.Errors > 0:
 		return words.Of(in.Errors, "error") + " in " + words.Of(len(in.Services), "service") + when

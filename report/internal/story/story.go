@@ -152,7 +152,7 @@ func (s Story) State() string {
 // Reasons gives the reasons for a cause that its chain does not show already.
 func Reasons(c *severity.Cause) []string {
 	why := phrase.Why(c)
-	if lead := c.Chain[digest.LeadOf(c)]; lead.Change == c.Lead && (lead.Kind == severity.Action || phrase.IsMeasured(lead)) {
+	if lead := c.Chain[digest.LeadOf(c)]; c.Lead.Kind == severity.Action || strings.HasPrefix(phrase.Line(lead), why[0]) {
 		return why[1:]
 	}
 	return why
@@ -270,11 +270,11 @@ type Moment struct {
 	Action *severity.Change
 }
 
-// Before returns the last few changes that were made shortly before the incident, in time order.
+// Before returns the few changes that matter most of those that were made shortly before the incident, in time order.
 func (s Story) Before(sel digest.Selection) []*severity.Change {
 	const most = 3 // the timeline has the others
-	before := slices.DeleteFunc(s.ListedChanges(sel), func(c *severity.Change) bool { return !s.IsShortlyBefore(c) })
-	return before[max(0, len(before)-most):]
+	sel[digest.Changes] = min(sel[digest.Changes], most)
+	return slices.DeleteFunc(s.ListedChanges(sel), func(c *severity.Change) bool { return !s.IsShortlyBefore(c) })
 }
 
 // NoneBefore says what stands in place of those changes, or returns "" if there are some or the log cannot tell.
@@ -298,6 +298,14 @@ func (s Story) Moments(sel digest.Selection) (moments []Moment) {
 	}
 	slices.SortStableFunc(moments, func(a, b Moment) int { return a.Time.Compare(b.Time) })
 	return moments
+}
+
+// Alike follows the name of an event's signature, if the event's numbers are of others too.
+func Alike(e severity.Event) string {
+	if e.Signature != nil && len(e.Of.Streams) > 1 {
+		return ", with others like it"
+	}
+	return ""
 }
 
 // Verb tells an event's change so that it can follow its subject.

@@ -34,6 +34,7 @@ var (
 		{Part: digest.Firsts, UpTo: digest.Every},
 	}...)
 	rest = slices.Concat([]digest.Step{
+		{Part: digest.Events, UpTo: 2},
 		{Part: digest.Notable, UpTo: 3},
 		{Part: digest.Services, UpTo: digest.Every},
 		{Part: digest.Instances, UpTo: 2},
@@ -42,7 +43,6 @@ var (
 		{Part: digest.Instances, UpTo: digest.Every},
 		{Part: digest.Lines, UpTo: digest.Every},
 		{Part: digest.News, UpTo: digest.Every},
-		{Part: digest.Events, UpTo: 2},
 		{Part: digest.Signatures, UpTo: digest.Every},
 		{Part: digest.Details, UpTo: digest.Every},
 		{Part: digest.Chains, UpTo: digest.Every},
@@ -73,7 +73,7 @@ func Required(d *digest.Digest) []*severity.Signature { return unclassed(d, defa
 
 func unclassed(d *digest.Digest, budget int) []*severity.Signature {
 	needed := func(s *severity.Signature) bool {
-		return s.Class == "" && digest.IsError(s) && !digest.IsSteady(s) && !d.OfIncident(s)
+		return s.Class == "" && digest.IsError(s) && !d.IsSteady(s) && !d.OfIncident(s)
 	}
 	if !slices.ContainsFunc(d.Signatures, needed) {
 		return nil

@@ -68,10 +68,11 @@ func scan(t testing.TB, log []byte, opts aggregate.Options) logs {
 		t.Fatal(err)
 	}
 	f := severity.Assess(tally, nil)
-	f.Causes = nil
+	causes := f.Causes
+	f.Incident, f.Causes = nil, nil
 	for _, s := range f.Signatures {
 		if s.Severity = min(s.Severity, severity.High); s.Class == cause {
-			f.Causes = []severity.Cause{{Signature: s, Service: "webhooks", Confidence: severity.LowConfidence, Why: []string{"new"}, Evidence: s.Evidence}}
+			f.Causes = slices.DeleteFunc(causes, func(c severity.Cause) bool { return c.Signature != s })
 		}
 	}
 	gate, err := verify.NewGate(t.Context(), in, opts, f, nil)

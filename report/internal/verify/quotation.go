@@ -34,6 +34,9 @@ func quotationsOf(f *severity.Findings) (q quotations) {
 			q = append(q, digest.Line{Message: why, Measured: true})
 		}
 	}
+	for _, e := range f.Events {
+		q = append(q, digest.Line{Message: phrase.Detail(e), Measured: true})
+	}
 	for _, c := range f.Changes {
 		q = append(q, digest.ChangeLine(c))
 	}
@@ -43,7 +46,7 @@ func quotationsOf(f *severity.Findings) (q quotations) {
 	return q
 }
 
-// isQuoted reports whether a figure stands among the words that it has in a real line, or in a cause's reasons.
+// isQuoted reports whether a figure stands among the words that it has in a real line, or in our own account of a change.
 func (r *reading) isQuoted(c prose.Claim) bool {
 	tokens := r.statements[c.Statement].Tokens
 	for from := max(0, c.Start-quotedTokens); from <= c.Start; from++ {

@@ -30,7 +30,9 @@ const request = `(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) /\S*(?: HTTP/\S+)?(?
 
 var (
 	anyRequest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(request) })
-	accessLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^:]{0,40}:? ?\b` + request + `$`) })
+	accessLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[^:]{0,40}:? ?\b` + request + `(?: <duration>| <num>)*$`)
+	})
 )
 
 // Trim drops from a log line, or a template, what says least, until it fits in width columns or no such part is left.

@@ -64,3 +64,34 @@ func FuzzWrapAndContrast(f *testing.F) {
 		}
 	})
 }
+
+func TestShortenKeepsTheWordsThatTell(t *testing.T) {
+	const nginx = `connect() failed (111: Connection refused) while connecting to upstream, client: 10.0.0.1, server: shop, ` +
+		`request: "GET /a/b HTTP/1.1", upstream: "http://10.0.0.2:80/a/b", host: "shop"`
+	for _, c := range []struct {
+		line  string
+		width int
+		want  string
+	}{
+		{nginx, 300, nginx},
+		{nginx, 110, `connect() failed (111: Connection refused) while connecting to upstream…, upstream: "http://10.0.0.2:80"`},
+		{nginx, 75, "connect() failed (111: Connection refused) while connecting to upstream…"},
+		{"TypeError: request errored: POST /api/checkout 500: x is not a function", 40, "TypeError: … x is not a function"},
+		{"handler failed: load owner: get user: read row: disk is on fire", 45, "handler failed … read row: disk is on fire"},
+		{"one two three four five six", 16, "one two three…"},
+	} {
+		if got := words.Shorten(c.line, c.width); got != c.want {
+			t.Errorf("in %d columns: got %q, want %q", c.width, got, c.want)
+		}
+	}
+}
+
+func FuzzShorten(f *testing.F) {
+	f.Add("a: 数据库: GET /x 500: b, client: c, server: d", uint8(9))
+	f.Add(": : : : : : : : : : : : : : : : : : : : : : :", uint8(0))
+	f.Fuzz(func(t *testing.T, line string, n uint8) {
+		if line, width := redact.Printable(line), 12+int(n); words.Width(words.Shorten(line, width)) > width {
+			t.Errorf("%q is over %d columns", words.Shorten(line, width), width)
+		}
+	})
+}
