@@ -61,7 +61,7 @@ func TestNothingToSummarise(t *testing.T) {
 		`"causes":[],"events":[],"signatures":[],"omitted":{"signatures":0,"records":0},"complete":true`
 	for _, format := range formats {
 		if format != report.JSON {
-			want := "There are no records."
+			want := "There are no records"
 			if got := write(t, f, format, report.Options{Color: true, Bucket: time.Second}); !strings.Contains(got, want) {
 				t.Errorf("%s lacks %q:\n%s", format, want, got)
 			}

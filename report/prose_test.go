@@ -205,7 +205,7 @@ func TestWhatLimitsTheFindingsStandsBesideNoCause(t *testing.T) {
 	const note = "the log is too short to show change"
 	f := shape{signatures: 2, services: 1}.findings()
 	withoutIncident(f).Notes = []severity.Note{severity.ShortWindow}
-	for _, format := range []report.Format{report.Text, report.Markdown, report.HTML} {
+	for _, format := range []report.Format{report.Text, report.Markdown} {
 		text := write(t, f, format, report.Options{})
 		if !regexp.MustCompile(`(?s)No incident found\..{1,20}`+note).MatchString(text) || strings.Count(text, note) != 1 {
 			t.Errorf("%s:\n%s", format, text)

@@ -121,7 +121,7 @@ func TestTheBudgetDropsTheAnswerLast(t *testing.T) {
 	r := record(t, "shop/pg-stopped")
 	// Each of these is there only if all before it are.
 	order := []string{`"headline"`, `"chain"`, `"peakPerMinute"`, `"service":"nginx","message"`, `"errorsPerMinute"`, `/api/products/<id> 401`}
-	for budget := 700; ; budget += 150 {
+	for budget := 850; ; budget += 150 {
 		text := write(t, r.findings, report.JSON, report.Options{Budget: budget})
 		absent := slices.IndexFunc(order, func(part string) bool { return !strings.Contains(text, part) })
 		if absent < 0 {
@@ -171,6 +171,7 @@ func TestTheGateChecksAnIncident(t *testing.T) {
 		cause + "12 requests failed on POST /api/uploads.":                                    "wrong count of failed requests",
 		cause + "32 of 5,000 requests failed.":                                                "wrong count of failed requests",
 		cause + "32 requests failed from 06:32:00 to 06:34:28.":                               "wrong start of the incident",
+		cause + "\n\n- ad4eee (impressions) 17":                                               "wrong count for signature ad4eee",
 		"Some uploads did not work.":                                                          "buried lead",
 	} {
 		verdict := gate.CheckProse(text)

@@ -19,7 +19,7 @@ const (
 
 // A summary is built by these steps in order, so it drops them in the reverse order.
 var (
-	// core is the answer. Nothing else is written unless all of it is.
+	// core is the answer. No later step is taken unless the one before is whole.
 	core = []digest.Step{
 		{Part: digest.Incident, UpTo: 1},
 		{Part: digest.Causes, UpTo: 1},
@@ -86,8 +86,10 @@ func choose(d *digest.Digest) (digest.Selection, error) {
 	switch {
 	case d.Budget > 0:
 		sel, err := d.Fit(slices.Concat(essentials, d.Told(), rest), sizer(d))
-		if sel != d.Take(sel, core) {
-			return d.Fit(core, sizer(d))
+		for i := range core {
+			if sel != d.Take(sel, core[i:i+1]) {
+				return d.Fit(append(core[:i+1:i+1], digest.Step{Part: digest.Classes, UpTo: fewClasses}), sizer(d))
+			}
 		}
 		return sel, err
 	case d.All:

@@ -58,6 +58,10 @@ func (r *reading) test(f *faults, c prose.Claim) outcome {
 	if r.counts.classes.counts[r.statements[c.Statement].Tokens[c.Start].Text] > 0 {
 		c.Sure = false // the number may be the class of that name
 	}
+	if s := r.statements[c.Statement]; s.IsItem() && len(s.Figures) == 1 && c.IsWhole() && c.End == len(s.Tokens) &&
+		len(c.Subjects) == 1 && !c.Inherited && r.referents[c.Subjects[0]].byID && s.Tokens[max(0, c.Start-1)].Text == ")" {
+		c.Sure = true // "9c41d7 (cache unreachable) 14"
+	}
 	if !c.Sure && c.Kind == prose.Number {
 		r.credit(c)
 	}

@@ -71,6 +71,9 @@ func scan(t testing.TB, log []byte, opts aggregate.Options) logs {
 	causes := f.Causes
 	f.Incident, f.Causes = nil, nil
 	for _, s := range f.Signatures {
+		if s.Class == "" && s.Level == ingest.Error {
+			s.Trend = severity.Rising // a report need not name a steady one
+		}
 		if s.Severity = min(s.Severity, severity.High); s.Class == cause {
 			f.Causes = slices.DeleteFunc(causes, func(c severity.Cause) bool { return c.Signature != s })
 		}

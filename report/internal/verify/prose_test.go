@@ -170,7 +170,8 @@ func TestTheLead(t *testing.T) {
 	}
 
 	// A silent service may lead as well, and without a cause anything may.
-	l.findings.Causes = append(l.findings.Causes, severity.Cause{Service: "ledger"})
+	silence := &severity.Change{Kind: severity.Silence}
+	l.findings.Causes = append(l.findings.Causes, severity.Cause{Service: "ledger", Lead: silence, Chain: []severity.Step{{Change: silence}}})
 	expect(t, "a service", l.CheckProse("The ledger fell silent.\n\n"+buried))
 	expect(t, "another service", l.CheckProse("The ledger-proxy fell silent.\n\n"+buried), "buried lead")
 	l.findings.Causes = nil

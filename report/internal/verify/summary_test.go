@@ -50,7 +50,7 @@ func TestSpoiledSummaries(t *testing.T) {
 		{`"cache":13`, `"ledger":13`, []string{"in service ledger: the logs have 0, not 13"}},
 		{"is unreachable", "is fine", []string{"wrong template for signature " + cache}},
 		{cache, "0123456789ab", []string{"invented signature 0123456789ab", "missing signature " + cache}},
-		{`"causes":[{"signature":"` + l.id("bad"), `"causes":[{"signature":"0123456789ab`, []string{"a cause or event cites it"}},
+		{`"kind":"errors","signature":"` + l.id("bad"), `"kind":"errors","signature":"0123456789ab`, []string{"a cause or event cites it"}},
 		{`"line":1426`, `"line":9999`, []string{"app.jsonl:9999: the file has 1466 lines"}},
 		{`"signatures":0,"records":0`, `"signatures":0,"records":5`, []string{"omitted records: the logs have 0, not 5"}},
 	} {

@@ -80,7 +80,7 @@ func TestShortenKeepsTheWordsThatTell(t *testing.T) {
 		{"handler failed: load owner: get user: read row: disk is on fire", 45, "handler failed … read row: disk is on fire"},
 		{"one two three four five six", 16, "one two three…"},
 	} {
-		if got := words.Shorten(c.line, c.width); got != c.want {
+		if got := Shorten(c.line, c.width); got != c.want {
 			t.Errorf("in %d columns: got %q, want %q", c.width, got, c.want)
 		}
 	}
@@ -90,8 +90,8 @@ func FuzzShorten(f *testing.F) {
 	f.Add("a: 数据库: GET /x 500: b, client: c, server: d", uint8(9))
 	f.Add(": : : : : : : : : : : : : : : : : : : : : : :", uint8(0))
 	f.Fuzz(func(t *testing.T, line string, n uint8) {
-		if line, width := redact.Printable(line), 12+int(n); words.Width(words.Shorten(line, width)) > width {
-			t.Errorf("%q is over %d columns", words.Shorten(line, width), width)
+		if line, width := strings.ToValidUTF8(line, "?"), 12+int(n); Width(Shorten(line, width)) > width {
+			t.Errorf("%q is over %d columns", Shorten(line, width), width)
 		}
 	})
 }
