@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity"
 )
@@ -45,6 +46,8 @@ type check struct {
 	late int64 // the seconds by which a log's lines may be delayed
 	// whole says that nothing is gained by waiting: the logs have ended, or are those found at the start.
 	whole bool
+	// window diagnoses the whole window, with the incidents that have been dealt with.
+	window func() *severity.Findings
 }
 
 // undecided reports whether the next check may well give an alert.
@@ -86,7 +89,17 @@ func (a *alerter) confirmed(c check) bool {
 	case awaitsRestart(c), !in.Ongoing && in.Worst.Kind != severity.Crash:
 		return false
 	}
-	return c.now-a.suspected >= confirmAfter || c.whole && in.Ongoing
+	if c.now-a.suspected < confirmAfter && (!c.whole || !in.Ongoing) {
+		return false
+	}
+	return a.since == ingest.NoTime || !scheduled(c.window(), in.Worst)
+}
+
+// scheduled reports whether a harm is one more of some bursts that keep a schedule, as a job's do.
+func scheduled(window *severity.Findings, harm *severity.Change) bool {
+	return harm.Kind == severity.Errors && !slices.ContainsFunc(harm.Streams, func(s *aggregate.Stream) bool {
+		return !slices.ContainsFunc(window.Signatures, func(sig *severity.Signature) bool { return sig.ID == s.Signature.ID && sig.Every > 0 && sig.Episode == nil })
+	})
 }
 
 // awaitsRestart reports whether something has just been stopped.

@@ -83,7 +83,7 @@ func (w *Watcher) step(now, late int64) {
 func (w *Watcher) check(late int64, whole bool) {
 	for again := true; again; {
 		since := w.alerter.since
-		alert := w.alerter.judge(check{w.assess(since), w.now, late, whole})
+		alert := w.alerter.judge(check{w.assess(since), w.now, late, whole, func() *severity.Findings { return w.assess(ingest.NoTime) }})
 		if alert != nil {
 			w.pace.news = w.now
 			w.opts.Alert(alert)

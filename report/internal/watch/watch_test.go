@@ -141,6 +141,17 @@ func TestAlerts(t *testing.T) {
 	}
 }
 
+func TestAJobThatFailsOnScheduleStopsAlerting(t *testing.T) {
+	var bursts [][2]int
+	for at := 200; at < 2000; at += 200 {
+		bursts = append(bursts, [2]int{at, at + 20})
+	}
+	out := replay(t, time.Hour, shop("errors", bursts...).log(epochStart, 2000))
+	if n := len(out.alerts); n == 0 || n > 2*4 {
+		t.Errorf("nine bursts gave:\n%v", out)
+	}
+}
+
 func TestReplayNeverLooksAhead(t *testing.T) {
 	s := shop("errors", [2]int{300, 400})
 	whole := replay(t, time.Hour, s.log(epochStart, 600))
