@@ -107,11 +107,13 @@ func (d *Describer) Describe(raw []byte) Details {
 		details.Fields = append(details.Fields, Field{d.keys[i], text[start:end]})
 		start = end
 	}
+	unkeyed := messageFields(details.Message)
 	if e.Text && e.Status > 0 {
-		for _, f := range visitorFields(raw, e.Route) {
-			if !slices.Contains(d.keys, f.Key) {
-				details.Fields = append(details.Fields, f)
-			}
+		unkeyed = append(unkeyed, visitorFields(raw, e.Route)...)
+	}
+	for _, f := range unkeyed {
+		if !slices.ContainsFunc(details.Fields, func(g Field) bool { return g.Key == f.Key }) {
+			details.Fields = append(details.Fields, f)
 		}
 	}
 	return details

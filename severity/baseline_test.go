@@ -2,6 +2,8 @@ package severity_test
 
 import (
 	"bytes"
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -23,48 +25,41 @@ func usual(load, from, to float64) []flow {
 func TestBaseline(t *testing.T) {
 	const day = 24 * hour
 	yesterday, now := usual(1, -day, hour-day), usual(1, 0, 600)
+	var strays []flow
+	for i := range 12 {
+		strays = append(strays, even(failure("web", fmt.Sprint("Stray", i)), 1, float64(290*i)-day, 0))
+	}
 	for _, c := range []struct {
 		name          string
 		now, baseline []flow
 		want          want
 	}{
-		{"the same, in a shorter period", now, yesterday, want{phrases: []string{"Timeout against the baseline: same"}}},
-		{"the same, at five times the load", usual(5, 0, 600), yesterday, want{phrases: []string{"Timeout against the baseline: same"}}},
-		{"a new error", append(now, even(pool, 12, 0, 600)), yesterday, want{
-			causes: "Pool", phrases: []string{"absent from the baseline (1,320 records in 60m); 12 in 10m", "Pool is critical and new"},
-		}},
-		{"three of a new error", append(now, even(pool, 3, 0, 600)), yesterday, want{
-			causes: "Pool", phrases: []string{"low confidence", "Pool is high and new"},
-		}},
-		{"one of a new error", append(now, even(pool, 1, 300, 600)), yesterday, want{phrases: []string{"Pool is medium and new"}}},
-		{"more of a known one", append(now, even(timeout, 100, 0, 600)), yesterday, want{
-			causes: "Timeout", phrases: []string{"6 times as frequent as in the baseline (120 where 20 were due)", "critical and rising"},
-		}},
-		{"an error that is gone", now[:3], yesterday, want{phrases: []string{"gone: Timeout"}}},
-		{"a service that is gone", now[1:], yesterday, want{causes: "api", phrases: []string{"no records from api; the baseline has 600"}}},
-		{"a burst that the baseline has too", append(now, even(pool, 40, 300, 330)), append(yesterday, even(pool, 50, 900-day, 930-day)), want{
-			phrases: []string{"the baseline has the like"},
-		}},
-		{"a thin baseline", append(now, even(pool, 60, 0, 600)), usual(1, -day, 100-day), want{
-			causes: "Pool", phrases: []string{"low confidence", "thin baseline (35 records"},
-		}},
-		{"slower throughout", []flow{even(ok("db")+`,"duration_ms":90#`, 100, 0, 600)}, []flow{even(ok("db")+`,"duration_ms":5#`, 600, -day, hour-day)}, want{
-			causes: "db", phrases: []string{"times slower than in the baseline"},
-		}},
+		{"the same, in a shorter period", now, yesterday, want{trends: trends{"Timeout": severity.Steady}}},
+		{"the same, at five times the load", usual(5, 0, 600), yesterday, want{trends: trends{"Timeout": severity.Steady}}},
+		{"a new error", append(now, even(pool, 12, 0, 600)), yesterday, want{cause: "Pool", trends: trends{"Pool": severity.New}}},
+		{"one new error where the baseline has no strays", append(now, even(pool, 1, 300, 600)), yesterday, want{cause: "Pool", over: true, confidence: severity.MediumConfidence}},
+		{"one new error where it has many", append(now, even(pool, 1, 300, 600)), append(yesterday, strays...), want{severities: severities{"Pool": severity.Medium}}},
+		{"more of a known one", append(now, even(timeout, 100, 0, 600)), yesterday, want{cause: "Timeout", trends: trends{"Timeout": severity.Rising}}},
+		{"a service that is gone", now[1:], yesterday, want{cause: "api", kind: "stopped"}},
+		{"a burst that the baseline has too", append(now, even(pool, 40, 300, 330)), append(yesterday, even(pool, 50, 900-day, 930-day)), want{}},
+		{"a thin baseline", append(now, even(pool, 60, 0, 600)), usual(1, -day, 100-day), want{cause: "Pool", confidence: severity.MediumConfidence}},
+		{"slower throughout", []flow{even(ok("db")+`,"duration_ms":90#`, 100, 0, 600)}, []flow{even(ok("db")+`,"duration_ms":5#`, 600, -day, hour-day)}, want{cause: "db", kind: "slow"}},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.want.check(t, assess(t, write(c.now...), write(c.baseline...))) })
 	}
-	want{phrases: []string{"it has no records"}}.check(t, assess(t, write(now...), []byte("\n")))
+	if f := assess(t, write(now[:3]...), write(yesterday...)); len(f.Gone) != 1 || f.Gone[0].Class != "Timeout" || f.Incident != nil {
+		t.Errorf("gone: %v\n%s", f.Gone, describe(f))
+	}
+	if f := assess(t, write(now...), []byte("\n")); !slices.Contains(f.Notes, severity.EmptyBaseline) {
+		t.Errorf("an empty baseline gets the notes %q", f.Notes)
+	}
 }
 
 func TestEarlierRecordsServeAsBaseline(t *testing.T) {
 	log := write(append(usual(1, 0, hour), even(pool, 150, 2000, hour), even(gateway, 900, 2030, hour))...)
-	for since, phrase := range map[time.Duration]string{
-		30 * time.Minute: "absent from the baseline",
-		35 * time.Minute: "began at 10:33:20, before the window",
-	} {
+	for _, since := range []time.Duration{30 * time.Minute, 35 * time.Minute} {
 		opts := aggregate.Options{Filter: ingest.Filter{Since: start.Add(since)}, EarlierAsBaseline: true}
-		want{causes: "Pool, Gateway", phrases: []string{phrase}}.check(t, severity.Assess(scan(t, log, opts), nil))
+		want{cause: "Pool", start: 2000, chain: "db gateway"}.check(t, severity.Assess(scan(t, log, opts), nil))
 	}
 }
 
@@ -82,9 +77,9 @@ func TestTracesAgainstABaseline(t *testing.T) {
 		baseline := shop(t, 100+seed, gen.NoFault)
 		for fault, w := range map[gen.ShopFault]want{
 			gen.NoFault:  {},
-			gen.LostTime: {causes: "ledger", phrases: []string{"traces lose time at ledger"}},
-			gen.CutShort: {causes: "ledger", phrases: []string{`traces leave their usual sequence after "received the entry`}},
-			gen.Cascade:  {causes: "PoolExhausted, PaymentTimeout, UpstreamUnavailable", phrases: []string{"first error in 100% of"}, without: []string{"before traces"}},
+			gen.LostTime: {cause: "ledger", kind: "slow"},
+			gen.CutShort: {cause: "ledger", kind: "path"},
+			gen.Cascade:  {cause: "PoolExhausted", focus: "host=ledger-2", chain: "ledger checkout gateway"},
 		} {
 			t.Run(string(fault), func(t *testing.T) { w.check(t, assess(t, shop(t, seed, fault), baseline)) })
 		}
@@ -97,9 +92,7 @@ func TestFirstToFail(t *testing.T) {
 		return []flow{traffic, traced(pool, 0), traced(gateway, 0.1), traced(gateway, 0.2)}
 	}
 	run(t, []signalCase{
-		{"in the same second", failing(3000), want{
-			causes: "Pool, Gateway", phrases: []string{"first error in 100% of 40 failing traces", "comes after Pool in db in 100% of its 40 traces"},
-		}},
-		{"with no change", failing(0), want{phrases: []string{"1. Pool", "nothing changed, but failures spread from Pool in db"}}},
+		{"in the same second", failing(3000), want{cause: "Pool", chain: "db gateway"}},
+		{"with no change", failing(0), want{}},
 	})
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/logtriage/logtriage/ingest"
 )
 
-// BenchmarkAssess leaves out the reading of the tally, which is aggregate's.
 func BenchmarkAssess(b *testing.B) {
 	for _, log := range []struct {
 		name  string
@@ -30,11 +29,9 @@ func BenchmarkAssess(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			now, _ := aggregate.Group(tally, nil)
 			for b.Loop() {
-				assess(now, nil)
+				b.ReportMetric(float64(len(Assess(tally, nil).Signatures)), "signatures")
 			}
-			b.ReportMetric(float64(len(now.Signatures)), "signatures")
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -65,7 +66,7 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 		c.Instance = "" // that of its effects, since a rollout begins with one
 	}
 	for _, x := range t.ranker.Changes() { // a proxy may know who sent a flood
-		if lead.Kind == Surge && x.Kind == Surge && candidate.Explains[x] >= explainedShare {
+		if lead.Kind == Surge && (x.Kind == Surge || x.Kind == Errors && x.Instance == "" && x.Count > lead.Occasions/2) && candidate.Explains[x] >= explainedShare {
 			lead.Focus = focus.Join(lead.Focus, x.Focus)
 		}
 	}
@@ -90,6 +91,9 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 	}
 	if own := t.signatures.of(lead); lead.Kind == Errors && len(own) > 0 {
 		c.Signature, c.Focus = own[0], cmp.Or(firstFocus(lead.Focus), c.Focus)
+	}
+	if log := lead.Part.Log; log != nil && len(log.Instances) == 1 && !strings.Contains(log.Instances[0].Name, log.Name) {
+		c.Instance = log.Instances[0].Name // it says where to look
 	}
 	if c.Evidence = lead.Place; !lead.Standing && !lead.Unordered && t.log.Map.Span.Seconds() > 0 {
 		c.Onset = moment(lead.From)

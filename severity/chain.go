@@ -62,7 +62,7 @@ func (t teller) chain(c *rank.Candidate, in *incident.Incident) []Step {
 	seen := map[*topology.Part]bool{}
 	effects = slices.DeleteFunc(effects, func(x *Change) (again bool) {
 		again, seen[x.Part] = seen[x.Part], true
-		return again
+		return again && !(lead.Kind == Unreachable && x == lead.Members[0])
 	})
 	slices.SortStableFunc(effects, func(a, b *Change) int {
 		if lead.Kind == Unreachable && (a == lead.Members[0]) != (b == lead.Members[0]) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -103,63 +104,107 @@ func assess(t testing.TB, log, baseline []byte) *severity.Findings {
 
 func name(sig *severity.Signature) string { return cmp.Or(sig.Class, sig.Template) }
 
-// A want is what findings must show.
+// A want is what findings must show. Its zero value is no incident.
 type want struct {
-	causes  string   // in order: the class or template of each, or its service if it has no signature
-	phrases []string // each is in what describe writes
-	without []string // none is
+	cause      string // the first: its signature's class or template, or else its service
+	kind       string
+	over       bool
+	start      float64 // seconds into the log, to within a minute; 0 is not checked
+	focus      string  // of the cause, as field=value
+	chain      string  // the services of its steps
+	confidence severity.Confidence
+	trends     map[string]severity.Trend
+	severities map[string]severity.Severity
 }
 
 func (w want) check(t *testing.T, f *severity.Findings) {
 	t.Helper()
-	var causes []string
-	for _, c := range f.Causes {
-		if c.Signature != nil {
-			causes = append(causes, name(c.Signature))
-		} else {
-			causes = append(causes, c.Service)
+	checkContract(t, f)
+	got := want{trends: map[string]severity.Trend{}, severities: map[string]severity.Severity{}}
+	if f.Incident != nil {
+		c := f.Causes[0]
+		if got.cause, got.over = c.Service, !f.Incident.Ongoing; c.Signature != nil {
+			got.cause = name(c.Signature)
+		}
+		if w.kind != "" {
+			got.kind = c.Kind
+		}
+		if w.confidence != "" {
+			got.confidence = c.Confidence
+		}
+		if c.Focus != nil {
+			got.focus = c.Focus.Field + "=" + c.Focus.Value
+		}
+		if w.chain != "" {
+			got.chain = chainOf(c)
+		}
+		if got.start = f.Incident.Start.Sub(start).Seconds(); w.start == 0 || math.Abs(got.start-w.start) <= 60 {
+			got.start = w.start
 		}
 	}
-	text := describe(f)
-	if got := strings.Join(causes, ", "); got != w.causes {
-		t.Errorf("causes are %q, want %q", got, w.causes)
-	}
-	for _, phrase := range w.phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("missing %q", phrase)
+	for _, s := range f.Signatures {
+		if _, asked := w.trends[name(s)]; asked {
+			got.trends[name(s)] = s.Trend
+		}
+		if _, asked := w.severities[name(s)]; asked {
+			got.severities[name(s)] = s.Severity
 		}
 	}
-	for _, phrase := range w.without {
-		if strings.Contains(text, phrase) {
-			t.Errorf("unwanted %q", phrase)
-		}
-	}
-	if t.Failed() {
-		t.Log("\n" + text)
+	if fmt.Sprint(got) != fmt.Sprint(w) {
+		t.Errorf("\n got %+v\nwant %+v\n%s", got, w, describe(f))
 	}
 }
 
-// describe writes findings out, one to a line.
+func chainOf(c severity.Cause) string {
+	var services []string
+	for _, step := range c.Chain {
+		services = append(services, step.Service)
+	}
+	return strings.Join(slices.Compact(services), " ")
+}
+
+// describe writes out all that findings claim, apart from where their evidence stands.
 func describe(f *severity.Findings) string {
 	var b strings.Builder
-	for i, c := range f.Causes {
-		fmt.Fprintf(&b, "cause %d in %s, %s confidence, %s, ongoing %t: %s\n",
-			i+1, c.Service, c.Confidence, c.Severity, c.Ongoing, strings.Join(c.Why, "; "))
+	if in := f.Incident; in != nil {
+		fmt.Fprintln(&b, "incident", in.Start, in.End, in.Ongoing, in.Failed, in.Requests, in.Errors, in.Services, in.On)
 	}
-	for i, s := range f.Signatures {
-		fmt.Fprintf(&b, "%d. %s is %s and %s: %s\n", i+1, name(s), s.Severity, s.Trend, strings.Join(s.Why, "; "))
-		if s.Focus != nil {
-			fmt.Fprintf(&b, "%s has focus %s=%s\n", name(s), s.Focus.Field, s.Focus.Value)
-		}
-		if s.Baseline != nil {
-			fmt.Fprintf(&b, "%s against the baseline: %s\n", name(s), s.Baseline.Change)
+	for _, c := range f.Causes {
+		fmt.Fprintln(&b, "cause", c.ID, c.Kind, c.Service, c.Instance, c.Version, c.Confidence, c.Severity, c.Onset, c.Focus)
+		for _, s := range c.Chain {
+			fmt.Fprintln(&b, "  ", s.Service, s.Kind, s.Symptom, s.Act, s.Span, s.Records, s.Change.Evidence, s.Message)
 		}
 	}
-	for _, s := range f.Gone {
-		fmt.Fprintf(&b, "gone: %s\n", cmp.Or(s.Class, s.Template))
+	for _, s := range f.Signatures[:min(len(f.Signatures), 10)] {
+		fmt.Fprintln(&b, name(s), s.Severity, s.Trend, s.PerMinute, s.Focus)
 	}
 	for _, e := range f.Events {
-		fmt.Fprintf(&b, "%s %s in %s: %s\n", e.Time.Format(time.TimeOnly), e.Change, e.Service, e.Detail)
+		fmt.Fprintln(&b, e.Time.Format(time.TimeOnly), e.Change, e.Service)
 	}
-	return b.String() + strings.Join(f.Notes, "\n")
+	return b.String()
+}
+
+// checkContract holds findings to what Findings and Cause promise.
+func checkContract(t *testing.T, f *severity.Findings) {
+	t.Helper()
+	text := describe(f)
+	anyCause := func(is func(severity.Cause) bool) bool { return slices.ContainsFunc(f.Causes, is) }
+	for broken, is := range map[string]bool{
+		"more than five causes":        len(f.Causes) > 5,
+		"an incident without a cause":  (f.Incident != nil) != (len(f.Causes) > 0),
+		"a signature is lost":          len(f.Signatures) != len(f.Period.Signatures),
+		"a cause has no chain":         anyCause(func(c severity.Cause) bool { return len(c.Chain) == 0 }),
+		"a cause has no evidence":      anyCause(func(c severity.Cause) bool { return c.Evidence.Line == 0 }),
+		"a cause does not lead":        len(f.Causes) > 0 && f.Causes[0].Signature != nil && f.Causes[0].Signature != f.Signatures[0],
+		"critical with no incident":    f.Incident == nil && len(f.Signatures) > 0 && f.Signatures[0].Severity == severity.Critical,
+		"more failures than requests":  f.Incident != nil && f.Incident.Failed > f.Incident.Requests,
+		"it ends before it starts":     f.Incident != nil && !f.Incident.End.IsZero() && f.Incident.End.Before(f.Incident.Start),
+		"events out of order":          !slices.IsSortedFunc(f.Events, func(a, b severity.Event) int { return a.Time.Compare(b.Time) }),
+		"not the severest first":       !slices.IsSortedFunc(f.Signatures, func(a, b *severity.Signature) int { return int(b.Severity) - int(a.Severity) }),
+		"a number that is not defined": strings.Contains(text, " NaN") || strings.Contains(text, "Inf ") || strings.Contains(text, "854775"),
+	} {
+		if is {
+			t.Errorf("%s:\n%s", broken, text)
+		}
+	}
 }

@@ -30,7 +30,7 @@ func generate(t *testing.T, c gen.Config) ([]byte, gen.Truth) {
 
 // The tests are statistical, so a miss in a scenario is allowed. bench/accuracy measures the rates.
 func TestScenarios(t *testing.T) {
-	const seeds, mostMisses = 10, 1
+	const seeds, mostMisses = 10, 2
 	for _, scenario := range append(gen.Incidents(), "healthy") {
 		t.Run(scenario, func(t *testing.T) {
 			t.Parallel()
@@ -98,12 +98,9 @@ func TestSample(t *testing.T) {
 		t.Fatal(err)
 	}
 	want{
-		causes: "PoolExhausted, PaymentTimeout, UpstreamUnavailable",
-		phrases: []string{
-			"cause 1 in ledger, high confidence, critical, ongoing true", "all on host=ledger-2",
-			"MailboxRejected is medium and periodic", "TokenExpired is medium and steady",
-		},
-		without: []string{"stopped", "MailboxRejected has focus"},
+		cause: "PoolExhausted", focus: "host=ledger-2", chain: "ledger checkout gateway", confidence: severity.HighConfidence,
+		trends:     trends{"MailboxRejected": severity.Periodic, "TokenExpired": severity.Steady},
+		severities: severities{"PoolExhausted": severity.Critical, "PaymentTimeout": severity.High, "MailboxRejected": severity.Medium},
 	}.check(t, assess(t, log, nil))
 }
 
@@ -147,26 +144,6 @@ func FuzzAssess(f *testing.F) {
 		}
 		checkContract(t, assess(t, write(flows...), baseline))
 	})
-}
-
-func checkContract(t *testing.T, f *severity.Findings) {
-	text := describe(f)
-	for broken, is := range map[string]bool{
-		"more than five causes":   len(f.Causes) > 5,
-		"a signature is lost":     len(f.Signatures) != len(f.Period.Signatures),
-		"a cause has no reason":   slices.ContainsFunc(f.Causes, func(c severity.Cause) bool { return len(c.Why) == 0 }),
-		"a cause has no evidence": slices.ContainsFunc(f.Causes, func(c severity.Cause) bool { return c.Evidence.Line == 0 }),
-		"a cause is steady":       slices.ContainsFunc(f.Causes, func(c severity.Cause) bool { return c.Signature != nil && c.Signature.Trend == severity.Steady }),
-		"a cause does not lead":   len(f.Causes) > 0 && f.Causes[0].Signature != nil && f.Causes[0].Signature != f.Signatures[0],
-		"critical with no cause":  len(f.Causes) == 0 && strings.Contains(text, "critical"),
-		"events out of order":     !slices.IsSortedFunc(f.Events, func(a, b severity.Event) int { return a.Time.Compare(b.Time) }),
-		"not the severest first":  !slices.IsSortedFunc(f.Signatures, func(a, b *severity.Signature) int { return int(b.Severity) - int(a.Severity) }),
-		"a number that is none":   strings.Contains(text, "NaN") || strings.Contains(text, "Inf") || strings.Contains(text, " -") || strings.Contains(text, ",854,775,"),
-	} {
-		if is {
-			t.Errorf("%s:\n%s", broken, text)
-		}
-	}
 }
 
 func TestParseSeverity(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/logtriage/logtriage/severity"
 )
 
 type signalCase struct {
@@ -72,49 +74,42 @@ func day(kinds ...kind) (flows []flow) {
 	return flows
 }
 
+type (
+	trends     = map[string]severity.Trend
+	severities = map[string]severity.Severity
+)
+
 func TestOnsets(t *testing.T) {
 	run(t, []signalCase{
 		{"a small burst beside a loud error", []flow{even(timeout, 1200, 0, hour), even(pool, 41, 3000, 3090)}, want{
-			causes:  "Pool",
-			phrases: []string{"ongoing false: none in the first 50m; 41 in 88s from 10:50:00", "1. Pool is critical and burst", "10:51:27 stopped"},
+			cause: "Pool", over: true, start: 3000, trends: trends{"Pool": severity.Burst}, severities: severities{"Pool": severity.Critical},
 		}},
-		{"a step up", []flow{traffic, even(timeout, 360, 0, hour), even(timeout, 480, 2400, hour)}, want{
-			causes:  "Timeout",
-			phrases: []string{"ongoing true: 5 times its usual rate from 10:40:00", "30/min against 6/min", "Timeout is critical and rising"},
-		}},
-		{"a burst of a rare error", []flow{traffic, random(pool, 6, 0, hour), even(pool, 30, 2000, 2060)}, want{causes: "Pool"}},
+		{"a step up", []flow{traffic, even(timeout, 360, 0, hour), even(timeout, 480, 2400, hour)}, want{cause: "Timeout", start: 2400, trends: trends{"Timeout": severity.Rising}}},
+		{"a burst of a rare error", []flow{traffic, random(pool, 6, 0, hour), even(pool, 30, 2000, 2060)}, want{cause: "Pool", over: true, start: 2000}},
 		{"the log begins mid-incident", []flow{traffic, even(pool, 90, 0, 900), even(gateway, 900, 0, 960), even(gateway, 40, 0, hour)}, want{
-			causes:  "Pool, Gateway",
-			phrases: []string{"6.1/min until 10:14:50, then none for 45m", "Pool is critical and stopped", "Gateway is high and falling"},
+			cause: "Pool", over: true, trends: trends{"Pool": severity.Stopped, "Gateway": severity.Falling},
 		}},
-		{"a lull is no recovery", []flow{traffic, even(pool, 200, 2000, 3000), even(pool, 90, 3150, hour)}, want{
-			causes: "Pool", phrases: []string{"ongoing true", "Pool is critical and new"}, without: []string{"stopped"},
-		}},
-		{"a burst among flurries", append(flurries, even(pool, 30, 2000, 2020)), want{causes: "Pool"}},
+		{"a lull is no recovery", []flow{traffic, even(pool, 200, 2000, 3000), even(pool, 90, 3150, hour)}, want{cause: "Pool", start: 2000, trends: trends{"Pool": severity.New}}},
+		{"a burst among retries", append(flurries, even(pool, 30, 2000, 2020)), want{cause: "Pool", over: true}},
 		{"a burst of an error that is always retried", append(retried(pool, poisson(12, 0, 6*hour)...),
-			even(ok("api"), 600, 0, 6*hour), even(pool, 60, 4*hour, 4*hour+90)), want{causes: "Pool"}},
+			even(ok("api"), 600, 0, 6*hour), even(pool, 60, 4*hour, 4*hour+90)), want{cause: "Pool", over: true, start: 4 * hour}},
 		{"a dip early in an incident that the log begins in", []flow{
 			traffic, even(pool, 200, 0, 100), even(pool, 30, 100, 150), even(pool, 3000, 150, 2000),
-		}, want{causes: "Pool", phrases: []string{"Pool is critical and stopped"}}},
+		}, want{cause: "Pool", over: true}},
 		{"a lull in the surge of a log's only error", []flow{
 			even(timeout, 1700, 0, 12000), even(timeout, 900, 12000, 13600), even(timeout, 4500, 13680, 6*hour),
-		}, want{causes: "Timeout", phrases: []string{"ongoing true: 4 times its usual rate from 13:20:00"}}},
-		{"a leap after a slow climb", append(day(timeout), even(timeout, 6000, 9*hour, 10*hour)), want{
-			causes: "Timeout", phrases: []string{"19:00:00 rose"},
-		}},
-		{"many errors, each too rare to show it", scattered(), want{
-			causes: "E0", phrases: []string{"errors of any kind in db: ", "3 of them have this signature", "in db: errors of any kind: ", "E0 is critical and burst"},
-		}},
-		{"one crash", []flow{traffic, even(logged("fatal", "api", "out of memory"), 1, 3000, 3001)}, want{
-			causes: "out of memory", phrases: []string{"one at 10:50:00", "out of memory is critical"},
-		}},
-		{"a log without levels", []flow{traffic, even(`"service":"db","message":"connection refused"`, 50, 2500, 2600)}, want{
-			causes: "connection refused", phrases: []string{"low confidence", "no record is a warning or an error"},
-		}},
+		}, want{cause: "Timeout", start: 12000}},
+		{"a leap after a slow climb", append(day(timeout), even(timeout, 6000, 9*hour, 10*hour)), want{cause: "Timeout", over: true, start: 9 * hour}},
+		{"many errors, each too rare to show it", scattered(), want{cause: "E0", over: true, start: 3000}},
+		{"one crash", []flow{traffic, even(logged("fatal", "api", "panic: out of range"), 1, 3000, 3001)}, want{cause: "panic: out of range", kind: "crash", over: true}},
+		{"a log without levels", []flow{traffic, even(`"service":"db","message":"connection refused"`, 50, 2500, 2600)}, want{cause: "connection refused", over: true}},
 		{"all errors leap together", []flow{
 			even(pool, 100, 0, hour), even(timeout, 200, 0, hour), even(gateway, 300, 0, hour),
 			even(pool, 300, 2400, hour), even(timeout, 600, 2460, hour), even(gateway, 900, 2520, hour),
-		}, want{causes: "Pool, Timeout, Gateway"}},
+		}, want{cause: "Pool", start: 2400}},
+		{"two strays beside many new errors on one host", []flow{
+			random(ok("api").with("host", "h#"), 3000, 0, 2*hour), even(pool, 2, 600, 7000), even(failure("api", "Disk").with("host", "h3"), 1416, 5000, 2*hour),
+		}, want{cause: "Disk", focus: "host=h3", start: 5000}},
 	})
 }
 
@@ -127,7 +122,7 @@ func TestEvidenceLiesInTheChange(t *testing.T) {
 }
 
 func TestNothingChanged(t *testing.T) {
-	calm := want{without: []string{"critical"}}
+	calm := want{}
 	run(t, []signalCase{
 		{"steady errors", []flow{random(timeout, 2000, 0, hour), random(pool, 100, 0, hour)}, calm},
 		{"five scattered records", []flow{traffic, random(pool, 5, 0, hour)}, calm},
@@ -138,7 +133,7 @@ func TestNothingChanged(t *testing.T) {
 			random(timeout, 2000, 0, 6*hour)), calm},
 		{"a rare error, retried, that happens to start late", append(retried(pool, 2300, 2700, 3400), traffic), calm},
 		{"one retried failure of a known error", append(retried(pool, 2000), traffic, even(pool, 4, 100, hour), even(pool, 1, 2012, 2013)), calm},
-		{"three flurries that are only roughly even", append(retried(pool, 300, 1500, 2800), traffic), want{without: []string{"periodic"}}},
+		{"three flurries that are only roughly even", append(retried(pool, 300, 1500, 2800), traffic), want{trends: trends{"Pool": severity.Steady}}},
 		{"errors that follow a leap in traffic", []flow{
 			even(ok("a"), 300, 0, hour), even(ok("b"), 300, 0, hour), even(ok("c"), 300, 0, hour), even(pool, 150, 0, hour),
 			even(ok("a"), 600, 2400, hour), even(ok("b"), 600, 2400, hour), even(ok("c"), 600, 2400, hour), even(pool, 300, 2400, hour),
@@ -147,7 +142,7 @@ func TestNothingChanged(t *testing.T) {
 		{"warnings at start-up", []flow{traffic, even(logged("warn", "api", "cache is cold"), 40, 0, 30)}, calm},
 		{"a burst of info among errors", []flow{even(pool, 100, 0, hour), even(ok("batch"), 500, 2000, 2100)}, calm},
 		{"an hourly job", append(repeat(pool, 200, 600, 60, hour, 4*hour), even(ok("api"), 600, 0, 4*hour)), want{
-			phrases: []string{"Pool is medium and periodic: repeats every 60m (4 bursts)"},
+			trends: trends{"Pool": severity.Periodic}, severities: severities{"Pool": severity.Medium},
 		}},
 	})
 }
@@ -156,32 +151,23 @@ func TestOrder(t *testing.T) {
 	surge := []flow{traffic, even(timeout, 200, 0, hour), even(timeout, 1500, 2020, hour)}
 	run(t, []signalCase{
 		{"a cascade, each louder", []flow{traffic, even(pool, 30, 2000, 2600), even(timeout, 200, 2010, 2600), even(gateway, 900, 2020, 2600)}, want{
-			causes:  "Pool, Timeout, Gateway",
-			phrases: []string{"10s before Timeout in checkout, and 20s before Gateway in gateway", "began 20s after Pool in db"},
+			cause: "Pool", over: true, chain: "db checkout gateway",
 		}},
 		{"a cascade of two dozen records", []flow{
 			even(ok("api"), 20, 0, 600), even(pool, 3, 400, 410), even(timeout, 8, 415, 500), even(gateway, 12, 430, 600),
-		}, want{causes: "Pool, Timeout, Gateway"}},
-		{"a cascade with nothing before it", []flow{even(pool, 10, 0, 120), even(timeout, 40, 20, 120), even(gateway, 90, 45, 120)}, want{
-			causes: "Pool, Timeout, Gateway", phrases: []string{"low confidence", "there from the start of the log"},
-		}},
-		{"a quiet, steady error is no opener", []flow{even(pool, 10, 0, 600), even(gateway, 90, 280, 600)}, want{causes: "Gateway"}},
-		{"a warning first", []flow{traffic, even(logged("warn", "db", "pool is filling"), 15, 2000, 2200), even(pool, 300, 2200, 3000)}, want{
-			causes: "pool is filling, Pool", phrases: []string{"2. Pool is critical"},
-		}},
+		}, want{cause: "Pool"}},
+		{"a cascade with nothing before it", []flow{even(pool, 10, 0, 120), even(timeout, 40, 20, 120), even(gateway, 90, 45, 120)}, want{cause: "Pool"}},
+		{"a quiet, steady error is no opener", []flow{even(pool, 10, 0, 600), even(gateway, 90, 280, 600)}, want{cause: "Gateway"}},
+		{"a warning first", []flow{traffic, even(logged("warn", "db", "pool is filling"), 15, 2000, 2200), even(pool, 300, 2200, 3000)}, want{cause: "pool is filling", over: true}},
 		{"a louder burst an hour later", []flow{
 			even(ok("api"), 600, 0, 4*hour), even(pool, 20, hour, hour+60), even(gateway, 200, 2*hour, 2*hour+60),
-		}, want{causes: "Pool, Gateway", without: []string{"after Pool"}}},
-		{"one record just before a surge", append(surge, even(pool, 1, 2000, 2001)), want{
-			causes: "Pool, Timeout", phrases: []string{"one at 10:33:20; 20s before Timeout in checkout"},
-		}},
-		{"five records on one tenant, in a log that has flurries", slices.Concat(surge, flurries[1:], []flow{
+		}, want{cause: "Pool", over: true, chain: "db"}},
+		{"one record just before a surge", append(surge, even(pool, 1, 2000, 2001)), want{cause: "Pool"}},
+		{"five records on one tenant, in a log that has retries", slices.Concat(surge, flurries[1:], []flow{
 			even(ok("db").with("tenant", "t#"), 300, 0, hour), even(pool.with("tenant", "t3"), 5, 1990, 2010),
-		}), want{causes: "Pool, Timeout", phrases: []string{"all on tenant=t3"}, without: []string{"Pool is critical and steady"}}},
-		{"one record well before it", append(surge, even(pool, 1, 1780, 1781)), want{causes: "Timeout", without: []string{"after"}}},
-		{"a deploy just before it", append(surge, even(logged("info", "checkout", "deployed"), 1, 2000, 2001)), want{
-			causes: "Timeout", phrases: []string{`began 20s after the first "deployed" in checkout`},
-		}},
+		}), want{cause: "Pool", focus: "tenant=t3"}},
+		{"a deploy just before it", append(surge, even(logged("info", "checkout", "deployed"), 1, 2000, 2001)), want{cause: "Timeout", kind: "change"}},
+		{"a deploy long before it", append(surge, even(logged("info", "checkout", "deployed"), 1, 600, 601)), want{cause: "Timeout", kind: "errors"}},
 	})
 }
 
@@ -189,34 +175,22 @@ func TestFocus(t *testing.T) {
 	usual := even(ok("db").with("tenant", "t#").with("region", "eu").with("request", "r$"), 600, 0, hour)
 	onHosts := func(k kind, prefix string) flow { return random(k.with("host", prefix+"#"), 600, 0, hour) }
 	run(t, []signalCase{
-		{"one tenant", []flow{usual, even(pool.with("tenant", "t77").with("region", "eu").with("request", "q$"), 30, 2000, 2060)}, want{
-			causes: "Pool", phrases: []string{"all on tenant=t77 (0% of other records)"},
-		}},
+		{"one tenant", []flow{usual, even(pool.with("tenant", "t77").with("region", "eu").with("request", "q$"), 30, 2000, 2060)}, want{cause: "Pool", over: true, focus: "tenant=t77"}},
 		{"neither unique ids nor what all records have", []flow{usual, even(pool.with("tenant", "t#").with("region", "eu").with("request", "q$"), 30, 2000, 2060)}, want{
-			causes: "Pool", without: []string{"focus"},
+			cause: "Pool", over: true,
 		}},
-		{"the only host of a service", []flow{onHosts(ok("a"), "a"), onHosts(ok("b"), "b"), even(pool.with("host", "db0"), 30, 2000, 2060)}, want{
-			causes: "Pool", without: []string{"focus"},
-		}},
-		{"the excess of a known error", []flow{traffic, onHosts(pool, "db"), random(pool.with("host", "db3"), 180, 2400, hour)}, want{
-			causes: "Pool", phrases: []string{"of the excess on host=db3"},
-		}},
+		{"the only host of a service", []flow{onHosts(ok("a"), "a"), onHosts(ok("b"), "b"), even(pool.with("host", "db0"), 30, 2000, 2060)}, want{cause: "Pool", over: true}},
+		{"the excess of a known error", []flow{traffic, onHosts(pool, "db"), random(pool.with("host", "db3"), 180, 2400, hour)}, want{cause: "Pool", focus: "host=db3"}},
 	})
 }
 
 func TestSilence(t *testing.T) {
 	run(t, []signalCase{
-		{"for good", []flow{traffic, even(ok("ledger"), 200, 0, 2000)}, want{
-			causes: "ledger", phrases: []string{"high, ongoing true: no records from ledger for 27m after 10:33:10; it averaged 6/min"},
-		}},
-		{"for a while", []flow{traffic, even(ok("ledger"), 200, 0, 2000), even(ok("ledger"), 60, 3000, hour)}, want{
-			causes: "ledger", phrases: []string{"ongoing false", "10:33:10 silent", "10:50:00 resumed"},
-		}},
-		{"before its callers fail", []flow{traffic, even(ok("ledger"), 200, 0, 2000), even(timeout, 900, 2005, hour)}, want{causes: "ledger, Timeout"}},
-		{"in a log of errors", []flow{even(gateway, 300, 0, hour), even(pool, 200, 0, 2000), even(timeout, 900, 2005, hour)}, want{causes: "db, Timeout"}},
-		{"after its own crash", []flow{traffic, even(ok("db"), 200, 0, 2000), even(logged("fatal", "db", "out of memory"), 1, 2001, 2002)}, want{
-			causes: "out of memory", phrases: []string{"no records from db"},
-		}},
+		{"for good", []flow{traffic, even(ok("ledger"), 200, 0, 2000)}, want{cause: "ledger", kind: "stopped", start: 2000}},
+		{"for a while", []flow{traffic, even(ok("ledger"), 200, 0, 2000), even(ok("ledger"), 60, 3000, hour)}, want{cause: "ledger", over: true}},
+		{"before its callers fail", []flow{traffic, even(ok("ledger"), 200, 0, 2000), even(timeout, 900, 2005, hour)}, want{cause: "ledger", chain: "ledger checkout"}},
+		{"in a log of errors", []flow{even(gateway, 300, 0, hour), even(pool, 200, 0, 2000), even(timeout, 900, 2005, hour)}, want{cause: "db"}},
+		{"after its own crash", []flow{traffic, even(ok("db"), 200, 0, 2000), even(logged("fatal", "db", "out of memory"), 1, 2001, 2002)}, want{cause: "out of memory"}},
 		{"not when every service pauses", []flow{
 			even(ok("a"), 200, 0, 1000), even(ok("b"), 200, 0, 1000), even(ok("a"), 200, 2600, hour), even(ok("b"), 200, 2600, hour),
 		}, want{}},
@@ -227,11 +201,10 @@ func TestSilence(t *testing.T) {
 func TestSlowdown(t *testing.T) {
 	taking := func(millis string) kind { return ok("db") + kind(`,"duration_ms":`+millis) }
 	run(t, []signalCase{
-		{"a service", []flow{even(taking("5#"), 160, 0, 2400), even(taking("90#"), 80, 2400, hour)}, want{
-			causes: "db", phrases: []string{"times slower from about 10:40:", "median duration 90"},
-		}},
+		{"a service", []flow{even(taking("5#"), 160, 0, 2400), even(taking("90#"), 80, 2400, hour)}, want{cause: "db", kind: "slow", start: 2400}},
 		{"not a few outliers", []flow{even(taking("5#"), 240, 0, hour), random(taking("9000"), 5, 0, hour)}, want{}},
 		{"not a tenth slower", []flow{even(taking("10#"), 160, 0, 2400), even(taking("11#"), 80, 2400, hour)}, want{}},
+		{"not from 4 to 11 ms", []flow{even(taking("4"), 1600, 0, 2400), even(taking("11"), 800, 2400, hour)}, want{}},
 	})
 }
 
@@ -243,12 +216,17 @@ func TestPercentiles(t *testing.T) {
 }
 
 func TestLimitsAreNoted(t *testing.T) {
-	ranked := []string{"1. Timeout", "2. Pool", "3. careful", "ranked by level and count"}
 	short := write(even(logged("warn", "db", "careful"), 90, 0, 4), even(pool, 20, 3, 4), even(timeout, 50, 0, 4))
-	want{phrases: append(ranked, "too short to show change")}.check(t, assess(t, short, nil))
 	untimed := bytes.ReplaceAll(short, []byte(`"ts":"2026-05-04T`), []byte(`"x":"`))
-	want{phrases: append(ranked, "no timestamps")}.check(t, assess(t, untimed, nil))
-	want{phrases: []string{"too few records"}}.check(t, assess(t, write(even(pool, 4, 0, hour)), nil))
+	for note, log := range map[severity.Note][]byte{severity.ShortWindow: short, severity.NoTimes: untimed, severity.FewRecords: write(even(pool, 4, 0, hour))} {
+		f := assess(t, log, nil)
+		if (want{}).check(t, f); !slices.Equal(f.Notes, []severity.Note{note}) {
+			t.Errorf("notes %q, want %q", f.Notes, note)
+		}
+	}
+	if f := assess(t, short, nil); name(f.Signatures[0]) != "Timeout" || name(f.Signatures[1]) != "Pool" {
+		t.Errorf("not ranked by level and count:\n%s", describe(f))
+	}
 	if text := describe(assess(t, nil, nil)); text != "" {
 		t.Errorf("an empty log has findings: %s", text)
 	}

@@ -56,7 +56,7 @@ type Cause struct {
 	ID       string // the same while the log grows
 	Kind     string // "errors", "crash", "stopped", "unreachable", "slow", "surge", "change" or "path"
 	Service  string // the part at fault, which may have no log
-	Instance string // if its siblings are well
+	Instance string // if its siblings are well, or it has none and its name says more than the service's
 	Version  string // if it is that version's fault
 	Lead     *Change
 	Separate bool // it is the cause of another, lesser incident

@@ -23,6 +23,7 @@ var suites = []suite{
 	{"dialects", scoreDialects},
 	{"templates", scoreTemplates},
 	{"generated", scoreGenerated},
+	{"systems", scoreSystems},
 	{"incidents", scoreIncidents},
 	{"builds", scoreBuilds},
 	{"ci", scoreCI},

@@ -80,7 +80,18 @@ func (p *Parser) Fields() iter.Seq2[string, []byte] {
 			doc := &p.docs[i]
 			claimed := p.claimed(i)
 			for slot, path := range doc.Layout.Paths {
-				if _, kind := doc.Raw(slot); kind <= layout.Escaped && !claimed[slot] && !yield(path, doc.Text(slot, &p.arena)) {
+				var value []byte
+				switch raw, kind := doc.Raw(slot); {
+				case claimed[slot]:
+					continue
+				case kind <= layout.Escaped:
+					value = doc.Text(slot, &p.arena)
+				case kind == layout.Array && len(firstString(raw))+len(`[""]`) == len(raw): // as Go writes an HTTP header
+					value = p.arena.Unescape(firstString(raw))
+				default:
+					continue
+				}
+				if !yield(path, value) {
 					return
 				}
 			}

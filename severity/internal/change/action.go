@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -48,6 +49,9 @@ func (l *Log) actions() []*Change {
 	for _, c := range lines {
 		if same := lastBefore(all, c, c.Act); same != nil && c.From-same.To <= actionSeconds && !(c.Act == lexicon.Started && since(all, same, lexicon.Stopped)) {
 			same.To, same.Latest, same.Count, same.Version = c.To, c.Latest, same.Count+1, cmp.Or(same.Version, c.Version)
+			if c.announces() && !same.announces() {
+				same.Example, same.Stream, same.Place, same.Version = c.Example, c.Stream, c.Place, c.Version
+			}
 			if same.Instance != c.Instance {
 				same.Instance = ""
 			}
@@ -66,7 +70,7 @@ func (l *Log) actions() []*Change {
 			l.lastUntilStart(c, all)
 		}
 	}
-	return slices.Concat(all, l.newVersions(all), l.restartLoops(all))
+	return slices.Concat(all, l.newVersions(all), l.newInstances(all), l.restartLoops(all))
 }
 
 func (l *Log) actionLines(p *topology.Part, s *aggregate.Stream, act lexicon.Act) []*Change {
@@ -103,6 +107,11 @@ func (l *Log) actionLines(p *topology.Part, s *aggregate.Stream, act lexicon.Act
 		lines = append(lines, c)
 	}
 	return lines
+}
+
+// announces reports whether an action's line gives the version of the part itself, and not of its runtime.
+func (c *Change) announces() bool {
+	return c.Version != "" && c.Part.Name != "" && strings.Contains(strings.ToLower(c.Example.Message), strings.ToLower(c.Part.Name))
 }
 
 // lastBefore returns the last of actions that is an act of c's part: of its instance, if the act is a start or a stop.
@@ -147,7 +156,7 @@ func (l *Log) weigh(c *Change, earlier []*Change) {
 	} else if !worked && c.From < l.Map.Span.From+2*actionSeconds {
 		c.Routine = true // a program reads its settings, and migrates, as it starts
 	}
-	if c.Act != lexicon.Deployed {
+	if c.Act != lexicon.Deployed && !(c.IsStart() && c.announces()) {
 		c.Version = ""
 	}
 }
@@ -220,6 +229,34 @@ func (l *Log) newVersions(announced []*Change) []*Change {
 			}
 			c := &Change{Kind: Action, Act: lexicon.Deployed, Part: p, Version: v.Name, Evidence: firstEvidence, Count: 1, Novel: true, Place: v.Place}
 			c.Span, c.Earliest, c.Began, c.Latest = onset.Span{From: at, To: at + 1}, seconds(v.Time)-actionSeconds, seconds(v.Time), seconds(v.Time)
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// newInstances finds the instances that join a working part with no line to say so.
+func (l *Log) newInstances(announced []*Change) []*Change {
+	var found []*Change
+	for _, p := range l.Map.Logged() {
+		for _, in := range p.Log.Instances {
+			slots := in.Activity.Slots
+			if len(slots) == 0 || in.Records < leastSurge || in.Name == "" || in.Name == p.Name || len(p.Log.Instances) > mostActionLines {
+				continue
+			}
+			at := slots[0].First
+			gap := float64(slots[len(slots)-1].Last-at) / float64(len(slots))
+			if float64(at-p.Coverage.From) < leastSurge*max(gap, 1) || p.Log.Activity.Between(p.Coverage.From, at).Count < leastSurge ||
+				slices.ContainsFunc(announced, func(a *Change) bool { return a.Part == p && a.Instance == in.Name }) {
+				continue
+			}
+			c := &Change{Kind: Action, Act: lexicon.Started, Part: p, Instance: in.Name, Evidence: 1, Count: 1, Novel: true, Place: p.Log.Streams[0].Evidence}
+			for s := range p.Samples {
+				if s.Instance == in.Name && (c.Example == nil || s.Time < c.Example.Time) {
+					c.Example, c.Place = s, s.Place
+				}
+			}
+			c.Span, c.Earliest, c.Began, c.Latest = onset.Span{From: at, To: at + 1}, float64(at)-gap, float64(at), float64(at)+1
 			found = append(found, c)
 		}
 	}

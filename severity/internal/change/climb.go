@@ -118,6 +118,8 @@ func climb(readings []reading, coverage onset.Span) *Change {
 	span := onset.Span{From: readings[from].Time / 1e9, To: readings[to].Time/1e9 + 1}
 	if to == len(readings)-1 {
 		span.To = max(span.To, coverage.To)
+	} else {
+		c.Routine = true // it came down again, as a heap does
 	}
 	c.during(span, coverage)
 	c.Earliest = seconds(readings[from-1].Time)

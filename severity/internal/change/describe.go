@@ -86,7 +86,7 @@ func (l *Log) read(c *Change, typical focus.Group) {
 		during := activityOf(c.Part, c.Instance).Between(c.From, c.To)
 		c.Total = float64(cmp.Or(during.Requests, during.Count))
 	}
-	if c.Symptom == lexicon.Crash || c.Level == ingest.Fatal && c.Part.Role != lexicon.Store && l.dies(c) {
+	if c.Symptom == lexicon.Crash || c.Level == ingest.Fatal && c.Part.Role != lexicon.Store && l.dies(c) || l.endsLogs(c) {
 		l.crash(c, r)
 	}
 }
@@ -112,10 +112,27 @@ func (l *Log) dies(c *Change) bool {
 	return c.Example.Time == ingest.NoTime || activityOf(c.Part, c.Example.Instance).Between(at+2, at+2+quietSeconds).Count == 0
 }
 
+// endsLogs reports whether a change's stack traces are the last thing in their logs: in several, or in that of an instance that never worked.
+func (l *Log) endsLogs(c *Change) bool {
+	ended := map[string]int{}
+	for _, s := range c.samples {
+		isEnd := func(log aggregate.Source) bool {
+			return log.Last == s.Time && log.File == s.File && log.Label == s.Label
+		}
+		if s.Stack != "" && s.Time != ingest.NoTime && s.Route == "" && len(c.samples) <= mostRead && slices.ContainsFunc(l.Now.Sources, isEnd) {
+			ended[s.Instance]++
+		}
+	}
+	return c.Level >= ingest.Error && slices.ContainsFunc(c.Part.Log.Instances, func(in *aggregate.Instance) bool {
+		stillborn := in.Records-in.Errors < LeastOccasions && c.Part.Log.Records > in.Records+leastSurge && in.Name != c.Part.Name
+		return ended[in.Name] > 1 || ended[in.Name] > 0 && stillborn
+	})
+}
+
 // crash makes c a crash, of the part that it names if a supervisor reports it.
 func (l *Log) crash(c *Change, r *topology.Reading) {
 	c.Kind, c.Evidence, c.Routine = Crash, max(c.Evidence, oddEvidence), false
-	if c.Symptom == lexicon.Failure {
+	if c.Symptom == lexicon.Failure || c.Symptom == lexicon.Bug {
 		c.Symptom = lexicon.Crash
 	}
 	if c.Part.Role == lexicon.Supervisor {

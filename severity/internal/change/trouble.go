@@ -45,9 +45,9 @@ type trouble struct {
 	shape   onset.Shape
 }
 
-// request finds the parts of a template that tell one request from another.
+// request finds the parts of a template that tell one request, or tenant, from another.
 var request = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) \S+( \d{3}\b)?|, client: .*`)
+	return regexp.MustCompile(`\b(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) \S+( \d{3}\b)?|, client: .*|\b\w+=[^ ,]+`)
 })
 
 // group sorts a part's warnings, errors and other words of failure into troubles.
@@ -69,7 +69,7 @@ func (l *Log) group(p *topology.Part) []*trouble {
 		case r.Symptom == lexicon.Failed, r.Symptom == lexicon.Rejected:
 		case r.Symptom.OfPeer() && len(r.Peers) > 0:
 			k.text = r.Peers[0]
-		case r.Sample.Route != "" || strings.Contains(sig.Template, "/"):
+		case strings.ContainsAny(sig.Template, "/="):
 			k.text = request().ReplaceAllString(sig.Template, "")
 		default:
 			k.text = sig.Template

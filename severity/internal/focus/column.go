@@ -118,7 +118,7 @@ func (c *column) peers(own []*aggregate.Stream) (parts []part, varies bool) {
 			near, nearSamples = append(near, p), nearSamples+p.n
 		}
 	}
-	varies = oftenMixed(near) || oftenMixed(all)
+	varies = slices.ContainsFunc(all, func(p part) bool { return p.mixed })
 	switch {
 	case nearSamples >= leastPeers && (varies || agreeWithinServices(all)):
 		return near, varies
@@ -126,20 +126,6 @@ func (c *column) peers(own []*aggregate.Stream) (parts []part, varies bool) {
 		return all, true
 	}
 	return nil, false
-}
-
-// oftenMixed reports whether a key takes several values within a fair share of streams.
-func oftenMixed(parts []part) bool {
-	mixed, able := 0, 0
-	for _, p := range parts {
-		if p.n > 1 {
-			able++
-		}
-		if p.mixed {
-			mixed++
-		}
-	}
-	return mixed > 0 && 3*mixed >= able
 }
 
 // agreeWithinServices reports whether the streams of each service share one

@@ -82,14 +82,19 @@ func standing(c *change.Change, all []*change.Change) bool {
 	if c.Occasions < 2*change.LeastOccasions || c.Level < ingest.Warn && c.Symptom != lexicon.Failed {
 		return false
 	}
+	// A share is of the whole system's requests, as far as its failing parts show them, unless siblings show what is usual.
 	var errors float64
+	total := c.Total
 	for _, other := range all {
+		if other.Symptom == lexicon.Failed && other.Standing && c.Instance == "" {
+			total = max(total, other.Total)
+		}
 		if other.Kind == change.Errors && other.Level >= c.Level && other.Symptom != lexicon.Failed && other.Symptom != lexicon.Rejected {
 			errors += other.Count
 		}
 	}
 	failing := c.Example != nil && c.Example.Status >= 500 || c.Instance != "" && c.Level >= ingest.Error
-	return failing && c.Count >= failingShare*c.Total || c.Symptom == lexicon.Exhausted || c.Symptom == lexicon.Refused ||
+	return failing && c.Count >= failingShare*total || c.Symptom == lexicon.Exhausted || c.Symptom == lexicon.Refused ||
 		c.Symptom == lexicon.Unreachable && (len(c.Targets) > 0 && !c.Targets[0].Guessed || c.Count >= 0.8*errors)
 }
 
@@ -111,7 +116,12 @@ func dead(c *change.Change, all []*change.Change) bool {
 		return e.Kind == change.Errors && (e.Symptom == lexicon.Unreachable || e.Symptom == lexicon.Timeout) && !e.Standing && e.Part != c.Part && near(e) &&
 			(e.Count >= onset.MinRecords || e.Part.Role == lexicon.Proxy) && e.Part.Depends(c.Part) > c.Part.Depends(e.Part)
 	})
+	lastWords := slices.ContainsFunc(all, func(e *change.Change) bool {
+		return e.Kind == change.Errors && e.Part == c.Part && e.Novel && e.Example != nil && e.Example.Stack != "" && c.Example != nil && e.Place == c.Place
+	})
 	switch {
+	case lastWords:
+		return true
 	case c.Instance != "":
 		return !stopped && (missed || !c.Ongoing && !c.Part.Serves() && !c.Routine && c.Evidence > change.LeastOccasions)
 	case c.Part.Serves() && c.Part.Log != nil: // its callers' errors are the harm, if there is any

@@ -92,18 +92,23 @@ func (in *Incident) settle(harms []Harm) {
 		harms = ordered
 	}
 	in.Span, in.Standing, in.Ongoing = onset.Span{From: harms[0].From, To: harms[0].From}, harms[0].Standing, false
+	var logEnd int64
+	for _, h := range harms {
+		logEnd = max(logEnd, h.Part.Coverage.To)
+	}
 	// Errors go on or end together: one that is sparse does not outlast the rest.
 	var series []aggregate.Series
 	var end int64
 	for _, h := range harms {
 		in.From = min(in.From, h.From)
+		ongoing := h.Ongoing && max(h.Part.Coverage.To, h.To)+settleSeconds >= logEnd // else another log knows better
 		if b := h.Series.Buckets; len(b) > 0 {
 			in.To = max(in.To, b[len(b)-1].Last+1)
-			if series = append(series, h.Series); h.Ongoing {
+			if series = append(series, h.Series); ongoing {
 				end = cmp.Or(min(end, h.Part.Coverage.To), h.Part.Coverage.To)
 			}
 		} else {
-			in.To, in.Ongoing = max(in.To, h.To), in.Ongoing || h.Ongoing
+			in.To, in.Ongoing = max(in.To, h.To), in.Ongoing || ongoing
 		}
 	}
 	in.Ongoing = in.Ongoing || end != 0 && change.GoesOn(aggregate.Sum(series...), end)

@@ -31,7 +31,7 @@ var acts = []struct {
 		new config*, feature flag*, flag - enabled, flag - changed, flag - set, setting* - changed, parameter - changed, set global, config set, alter system,
 		secret - rotated, key - rotated, credentials - rotated, token - rotated, password - rotated, password - changed, rotated - key*, rotated - secret*, rotated - credential*,
 		replicaof, slaveof, connecting to master, set read only, maintenance mode`},
-	{Stopped, `shutting down, shut down, shutdown, sigterm, sigint, sigquit, signal term, signal int, signal quit, signal 15, draining, ^stopping, ^stopped, server stopped,
+	{Stopped, `shutting down, shut down, shutdown, sigterm, sigint, sigquit, signal term, signal int, signal quit, signal 15, draining, ^stopping - $, ^stopped - $, ^stopp* _ service, ^stopped - exit status, ^stopped - terminated, server stopped,
 		gracefully stopping, stopping - server, exiting, terminating $, ready to exit, goodbye, stopping container, killing container`},
 	{Started, `listening, listen on, listen at, ready to accept, ready for connections, ready to handle, ready to serve, server is ready, server ready, server started,
 		server starting, starting - server, starting - service, starting gunicorn, starting up, startup complete, started _ in - seconds, started on port, started server process,

@@ -21,7 +21,7 @@ const (
 type Program struct {
 	Name string // "" for a kind
 	Role Role
-	SQL  bool
+	Kind string // of a store: "sql", "cache", "broker", or "" for any other
 
 	names   string // as services are called
 	ports   string
@@ -30,32 +30,35 @@ type Program struct {
 }
 
 var programs = []Program{
-	{"pgbouncer", Store, true, "pgbouncer, pgpool, proxysql", "6432 6033", "", ""},
-	{"postgresql", Store, true, "postgres*, postgre sql, pg, pgsql", "5432", "database system is, checkpoint starting, checkpoint complete, autovacuum",
+	{"pgbouncer", Store, "sql", "pgbouncer, pgpool, proxysql", "6432 6033", "", ""},
+	{"postgresql", Store, "sql", "postgres*, postgre sql, pg, pgsql", "5432", "database system is, checkpoint starting, checkpoint complete, autovacuum",
 		"psql, psycopg*, pq, pgx, pgconn, npgsql, asyncpg, due to administrator command, canceling statement, database system is, connection slots are reserved, too many clients already"},
-	{"mysql", Store, true, "mysql*, my sql, mariadb*, maria db, percona, galera", "3306", "inno db, mysqld, mariadbd, aborted connection _ to db",
+	{"mysql", Store, "sql", "mysql*, my sql, mariadb*, maria db, percona, galera", "3306", "inno db, mysqld, mariadbd, aborted connection _ to db",
 		"pymysql, py my sql, trilogy, lock wait timeout exceeded, access denied for user, duplicate entry, communications link failure, read only option"},
-	{"redis", Store, false, "redis*, valkey*, keydb, dragonfly", "6379", "background saving, db saved on disk, ready to accept connections tcp",
+	{"redis", Store, "cache", "redis*, valkey*, keydb, dragonfly", "6379", "background saving, db saved on disk, ready to accept connections tcp",
 		"ioredis, jedis, lettuce, predis, oom command, misconf, readonly you, wrongpass, noauth, wrongtype"},
-	{"memcached", Store, false, "memcache*", "11211", "", "dalli, pymemcache, pylibmc, out of memory storing"},
-	{"mongodb", Store, false, "mongo*", "27017", "wired tiger", "pymongo, e11000, server selection"},
-	{"elasticsearch", Store, false, "elastic*, opensearch, solr", "9200 8983", "", "cluster block exception"},
-	{"cassandra", Store, false, "cassandra, scylla*", "9042", "", "gocql"},
-	{"clickhouse", Store, false, "clickhouse, click house", "8123", "", ""},
-	{"etcd", Store, false, "etcd*", "2379", "", "mvcc"},
-	{"consul", Store, false, "consul", "8500", "", ""},
-	{"zookeeper", Store, false, "zookeeper", "2181", "", ""},
-	{"minio", Store, false, "minio, min io, s3, seaweed*", "", "", "bucket, put object, get object"},
-	{"kafka", Store, false, "kafka*, redpanda", "9092", "", "sarama"},
-	{"rabbitmq", Store, false, "rabbit*", "5672", "", "amqp*, pika, bunny"},
-	{"nats", Store, false, "nats*", "4222", "", "jet stream, jetstream"},
-	{"mosquitto", Store, false, "mosquitto, mqtt, emqx", "1883", "", "paho"},
-	{"beanstalkd", Store, false, "beanstalk*", "11300", "", "beaneater, greenstalk, pheanstalk"},
-	{"", Store, true, "db $, database $, sql $", "", "", "sql, sqlstate, jdbc, hikari*"},
-	{"", Store, false, "cache $, broker $, queue $, mq $", "", "", ""},
-	{"", Proxy, false, "nginx, haproxy, traefik, envoy, caddy, varnish*, apache*, httpd, lighttpd, squid, kong, ingress, proxy $, lb $, balancer $, edge $",
+	{"memcached", Store, "cache", "memcache*", "11211", "", "dalli, pymemcache, pylibmc, out of memory storing"},
+	{"mongodb", Store, "", "mongo*", "27017", "wired tiger", "pymongo, e11000, server selection"},
+	{"elasticsearch", Store, "", "elastic*, opensearch, solr", "9200 8983", "", "cluster block exception"},
+	{"cassandra", Store, "", "cassandra, scylla*", "9042", "", "gocql"},
+	{"clickhouse", Store, "", "clickhouse, click house", "8123", "", ""},
+	{"influxdb", Store, "", "influx*", "8086", "", ""},
+	{"couchdb", Store, "", "couchdb, couchbase", "5984", "", ""},
+	{"etcd", Store, "", "etcd*", "2379", "", "mvcc"},
+	{"consul", Store, "", "consul", "8500", "", ""},
+	{"zookeeper", Store, "", "zookeeper", "2181", "", ""},
+	{"minio", Store, "", "minio, min io, s3, seaweed*", "", "", "bucket, put object, get object"},
+	{"kafka", Store, "broker", "kafka*, redpanda", "9092", "", "sarama"},
+	{"rabbitmq", Store, "broker", "rabbit*", "5672", "", "amqp*, pika, bunny"},
+	{"nats", Store, "broker", "nats*", "4222", "", "jet stream, jetstream"},
+	{"mosquitto", Store, "broker", "mosquitto, mqtt, emqx", "1883", "", "paho"},
+	{"beanstalkd", Store, "broker", "beanstalk*", "11300", "", "beaneater, greenstalk, pheanstalk"},
+	{"", Store, "sql", "db $, database $, sql $", "", "", "sql, sqlstate, jdbc, hikari*"},
+	{"", Store, "cache", "cache $", "", "", ""},
+	{"", Store, "broker", "broker $, queue $, mq $", "", "", ""},
+	{"", Proxy, "", "nginx, haproxy, traefik, envoy, caddy, varnish*, apache*, httpd, lighttpd, squid, kong, ingress, proxy $, lb $, balancer $, edge $",
 		"", "connecting to upstream, from upstream, has no server available", ""},
-	{"", Supervisor, false, "systemd, supervisor*, kernel, kern, kubelet, dockerd, containerd, runit, runsv*, monit, pm2, init, cron, crond, deploy, deployer, ansible*, puppet*, chef*, salt*, helm, capistrano, argocd, events $, syslog, messages",
+	{"", Supervisor, "", "systemd, supervisor*, kernel, kern, kubelet, dockerd, containerd, runit, runsv*, monit, pm2, init, cron, crond, deploy, deployer, ansible*, puppet*, chef*, salt*, helm, capistrano, argocd, events $, syslog, messages",
 		"", "", ""},
 }
 
@@ -104,5 +107,5 @@ func ProgramAt(port string) *Program {
 
 // MayBe reports whether p and q are one program, or one is the kind of the other.
 func (p *Program) MayBe(q *Program) bool {
-	return p != nil && q != nil && (p == q || (p.Name == "" || q.Name == "") && p.Role == q.Role && p.SQL == q.SQL)
+	return p != nil && q != nil && (p == q || (p.Name == "" || q.Name == "") && p.Role == q.Role && p.Kind == q.Kind)
 }

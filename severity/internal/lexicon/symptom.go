@@ -73,7 +73,7 @@ var symptoms = []struct {
 	{Unreachable, `connection refused, econnrefused, actively refused, connection reset, econnreset, no route to host, ehostunreach, unreachable, no such host, enotfound,
 		eai again, name or service not known, name resolution, unknown host, could not resolve, cannot resolve, could not translate host, getaddrinfo, broken pipe, epipe,
 		no live upstream*, no healthy upstream*, no server* available, no available server*, no backend*, no instances available, no endpoints, no responders, nosrv, is down,
-		went sick, marked _ down, temporarily disabled, disabling worker, health check failed, probe failed, gone away, lost connection, connection lost, connection _ closed unexpectedly,
+		went sick, marked _ down, temporarily disabled, disabling worker, health check failed, probe failed, gone away, lost - connection, connection - lost, not - connected, connection _ closed unexpectedly,
 		server closed, prematurely closed, other side closed, remote end closed, socket hang up, connection was closed, connection is closed, connection closed by,
 		server selection, can t connect, cannot connect, could not connect, couldn t connect, unable to connect, failed to connect, failed to make connection, error connecting,
 		connect failed, connection failed, connection error, connection failure, connect exception, failed to open tcp, failed to establish, communications link failure,

@@ -166,7 +166,7 @@ func (r *ranking) link(y, x *change.Change) float64 {
 	switch {
 	case named:
 		down = traitOf(x).outward * strong * reaches(y, x)
-	case slices.ContainsFunc(x.Targets, func(t topology.Target) bool { return !t.Guessed && !t.Unnamed }):
+	case namesPeer(x):
 		down *= faint
 	}
 	// Where the map knows nothing, a new error that came well before may still be the cause.
@@ -198,6 +198,10 @@ func within(y, x *change.Change) float64 {
 		}
 	case y.Kind == change.Action && x.Kind == change.Crash:
 		return 0 // a program that fails shuts itself down
+	case (y.Act == lexicon.Stopped || y.Kind == change.Silence) && y.Instance != "" && x.Instance != y.Instance && x.Kind != change.Unreachable:
+		odds = faint // its siblings only get more to do
+	case y.Kind == change.Errors && x.Symptom == lexicon.Unreachable && y.Symptom == x.Symptom && namesPeer(y) && !namesPeer(x):
+		odds = sure
 	case y.Kind == change.Surge, y.Kind == change.Climb:
 		if !loaded(x) {
 			odds = weak
@@ -223,6 +227,11 @@ func within(y, x *change.Change) float64 {
 		odds *= faint
 	}
 	return odds
+}
+
+// namesPeer reports whether c's errors say for certain which part they are about.
+func namesPeer(c *change.Change) bool {
+	return slices.ContainsFunc(c.Targets, func(t topology.Target) bool { return !t.Guessed && !t.Unnamed })
 }
 
 // trips reports whether x is y's part stumbling on a call that failed: it follows at once, and about as often.
@@ -251,6 +260,8 @@ func reaches(y, x *change.Change) float64 {
 		return faint
 	case y.Kind == change.Silence && (!x.Symptom.OfPeer() && !loaded(x) || x.Symptom == lexicon.Failed && x.Example.Status == 500):
 		return weak // a part that nobody calls any more falls silent too
+	case down && x.Symptom == lexicon.Relayed, down && y.Instance != "" && y.Kind != change.Crash && x.Symptom != lexicon.Unreachable && x.Symptom != lexicon.Timeout && x.Symptom != lexicon.Failed:
+		return weak // what is down gives no answer, and its siblings give the right one
 	case down:
 		return fair
 	case y.Kind == change.Action:
@@ -288,9 +299,11 @@ func burdens(y, x *change.Change) float64 {
 
 // echoes reports whether x's message repeats y's, as a client repeats a server's error.
 func echoes(x, y *change.Change) bool {
-	const least, most = 20, 48
-	if x.Example == nil || y.Example == nil || len(y.Example.Message) < least || len(y.Example.Message) >= len(x.Example.Message) {
+	const least, most = 20, 40
+	if x.Example == nil || y.Example == nil || len(y.Example.Message) < least || len(y.Example.Message) >= len(x.Example.Message) || y.Example.Route != "" || y.Symptom.OfPeer() {
 		return false
 	}
-	return strings.Contains(x.Example.Message[1:], y.Example.Message[:min(len(y.Example.Message), most)]) && y.Example.Route == ""
+	text := strings.Trim(y.Example.Message, `"'. `)
+	n := min(len(text), most)
+	return strings.Contains(x.Example.Message[1:], text[:n]) || strings.Contains(x.Example.Message[1:], text[len(text)-n:])
 }

@@ -46,7 +46,7 @@ func (m *Map) cover(p *aggregate.Period) {
 		if part.Coverage = m.Span; part.Log.Records >= busyRecords && own.Seconds() > 0 {
 			part.Coverage.From = min(m.Span.From, own.From)
 		}
-		if routine.N < busyRecords {
+		if routine.N < busyRecords || part.Role == lexicon.Store && 2*own.Seconds() < m.Span.Seconds() {
 			continue // a quiet log says nothing when nothing happens
 		}
 		// A busy log is missed within a few of its gaps, unless it says that the program started or stopped.

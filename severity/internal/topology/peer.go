@@ -128,7 +128,7 @@ func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
 		if len(p.Log.Instances) < 2 {
 			t.Instance = ""
 		}
-		if store.MayBe(p.program) || atPort.MayBe(p.program) || store == nil && r.Symptom.OfStore() && p.Role == lexicon.Store && p.program.SQL {
+		if store.MayBe(p.program) || atPort.MayBe(p.program) || store == nil && r.Symptom.OfStore() && p.Role == lexicon.Store && p.program.Kind == "sql" {
 			clues += program
 		}
 		if slices.ContainsFunc(inText, is) {

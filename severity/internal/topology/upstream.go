@@ -27,7 +27,7 @@ func requestOf(s *aggregate.Sample) request {
 func (m *Map) matchUpstreams() {
 	sent := map[request]string{}
 	for _, p := range m.Logged() {
-		for s := range p.samples {
+		for s := range p.Samples {
 			if p.Role == lexicon.Proxy && s.Peer != "" && s.Status > 0 && s.Status < 500 {
 				sent[requestOf(s)], sent[request{s.Route, s.Time / 1e9}] = s.Peer, s.Peer
 			}
@@ -38,7 +38,7 @@ func (m *Map) matchUpstreams() {
 	}
 	votes := map[string]map[Target]float64{}
 	for _, p := range m.Logged() {
-		for s := range p.samples {
+		for s := range p.Samples {
 			if address := sent[requestOf(s)]; p.Role == lexicon.App && address != "" && s.Status > 0 {
 				if votes[address] == nil {
 					votes[address] = map[Target]float64{}
@@ -73,7 +73,8 @@ func (m *Map) matchUpstreams() {
 	}
 }
 
-func (p *Part) samples(yield func(*aggregate.Sample) bool) {
+// Samples yields the sampled records of a part that has a log.
+func (p *Part) Samples(yield func(*aggregate.Sample) bool) {
 	for _, stream := range p.Log.Streams {
 		for i := range stream.Samples {
 			if !yield(&stream.Samples[i]) {

@@ -3,6 +3,8 @@ package ingest
 import (
 	"bytes"
 	"net/netip"
+	"strings"
+	"unicode"
 )
 
 // visitorFields returns who made the request of an access line in text, where no key says so:
@@ -47,6 +49,27 @@ func visitorFields(line, route []byte) []Field {
 	// The quoted parts are the request, the referrer and the user agent.
 	if quoted := bytes.Split(line[at:], []byte(`"`)); len(quoted) > 6 && len(quoted[4]) <= len(` \`) {
 		add("agent", quoted[5])
+	}
+	return fields
+}
+
+// messageFields returns the first few words that a message names with a key, as in "publish failed tenant=acme: no route".
+func messageFields(message string) (fields []Field) {
+	const most = 4
+	for len(fields) < most {
+		before, after, found := strings.Cut(message, "=")
+		if !found {
+			break
+		}
+		outside := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_-.", c) }
+		key, value := before[strings.LastIndexAny(before, " ,([")+1:], after
+		if end := strings.IndexFunc(after, outside); end >= 0 {
+			value = after[:end]
+		}
+		if key != "" && value != "" && !strings.ContainsFunc(key, outside) && unicode.IsLetter(rune(value[0])) {
+			fields = append(fields, Field{key, value})
+		}
+		message = after
 	}
 	return fields
 }

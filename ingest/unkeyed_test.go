@@ -20,12 +20,19 @@ func TestVisitorOfAnAccessLine(t *testing.T) {
 	}
 }
 
+func TestWordsThatAMessageNames(t *testing.T) {
+	const want = "[{fleet north-1} {op put}]"
+	if got := fmt.Sprint(messageFields("publish failed fleet=north-1 n=3 (op=put): /a?b=c is = d")); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func FuzzVisitor(f *testing.F) {
 	for line := range accessLines {
 		f.Add([]byte(line))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		for _, field := range visitorFields(line, []byte("GET /a")) {
+		for _, field := range append(visitorFields(line, []byte("GET /a")), messageFields(string(line))...) {
 			if field.Value == "" {
 				t.Errorf("%s is empty", field.Key)
 			}
