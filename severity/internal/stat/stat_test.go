@@ -32,11 +32,11 @@ func TestWanderCapsTheEvidenceOfLargeCounts(t *testing.T) {
 
 func TestDensestRun(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	hits, alarms := make([]bool, 300), 0
+	hits, alarms := make([]Share, 300), 0
 	const tries = 1000
 	for range tries {
 		for i := range hits {
-			hits[i] = r.IntN(10) == 0
+			hits[i] = Try(r.IntN(10) == 0)
 		}
 		if DensestRun(hits, Share{}).Evidence > Bar(1) {
 			alarms++
@@ -46,7 +46,7 @@ func TestDensestRun(t *testing.T) {
 		t.Errorf("%d alarms in %d sequences without a run", alarms, tries)
 	}
 	for i := 90; i < 150; i++ {
-		hits[i] = 100 <= i && i < 140
+		hits[i] = Try(100 <= i && i < 140)
 	}
 	if run := DensestRun(hits, Share{}); run.From != 100 || run.To != 140 || run.Evidence < Bar(1) {
 		t.Errorf("got %+v, want 100 to 140", run)
