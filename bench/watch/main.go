@@ -63,7 +63,7 @@ func run(binary, day string, size int64, idle time.Duration) error {
 	}
 	share, err := measureIdle(binary, day, idle)
 	if err == nil {
-		fmt.Printf("idle for %v, with a full window and the silence's alert open: %.2f%% of a core\n", idle, 100*share)
+		fmt.Printf("the first %v after the logs fall silent, with a full window: %.2f%% of a core\n", idle, 100*share)
 	}
 	return err
 }

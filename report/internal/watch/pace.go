@@ -91,7 +91,7 @@ func (p *pace) count(r *ingest.Record) {
 
 // endTick reads the meters, and notes any news.
 func (p *pace) endTick(now int64) {
-	if p.ticks++; p.records > 0 {
+	if p.ticks++; p.records > 0 || p.ticks == 1 {
 		p.heard, p.records = now, 0
 	}
 	// The ticks that the recent and the older counts stand for.
@@ -151,9 +151,12 @@ func (m *meter) read(recentExposure, olderExposure float64) bool {
 // due reports whether to check now.
 func (p *pace) due(now int64, open bool) bool {
 	pause := min((now-p.news)/3, calmPause)
-	if open && p.heard <= p.checked {
-		pause = openPause // with no new record, there is little to learn
-	} else if open {
+	switch idle := p.heard <= p.checked; { // then only the silence grows
+	case idle && open:
+		pause = openPause
+	case idle:
+		pause = min(p.checked-p.heard, calmPause)
+	case open:
 		pause = min((now-p.news)/12, openPause)
 	}
 	return now-p.checked >= pause

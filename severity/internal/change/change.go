@@ -50,6 +50,7 @@ type Change struct {
 	Unordered               bool // its log's zone is in doubt, so its times cannot be set against others
 	Novel                   bool // the reference has nothing like it
 	Baseline                bool // the reference includes a baseline
+	Unheard                 bool // it is a silence in logs that are being followed, and no part that serves is left to tell of harm
 	Routine                 bool // it is a steady error, a job that runs often, or a first start
 
 	Evidence   float64 // a log-likelihood ratio, less what chance gives among so many tests

@@ -64,6 +64,9 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 	}
 	// A log that is followed and stops while all else does is the system stopping.
 	alone = alone || l.Map.Followed && c.Ongoing
+	c.Unheard = l.Map.Followed && c.Ongoing && !slices.ContainsFunc(l.Map.Logged(), func(other *topology.Part) bool {
+		return other.Serves() && other.Log.Activity.Between((c.From+c.To)/2, c.To).Count > 0
+	})
 	c.Routine, c.Place = !alone || kinds < leastKinds && c.Ongoing || !steady(series, onset.Span{From: window.From, To: c.From}) || late || l.Past.paused(p.Name, c.Seconds()), p.Log.Streams[0].Evidence
 	if last != nil {
 		c.cite(last)

@@ -124,7 +124,7 @@ func dead(c *change.Change, all []*change.Change) bool {
 		return true
 	case c.Instance != "":
 		return !stopped && (missed || !c.Ongoing && !c.Part.Serves() && !c.Routine && c.Evidence > change.LeastOccasions)
-	case c.Part.Serves() && c.Part.Log != nil: // its callers' errors are the harm, if there is any
+	case c.Part.Serves() && c.Part.Log != nil && !c.Unheard: // its callers' errors are the harm, if there is any
 		return false
 	}
 	return !c.Routine && !(stopped && !c.Ongoing)
