@@ -106,7 +106,8 @@ func (w *Watcher) assess(since int64) *severity.Findings {
 		w.warnedOfZone = true
 		w.opts.Warn(phrase.Zone(f.Zones[0]))
 	}
-	if f.Period.Records == 0 && f.Period.Filtered >= manyFiltered && w.opts.Scan.Filter.Level == ingest.Debug && !w.warnedOfFilter {
+	filter := w.opts.Scan.Filter // a level or a start may well leave nothing yet
+	if f.Period.Records == 0 && f.Period.Filtered >= manyFiltered && filter.Level == ingest.Debug && filter.Since.IsZero() && filter.Until.IsZero() && !w.warnedOfFilter {
 		w.warnedOfFilter = true
 		w.opts.Warn("so far, no record passes the filters")
 	}

@@ -190,7 +190,10 @@ func TestFollowingGivesTheAlertsOfAReplay(t *testing.T) {
 }
 
 func TestSilenceIsNoticedWithNoNewLine(t *testing.T) {
-	log := script(func(_ int, say func(string, string, string)) { say("api", "info", "done") }).log(epochStart, 300)
+	log := script(func(_ int, say func(string, string, string)) {
+		say("api", "info", "done")
+		say("web", "info", "done")
+	}).log(epochStart, 300)
 	requests := bytes.ReplaceAll(log, []byte(`"msg"`), []byte(`"method":"GET","path":"/orders","status":200,"duration_ms":4,"msg"`))
 	for _, log := range [][]byte{log, requests} {
 		follow(t, log, 0, 5*time.Minute).check(t, want{Opened, 300, "api"})

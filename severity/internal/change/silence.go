@@ -87,7 +87,7 @@ func withoutMirrors(all []*Change) []*Change {
 	silences := slices.DeleteFunc(slices.Clone(all), func(c *Change) bool { return c.Kind != Silence || c.Instance != "" })
 	// Several parts that fall silent together, with no error between them, have only run out of work.
 	for _, s := range silences {
-		s.Routine = s.Routine || slices.ContainsFunc(silences, func(t *Change) bool { return t != s && max(s.From, t.From)+s.Seconds()/2 < min(s.To, t.To) })
+		s.Routine = s.Routine || !s.Unheard && slices.ContainsFunc(silences, func(t *Change) bool { return t != s && max(s.From, t.From)+s.Seconds()/2 < min(s.To, t.To) })
 	}
 	return slices.DeleteFunc(all, func(c *Change) bool {
 		return c.Kind == Errors && !c.Routine && (c.Standing || !c.Novel) && slices.ContainsFunc(silences, func(s *Change) bool {
