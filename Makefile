@@ -8,10 +8,17 @@ conda = micromamba create --yes --quiet --prefix $(tools)/$(1) --override-channe
 
 platforms := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build test golden test-race test-spark fuzz lint lint-python cross bench accuracy limits pgo
+.PHONY: build release test golden test-race test-spark test-stores bench-stores fuzz lint lint-python cross bench accuracy limits pgo
 
 build:
 	CGO_ENABLED=0 go build -o logtriage ./cmd/logtriage
+
+# Archives, deb and rpm packages and their checksums, in .cache/release. The go command takes the version from git's tag.
+release: $(tools)/release/bin/goreleaser
+	mkdir -p .cache/help
+	CGO_ENABLED=0 go build -trimpath -buildvcs=true -pgo=off -o .cache/help/logtriage ./cmd/logtriage
+	go run ./cmd/logtriage/internal/helpgen .cache/help/logtriage .cache/help
+	VERSION=$$(.cache/help/logtriage --version | cut -d' ' -f2) $< release --snapshot --clean --timeout 2h
 
 test:
 	go test -pgo=off ./...
@@ -30,6 +37,16 @@ fuzz:
 test-spark: $(tools)/spark/bin/spark-submit
 	cmd/spark/check.sh $(tools)/spark test
 
+# The tests start and stop each server, on loopback. Linux only.
+journal-remote := /lib/systemd/systemd-journal-remote
+stores := LOGTRIAGE_SERVERS=$(tools)/stores go test ./ingest/source/storetest -pgo=off -count=1 -timeout 30m
+
+test-stores: $(tools)/stores/bin/minio $(journal-remote)
+	$(stores) -run TestReal -v
+
+bench-stores: $(tools)/stores/bin/minio $(journal-remote)
+	$(stores) -run '^$$' -bench Stores -benchtime 3x
+
 lint: $(tools)/lint/bin/golangci-lint lint-python
 	go vet ./...
 	$< run ./...
@@ -39,7 +56,7 @@ lint-python: $(tools)/spark/bin/spark-submit
 	cmd/spark/check.sh $(tools)/spark lint
 
 cross:
-	for p in $(platforms); do CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build -pgo off ./... || exit 1; done
+	for p in $(platforms); do CGO_ENABLED=0 GOOS=$${p%/*} GOARCH=$${p#*/} go build -trimpath -pgo off ./... || exit 1; done
 
 # ARGS picks comparisons or a size, as in: make bench ARGS="--size 100MB plain"
 bench: $(tools)/bench/bin/duckdb
@@ -66,3 +83,13 @@ $(tools)/spark/bin/spark-submit:
 
 $(tools)/bench/bin/duckdb:
 	$(call conda,bench,duckdb-cli=1.5 jq zstd)
+
+$(tools)/release/bin/goreleaser:
+	$(call conda,release,goreleaser=2)
+
+$(tools)/stores/bin/minio:
+	$(call conda,stores,minio-server opensearch=3 kubernetes-server kubernetes-client etcd loki-logcli moto flask flask-cors awscli)
+
+$(journal-remote):
+	apt-get update -qq
+	DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends systemd-journal-remote >/dev/null
