@@ -33,6 +33,8 @@ var leaks = []string{
 	"cut short " + strings.Repeat("and so on ", 49) + "qzxjohn.with.a.very.long.name@example.com",
 }
 
+var leaked = regexp.MustCompile(`.{0,60}(qzx|marmot|zebra)`)
+
 // leakyLog has secrets in every role, and in a burst that makes them a cause's focus and trace.
 func leakyLog(t *testing.T) string {
 	var log strings.Builder
@@ -77,15 +79,14 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 		}
 		return out.String()
 	}
-	secret := regexp.MustCompile(`.{0,60}(qzx|marmot|zebra)`)
 	check := func(what, text string) {
-		if found := secret.FindAllString(text, -1); found != nil || !strings.Contains(text, "[REDACTED]") {
+		if found := leaked.FindAllString(text, -1); found != nil || !strings.Contains(text, "[REDACTED]") {
 			t.Errorf("%s has a secret, or no mark of one: %q", what, found)
 		}
 	}
 	for _, command := range []string{
 		"--all --explain --by user", "--all --json --by api_key", "--all --format markdown --by headers.Cookie", "--format html --by user",
-		"show --limit 0", "show --limit 0 --json --full", "verify -", "--all --by value",
+		"show --limit 0", "show --limit 0 --json --full", "verify -", "--all --by value", "--where value=none",
 	} {
 		check(command, output(command))
 	}
@@ -108,5 +109,37 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 	check("a snapshot", string(body))
 	if bytes.Contains(body, binary.LittleEndian.AppendUint64(nil, xxh3.HashString("qzx"))) {
 		t.Error("a snapshot holds the hash of a secret --by value")
+	}
+}
+
+func TestNoMCPResultOrPacketHoldsASecret(t *testing.T) {
+	a := newAgent(t)
+	a.write("leaky.log", leakyLog(t))
+	paths := []string{"leaky.log"}
+	check := func(tool string, args map[string]any) string {
+		text := a.call(tool, args)
+		if found := leaked.FindAllString(text, -1); found != nil || strings.HasPrefix(text, "error: ") {
+			t.Errorf("%s %v has a secret, or failed: %q in %.300s", tool, args, found, text)
+		}
+		return text
+	}
+	check("triage", map[string]any{"paths": paths, "by": "value", "budget": 40_000})
+	check("verify", map[string]any{"paths": paths, "report": "All is well."})
+	for offset := 0; offset < 400; offset += 50 {
+		if text := check("show", map[string]any{"paths": paths, "tail": true, "full": true, "limit": 50, "offset": offset}); !strings.Contains(text, "[REDACTED]") {
+			t.Errorf("show at %d has no mark of a secret: %.300s", offset, text)
+		}
+	}
+	for _, name := range []string{"secrets.jsonl", "secrets.log"} {
+		content, err := os.ReadFile("../../testdata/field/secrets/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(content)) {
+			a.write("build.log", "--- FAIL: TestLogin (0.00s)\n    login_test.go:7: "+line+"FAIL\nFAIL\texample.com/app\t0.01s\n")
+			if text := check("build", map[string]any{"log": "build.log", "exit-code": 1}); !strings.Contains(text, "login_test.go:7") {
+				t.Errorf("the packet does not quote %q: %s", line, text)
+			}
+		}
 	}
 }

@@ -43,6 +43,11 @@ var (
 	// The rest of the columns of an INSERT, or of the header of a form's part.
 	restOfColumns = newPattern("(?i)^[\\w\\s,\"`]*\\)\\s*values\\s*")
 	restOfPart    = newPattern(`^\r?\n\r?\n`)
+	// The rest of a list of names, up to the list of their values.
+	restOfNames = newPattern(`(?i)^(?:\s*,\s*` + quoted + `)*\s*[\])][\s,;]*["']?\w*(?:values?|vals|rows?|params|parameters|args|data)["']?\s*(?:=>|[:=])\s*[\[(]`)
+	// A value, and what joins it to a name that comes after it: "'x' is not a valid password".
+	valueFirst = newPattern(`(?:^|[\s:(])(` + quoted + `|[^\s"']+) (?:(?:is|was)(?: not|n't)?|as)(?: an?| the| your)?` +
+		`(?: valid| invalid| correct| incorrect| right| wrong| expired| new| old)?(?: \w+)?? $`)
 	// What joins a name to its value in a sentence.
 	verb = newPattern(`(?i)^(?:(?: is| was| has been)?(?: now| set| reset| changed| generated| provided| used| given)?(?: (?:for|of)(?: [^\s:]+){0,2}? \S+?)??` +
 		`(?::| =| is:?| was| to)) +`)
@@ -57,6 +62,9 @@ func (sc *scanner) atName(s string, l label) {
 	before, word := at(s, from-1), nameBefore(s, from)
 	if l.kind = sc.inContext(l.kind, key, before, word); l.kind == notSecret {
 		return
+	}
+	if before == ' ' && !l.quoted && l.kind >= token {
+		sc.beforeName(s, l)
 	}
 	if at(s, i) == ']' { // user[password]=x
 		i++
@@ -82,6 +90,8 @@ func (sc *scanner) atName(s string, l label) {
 		}
 	case l.kind >= token && oneOf(c, ",)") && restOfColumns.after(s, i) > 0:
 		sc.atValue(s, restOfColumns.after(s, i), inCall, nil)
+	case l.kind >= token && l.quoted && oneOf(at(s, l.end+1), ",])") && restOfNames.after(s, l.end+1) > 0:
+		sc.inGroup(s, restOfNames.after(s, l.end+1)-1, inCall)
 	case l.quoted && oneOf(c, ",; "), c == ',' && (oneOf(before, "{[(") || at(s, from-2) == ','), c == '(': // neighbours in a list, or setPassword("x")
 		isValue := c != ';' && oneOf(at(s, skipBack(s, from, blank, maxKey)-1), ":=") // as in {"grant": "password", "x"...
 		isHeader := !l.quoted && c == ',' && strings.Contains(key, "-")
@@ -267,6 +277,32 @@ func (sc *scanner) inSentence(s string, l label, previous string) {
 		return isOpaque(value)
 	})
 }
+
+// beforeName finds a secret that a sentence gives before it says what that is.
+func (sc *scanner) beforeName(s string, l label) {
+	from := max(0, l.start-2*maxKey)
+	lead, next := s[from:l.start], s[min(len(s), l.end+1):]
+	if next = next[:skip(next, 0, letter)]; at(s, l.end) == ' ' && next != "" && !endsNoun.has(next) || // "a valid password policy"
+		!strings.Contains(lead, " is") && !strings.Contains(lead, "as ") && !strings.Contains(lead, " was") {
+		return
+	}
+	m := valueFirst().FindStringSubmatchIndex(lead)
+	if m == nil {
+		return
+	}
+	start, end := from+m[2], from+m[3]
+	isQuoted := is(s[start], quote)
+	if isQuoted {
+		start, end = start+1, end-1
+	}
+	isUsed := leadIns.has(nameBefore(s, start)) && strings.HasPrefix(s[end:], " as ")
+	if value := s[start:end]; isOpaque(value) || l.kind == password && !isProse(value) && (isQuoted || isUsed || isMixed(value)) {
+		sc.hideIf(s, start, end, l.kind)
+	}
+}
+
+// endsNoun holds words that show the name before them to be whole.
+var endsNoun = setOf("for of in on at to and or but because")
 
 // leadIns come before a name whose value is the next word.
 var leadIns = setOf("with using and")

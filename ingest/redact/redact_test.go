@@ -71,6 +71,9 @@ var secretCases = []string{
 	"token: «a8Kx2mQ»",
 	"token «" + hex32 + "» expired",
 	"login with password «hunter2» failed",
+	"'«swordfish»' is not a valid password", "«Qw7zebraXk92» is not a valid API key.", `using "«sword fish»" as the password for bob`,
+	"using «swordfish» as password", "login with credentials bob/«swordfish» failed", "bad creds (bob:«swordfish»)", "login as bob/«Qw7zebraXk92» failed",
+	`{"keys":["password","user"],"values":["«swordfish»","«bob»"],"n":"x"}`, `columns=['id', 'api_token'] rows=[[1, '«abcdef»']]`,
 	"the password is '«open sesame»'",
 	"run --password «swordfish» --verbose",
 	"run --api-key=«abc» --verbose",
@@ -111,6 +114,8 @@ var secretCases = []string{
 }
 
 var ordinary = []string{
+	"'strict' is not a valid password policy", "'while' is not a valid token", "this is not a valid password", "bob is missing a password",
+	"read credentials /etc/app/creds.json", "credentials https://example.com/a", `{"keys":["id","user"],"values":["7","bob"]}`,
 	"secret: NotFound", "secret: AccessDenied", "secret=ResourceExhausted", "refresh token: invalid_grant", "refresh token: ECONNREFUSED",
 	"get credentials: NoCredentialProviders", `{"token":"invalid_grant"}`, "read password for user bob: dial tcp: timeout",
 	`password authentication failed for user "app"`, "Access denied for user 'app'@'db' (using password: YES)", "the password is too short",

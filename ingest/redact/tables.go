@@ -140,6 +140,8 @@ var phrases = []struct {
 	{"literal", `[= ][\w.-]+=`, token},
 	{"convertto-securestring", ` (?:-String )?`, inCall},
 	{"net", ` use .*?/(?i:user):\S+ ([^\s/"]+)`, password},
+	{"credentials credential creds", `:? \(?["']?\w[\w.@-]*[/:]([^\s/"'),;]+)(?:[\s"'),;]|$)`, password},
+	{"login logon", ` as [\w.@-]+/([^\s/"]+)`, ifMixed},
 	{"bearer", `[ +]`, ifNoWord},
 	{"pdo", `(?:->__construct)?\(` + argument + argument, inCall},
 	{"mysqli mysqli_connect mysql_connect getconnection ldap_bind ftp_login", `(?:->__construct)?\(` + argument + argument, inCall},

@@ -42,8 +42,11 @@ type probe struct {
 	key    *ingest.Key
 	match  *ingest.Matcher
 	passed bool
-	values []string // the first in sorted order, and one more to show that there are more
+	values []seenValue // the first in sorted order, and one more to show that there are more
 }
+
+// A seenValue is a value as it was logged, and as it may be printed.
+type seenValue struct{ value, shown string }
 
 func newCensus(f ingest.Filter) *census {
 	c := &census{level: f.Level, first: math.MaxInt64, last: ingest.NoTime}
@@ -88,20 +91,31 @@ func (c *census) see(r *ingest.Record, kept bool) {
 	for _, p := range c.probes {
 		if p.passed = p.passed || p.match.Match(r); !p.passed {
 			value, _ := r.Lookup(p.key)
-			p.note(value)
+			p.note(value, r.Raw)
 		}
 	}
 }
 
-func (p *probe) note(value []byte) {
-	i := slices.IndexFunc(p.values, func(known string) bool { return known >= string(value) })
+// note keeps a value if it is among the first. raw is its record, which may show it to be a secret.
+func (p *probe) note(value, raw []byte) {
+	i := slices.IndexFunc(p.values, func(known seenValue) bool { return known.value >= string(value) })
 	if i < 0 {
 		i = len(p.values)
-	} else if p.values[i] == string(value) {
+	} else if p.values[i].value == string(value) {
 		return
 	}
 	if len(value) > 0 && i <= maxNamed {
-		p.values = slices.Insert(p.values[:min(len(p.values), maxNamed)], i, string(value))
+		p.keep(seenValue{string(value), aggregate.Scrub(redact.Find(string(raw)), p.path, string(value), maxNamedBytes, true)})
+	}
+}
+
+func (p *probe) keep(v seenValue) {
+	i, known := slices.BinarySearchFunc(p.values, v, func(a, b seenValue) int { return strings.Compare(a.value, b.value) })
+	switch {
+	case known && strings.Contains(v.shown, redact.Mark):
+		p.values[i] = v
+	case !known && i <= maxNamed:
+		p.values = slices.Insert(p.values[:min(len(p.values), maxNamed)], i, v)
 	}
 }
 
@@ -111,7 +125,7 @@ func (c *census) merge(src *census) {
 	for i, p := range c.probes {
 		p.passed = p.passed || src.probes[i].passed
 		for _, value := range src.probes[i].values {
-			p.note([]byte(value))
+			p.keep(value)
 		}
 	}
 }
@@ -196,7 +210,7 @@ func (s *Session) unmatched() error {
 func (p *probe) named() string {
 	var names []string
 	for _, value := range p.values[:min(len(p.values), maxNamed)] {
-		names = append(names, aggregate.Scrub(nil, p.path, value, maxNamedBytes, true))
+		names = append(names, value.shown)
 	}
 	if len(p.values) > maxNamed {
 		names = append(names, "and more")
@@ -244,7 +258,7 @@ func withFlag(args []string, flag, value string) []string {
 func (s *Session) NoMatch(q Query) []Warning {
 	classes := &probe{noun: "classes"}
 	for _, signature := range s.Findings().Period.Signatures {
-		classes.note([]byte(signature.Class))
+		classes.note([]byte(signature.Class), nil)
 	}
 	if q.Class == "" || len(classes.values) == 0 {
 		return nil

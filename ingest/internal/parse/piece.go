@@ -4,8 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
-	"github.com/charmbracelet/x/ansi"
-
+	"github.com/logtriage/logtriage/ingest/escape"
 	"github.com/logtriage/logtriage/ingest/internal/layout"
 	"github.com/logtriage/logtriage/ingest/internal/plain"
 	"github.com/logtriage/logtriage/ingest/internal/role"
@@ -51,7 +50,7 @@ func (c *piece) reset() {
 func (p *Parser) peel(line []byte, c *piece, doc *layout.Doc) {
 	c.reset()
 	if len(line) > 0 && line[0] != '{' {
-		c.copied = bytes.IndexByte(line, escape) >= 0
+		c.copied = bytes.IndexByte(line, escape.Byte) >= 0
 		if c.copied {
 			line = p.uncolour(line)
 		}
@@ -85,14 +84,13 @@ func opensObject(text []byte) bool {
 	return !closed || len(bytes.TrimSpace(after)) == 0 && !bytes.ContainsAny(inside, ":=,")
 }
 
-const escape = 0x1b
-
 // uncolour returns text without a terminal's escape sequences.
 func (p *Parser) uncolour(text []byte) []byte {
-	if bytes.IndexByte(text, escape) < 0 {
+	if bytes.IndexByte(text, escape.Byte) < 0 {
 		return text
 	}
-	return p.arena.Line([]byte(ansi.Strip(string(text))))
+	line := append(escape.Append(p.arena.Alloc(len(text)+1), text), '\n')
+	return line[:len(line)-1]
 }
 
 // Docker splits lines at 16 KiB, and marks that only by the missing newline,
