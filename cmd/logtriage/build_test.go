@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -45,19 +44,6 @@ func TestBuildRunsARealGoTest(t *testing.T) {
 	} {
 		if status != 1 || !strings.Contains(out.String(), want) {
 			t.Fatalf("exit status %d; want 1 and %s in\n%s%s", status, want, &out, &errs)
-		}
-	}
-}
-
-func TestParseCommand(t *testing.T) {
-	for text, want := range map[string][]string{
-		`go test -run 'A|B' ./...`: {"go", "test", "-run", "A|B", "./..."},
-		`make && make test`:        {"sh", "-c", `make && make test`},
-		`CI=1 npm test`:            {"sh", "-c", `CI=1 npm test`},
-		`make 2>&1`:                {"sh", "-c", `make 2>&1`},
-	} {
-		if got, err := parseCommand(text); err != nil || !slices.Equal(got, want) {
-			t.Errorf("%s: got %q, %v", text, got, err)
 		}
 	}
 }

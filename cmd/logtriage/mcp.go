@@ -33,7 +33,7 @@ func runMCP(ctx context.Context, args []string, s streams) int {
 	if fs.NArg() > 0 {
 		return s.fail(triage.WithHint(fmt.Errorf("mcp takes no input, and got %q", fs.Arg(0)), "name the folder of the logs with --root"))
 	}
-	server, err := mcp.NewServer(version(), *dirs, buildTool())
+	server, err := mcp.NewServer(version(), *dirs)
 	if err != nil {
 		return s.fail(err)
 	}

@@ -34,14 +34,14 @@ type Tool struct {
 	New func(*Roots) ([]triage.Option, func(context.Context) (Reply, error))
 }
 
-// NewServer returns a server of the tools for logs and any others, which reads only under dirs.
-func NewServer(version string, dirs []string, others ...Tool) (*Server, error) {
+// NewServer returns a server that reads only under dirs.
+func NewServer(version string, dirs []string) (*Server, error) {
 	roots, err := newRoots(dirs)
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{version: version, roots: roots}
-	s.tools = append(s.logTools(), others...)
+	s.tools = append(s.logTools(), buildTool())
 	s.scans, err = newScanCache()
 	return s, err
 }

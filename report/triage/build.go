@@ -1,4 +1,4 @@
-package main
+package triage
 
 import (
 	"cmp"
@@ -17,6 +17,31 @@ import (
 	"github.com/logtriage/logtriage/severity/blame"
 )
 
+// Built is a build, judged.
+type Built struct {
+	Packet   *packet.Packet
+	ExitCode *int // nil if it is not known
+}
+
+// Build runs a build or reads its log, and judges it. If it read only a part, it returns both that and the error.
+func Build(ctx context.Context, c *BuildConfig) (*Built, error) {
+	// First, so that a wrong path costs no build, and the build's own files are no part of the patch.
+	b, err := c.prepare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer b.close()
+	if c.Run {
+		err = b.run(ctx, c)
+	} else {
+		err = b.readSaved(ctx, c.Log)
+	}
+	if b.log == nil {
+		return nil, err
+	}
+	return &Built{packet.New(blame.Assess(b.log, b.evidence), b.about), b.log.ExitCode}, err
+}
+
 // A buildJob gathers a build's log and the evidence to judge it by.
 type buildJob struct {
 	stdin    io.Reader
@@ -27,22 +52,21 @@ type buildJob struct {
 	log      *buildlog.Log // nil until some of it has been read
 }
 
-// prepare reads all but the build's own log. The project's files are looked up in
-// the directory tree, if there is one.
-func (f *buildFlags) prepare(ctx context.Context, tree string, stdin io.Reader) (*buildJob, error) {
-	b := &buildJob{stdin: stdin, about: packet.Options{Profile: f.profile, Command: buildlog.HideSecrets(f.command)}}
-	b.reading = buildlog.Options{Command: f.command, Workspace: f.workspace, Environment: os.Environ()}
-	if root, err := os.OpenRoot(tree); err == nil {
+// prepare reads all but the build's own log.
+func (c *BuildConfig) prepare(ctx context.Context) (*buildJob, error) {
+	b := &buildJob{stdin: c.Stdin, about: packet.Options{Profile: c.Profile, Command: buildlog.HideSecrets(c.Command)}}
+	b.reading = buildlog.Options{Command: c.Command, Workspace: c.Workspace, Environment: os.Environ()}
+	if root, err := os.OpenRoot(c.Tree); err == nil {
 		b.tree, b.reading.Tree, b.evidence.Tree = root, root.FS(), root.FS()
-		if f.workspace != "" {
-			b.reading.Workspace, _ = filepath.Abs(tree) // without one, the root is learnt from the log
+		if c.Workspace != "" {
+			b.reading.Workspace, _ = filepath.Abs(c.Tree) // without one, the root is learnt from the log
 		}
 	}
-	if err := b.readEvidence(ctx, f); err != nil {
+	if err := b.readEvidence(ctx, c); err != nil {
 		b.close()
 		return nil, err
 	}
-	b.reading.ExitCode = f.exitCode
+	b.reading.ExitCode = c.ExitCode
 	return b, nil
 }
 
@@ -52,19 +76,19 @@ func (b *buildJob) close() {
 	}
 }
 
-func (b *buildJob) readEvidence(ctx context.Context, f *buildFlags) (err error) {
+func (b *buildJob) readEvidence(ctx context.Context, c *BuildConfig) (err error) {
 	e := &b.evidence
-	if e.Patch, err = b.readPatch(ctx, f); err != nil {
+	if e.Patch, err = b.readPatch(ctx, c); err != nil {
 		return err
 	}
 	b.reading.Patch = e.Patch
-	if e.Flaky, err = readNamed(ctx, f.flaky, b.stdin, buildlog.ReadTestNames); err != nil {
+	if e.Flaky, err = readNamed(ctx, c.Flaky, b.stdin, buildlog.ReadTestNames); err != nil {
 		return err
 	}
-	if b.about.Previous, err = readNamed(ctx, f.previous, b.stdin, packet.ReadPrevious); err != nil {
+	if b.about.Previous, err = readNamed(ctx, c.Previous, b.stdin, packet.ReadPrevious); err != nil {
 		return err
 	}
-	for _, name := range f.reruns {
+	for _, name := range c.Reruns {
 		rerun, err := b.readLog(ctx, name)
 		if err != nil {
 			return err
@@ -73,30 +97,30 @@ func (b *buildJob) readEvidence(ctx context.Context, f *buildFlags) (err error) 
 			e.Reruns = append(e.Reruns, rerun)
 		}
 	}
-	e.Baseline, err = b.readLog(ctx, f.baseline)
+	e.Baseline, err = b.readLog(ctx, c.Baseline)
 	return err
 }
 
 // readPatch finds the change under test, or nil if it is not known.
-func (b *buildJob) readPatch(ctx context.Context, f *buildFlags) (*buildlog.Patch, error) {
-	if f.patch != "" || f.base == "" && !f.runs {
-		return readNamed(ctx, f.patch, b.stdin, buildlog.ReadPatch)
+func (b *buildJob) readPatch(ctx context.Context, c *BuildConfig) (*buildlog.Patch, error) {
+	if c.Patch != "" || c.Base == "" && !c.Run {
+		return readNamed(ctx, c.Patch, b.stdin, buildlog.ReadPatch)
 	}
-	patch, err := buildlog.GitPatch(ctx, f.workspace, cmp.Or(f.base, "HEAD"))
+	patch, err := buildlog.GitPatch(ctx, c.Workspace, cmp.Or(c.Base, "HEAD"))
 	switch {
-	case f.base == "" && err != nil: // not a git tree
+	case c.Base == "" && err != nil: // not a git tree
 		return nil, nil
 	case errors.Is(err, buildlog.ErrNoMergeBase):
 		b.about.Notes = append(b.about.Notes, "the patch is unknown, as this clone has no merge base with --base: "+
 			"run git fetch --unshallow, or check out with fetch-depth: 0")
 		return nil, nil
 	case err != nil:
-		return nil, fmt.Errorf("--base %s: %w", f.base, err)
+		return nil, fmt.Errorf("--base %s: %w", c.Base, err)
 	}
 	patch.Files = slices.DeleteFunc(patch.Files, func(file buildlog.ChangedFile) bool {
 		return len(file.Hunks) == 0 && buildlog.IsArtifact(file.Path)
 	})
-	if f.base == "" {
+	if c.Base == "" {
 		if len(patch.Files) == 0 { // the change may well be committed
 			return nil, nil
 		}
@@ -149,38 +173,34 @@ func (b *buildJob) readSaved(ctx context.Context, name string) (err error) {
 
 // run runs the build, and again while it fails and has retries left. A run that
 // was stopped is not repeated.
-func (b *buildJob) run(ctx context.Context, f *buildFlags) (err error) {
+func (b *buildJob) run(ctx context.Context, c *BuildConfig) (err error) {
 	if b.tree == nil {
-		return fmt.Errorf("--workspace %s: not a directory that can be opened", f.workspace)
+		return fmt.Errorf("--workspace %s: not a directory that can be opened", c.Workspace)
 	}
-	c := buildlog.Command{Args: f.command, Dir: f.workspace, Timeout: f.timeout, Artifacts: f.artifacts}
-	if c.Artifacts == "" {
-		if c.Artifacts, err = os.MkdirTemp("", "logtriage-build-"); err != nil {
+	cmd := buildlog.Command{Args: c.Command, Dir: c.Workspace, Timeout: c.Timeout, Artifacts: c.Artifacts}
+	if cmd.Artifacts == "" {
+		if cmd.Artifacts, err = os.MkdirTemp("", "logtriage-build-"); err != nil {
 			return err
 		}
-		defer func() { _ = os.Remove(c.Artifacts) }() // goes only if the command never started
+		defer func() { _ = os.Remove(cmd.Artifacts) }() // goes only if the command never started
 	}
-	if err := c.CheckArtifacts(f.retries); err != nil {
+	if err := cmd.CheckArtifacts(c.Retries); err != nil {
 		return err
 	}
-	for ; ; c.Rerun++ {
-		run, err := buildlog.Capture(ctx, c)
+	for ; ; cmd.Rerun++ {
+		run, err := buildlog.Capture(ctx, cmd)
 		if err != nil {
 			return err
 		}
 		b.reading.ExitCode = &run.ExitCode
 		log, err := b.readLog(context.WithoutCancel(ctx), run.Artifacts[0].Path)
-		if c.Rerun == 0 {
+		if cmd.Rerun == 0 {
 			b.log, b.about.Artifacts = log, run.Artifacts
 		} else if err == nil {
 			b.evidence.Reruns, b.about.Artifacts = append(b.evidence.Reruns, log), append(b.about.Artifacts, run.Artifacts[0])
 		}
-		if err != nil || log.Passed || c.Rerun == f.retries || run.ExitCode == buildlog.ExitTimeout || ctx.Err() != nil {
+		if err != nil || log.Passed || cmd.Rerun == c.Retries || run.ExitCode == buildlog.ExitTimeout || ctx.Err() != nil {
 			return cmp.Or(err, ctx.Err())
 		}
 	}
-}
-
-func (b *buildJob) packet() *packet.Packet {
-	return packet.New(blame.Assess(b.log, b.evidence), b.about)
 }
