@@ -52,6 +52,9 @@ func (r *reading) test(f *faults, c prose.Claim) outcome {
 	if c.Kind == prose.Duration || c.Kind == prose.Measure {
 		return untested
 	}
+	if c.Each && len(c.Subjects) > 1 {
+		return r.testEach(f, c)
+	}
 	if result, ok := r.testIncident(f, c); ok {
 		return result
 	}
@@ -96,6 +99,16 @@ func (r *reading) test(f *faults, c prose.Claim) outcome {
 		return r.reject(f, c)
 	}
 	return best
+}
+
+// testEach tests a figure on each of its subjects alone, and gives the worst outcome.
+func (r *reading) testEach(f *faults, c prose.Claim) outcome {
+	worst := right
+	for n := range slices.Chunk(c.Subjects, 1) {
+		c.Subjects = n
+		worst = min(worst, r.test(f, c))
+	}
+	return worst
 }
 
 func (r *reading) testOn(p *records, c prose.Claim) outcome {
@@ -228,13 +241,15 @@ func (r *reading) settleCount(c prose.Claim, best outcome) outcome {
 	if _, elsewhere := r.misplaced(c); elsewhere {
 		return wrong
 	}
+	tokens := r.statements[c.Statement].Tokens
+	countsTimes := c.End < len(tokens) && prose.In("times occurrences", tokens[c.End].Text)
 	var sum int64
 	for _, n := range c.Subjects {
 		for i, s := range r.referents[n].subjects {
 			if i == 0 {
 				sum += s.count
 			}
-			if best == wrong && r.wholeOf(s).hasStatus(strconv.Itoa(int(c.Value))) {
+			if best == wrong && !countsTimes && r.wholeOf(s).hasStatus(strconv.Itoa(int(c.Value))) {
 				best = untested
 			}
 		}
@@ -256,8 +271,8 @@ func (r *reading) settleCount(c prose.Claim, best outcome) outcome {
 
 // misplaced reports whether a count is given "in" a service that has none of its subject's records.
 func (r *reading) misplaced(c prose.Claim) (service string, ok bool) {
-	service, ok = r.named[c.Statement][c.Service]
-	if !ok || c.Service == 0 || !c.Direct || c.Value == 0 || c.Kind != prose.Number || len(r.findings.Period.Coarsened) > 0 {
+	service, ok = r.named[c.Statement][c.Service-1]
+	if !ok || !c.Direct || c.Value == 0 || c.Kind != prose.Number || len(r.findings.Period.Coarsened) > 0 {
 		return "", false
 	}
 	for _, n := range c.Subjects {

@@ -90,6 +90,9 @@ func (r *reading) otherNames(statement int) (found []mention) {
 	tokens, column := r.statements[statement].Tokens, prose.ClassCell(r.statements, statement)
 tokens:
 	for i := 0; i < len(tokens); i++ {
+		if m, ok := r.partOfTemplate(tokens, i); ok {
+			found = append(found, m)
+		}
 		key := ""
 		for end := i; end < min(len(tokens), i+maxAliasWords) && tokens[end].IsWord(); end++ {
 			key += aliasKey(tokens[end].Text)
@@ -105,6 +108,30 @@ tokens:
 		}
 	}
 	return found
+}
+
+// maxPartTokens is the longest quotation that is looked for in the templates.
+const maxPartTokens = 40
+
+// partOfTemplate reads a quotation that opens at tokens[i], if one signature alone has those words.
+func (r *reading) partOfTemplate(tokens []prose.Token, i int) (m mention, ok bool) {
+	if tokens[i].Text != `"` || len(r.findings.Signatures) > maxTemplates {
+		return m, false
+	}
+	inside := tokens[i+1 : min(len(tokens), i+maxPartTokens)]
+	n := slices.IndexFunc(inside, func(t prose.Token) bool { return t.Text == `"` })
+	if n < minTemplateWords || inside[0].Gap != prose.Glued {
+		return m, false
+	}
+	m, part := mention{start: i, end: i + n + 2, referent: referent{alias: true}}, prose.Join(inside[:n])
+	for _, s := range r.findings.Signatures {
+		if strings.Contains(s.Template, part) && len(part) < len(s.Template) {
+			m.subjects = append(m.subjects, subjectOf(s.Signature))
+		} else if s.Template == part {
+			return m, false
+		}
+	}
+	return m, len(m.subjects) == 1
 }
 
 func aliasKey(name string) string {

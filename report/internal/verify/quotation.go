@@ -65,13 +65,36 @@ func (r *reading) isOfLine(c prose.Claim) bool {
 	tokens := r.statements[c.Statement].Tokens
 	near := squeeze(prose.Join(tokens[max(0, c.Start-maxOpeningTokens):min(len(tokens), c.End+maxOpeningTokens)]))
 	return slices.ContainsFunc(r.quotations, func(l digest.Line) bool {
+		text := withoutClass(l)
 		switch {
-		case l.Message == "" || !strings.Contains(near, l.Message[:min(len(l.Message), openingBytes)]) && !strings.Contains(near, innermost(l.Message)):
+		case text == "" || !strings.Contains(near, text[:min(len(text), openingBytes)]) && !strings.Contains(near, innermost(text)), r.isOfOthers(c, l):
 			return false
 		case c.Kind == prose.Clock:
 			return !l.Time.IsZero() && slices.Contains(r.instants(c.Figure), l.Time.Unix())
 		}
 		return l.Count > 0 && c.Is(l.Count)
+	})
+}
+
+// withoutClass returns what a line says beyond its class: to name that is not to quote the line.
+func withoutClass(l digest.Line) string {
+	for _, s := range l.Signatures {
+		if _, rest, found := strings.Cut(l.Message, squeeze(s.Class)+":"); found && s.Class != "" && rest != "" {
+			return rest
+		}
+	}
+	return l.Message
+}
+
+// isOfOthers reports whether a figure stands right beside the name of a class that has no part in a line.
+func (r *reading) isOfOthers(c prose.Claim, l digest.Line) bool {
+	if !c.Sure || !c.Direct || len(c.Subjects) != 1 || l.Measured {
+		return false
+	}
+	ref := r.referents[c.Subjects[0]]
+	return !ref.alias && len(ref.subjects) > 0 && ref.subjects[0].class != "" && !slices.ContainsFunc(ref.subjects, func(s subject) bool {
+		return strings.Contains(l.Message, squeeze(s.class)) ||
+			slices.ContainsFunc(l.Signatures, func(of *severity.Signature) bool { return of.Class == s.class })
 	})
 }
 

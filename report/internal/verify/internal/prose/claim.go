@@ -35,6 +35,8 @@ type Claim struct {
 	Direct bool
 	// Together is whether it is given as the sum of the subjects.
 	Together bool
+	// Each is whether it is given for every one of the subjects.
+	Each bool
 	// Inherited is whether the name stands in an earlier sentence, item or heading.
 	Inherited bool
 	// OfRecords is whether the report calls what it counts errors or records.

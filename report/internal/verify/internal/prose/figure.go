@@ -69,7 +69,28 @@ func findFigures(tokens []Token, skip []bool) (figures []Figure) {
 			figures = append(figures, hedged(tokens, f))
 		}
 	}
+	for i := 1; i < len(figures); i++ {
+		bound(tokens, &figures[i-1], &figures[i])
+	}
 	return figures
+}
+
+// bound makes limits of the two figures of "between 40 and 50" or "40 to 50".
+func bound(tokens []Token, low, high *Figure) {
+	lead, link := at(tokens, low.Start-1).Text, at(tokens, low.End).Text
+	if low.Kind != Number || high.Kind == Clock || high.Start != low.End+1 || !(In("between", lead) && link == "and" || !In("from", lead) && In("to –", link)) {
+		return
+	}
+	switch {
+	case high.Kind == Rate && low.asRate(high.Per).Value < high.Value:
+		*low = low.asRate(high.Per)
+	case high.Kind == Duration || high.Kind == Measure:
+		low.Kind = Measure
+		return
+	case high.Kind != Number || low.Value >= high.Value:
+		return
+	}
+	low.Hedge, high.Hedge = AtLeast, AtMost
 }
 
 // hedged takes the hedge before or after f into it.
@@ -230,6 +251,9 @@ func readWords(tokens []Token, i int) (f Figure, ok bool) {
 		return f, !next.is(multiplies)
 	case word == "once":
 		return f, !In("at", at(tokens, i-1).Text) && (!next.IsWord() || next.Gap >= Wide || In("in at on and during", next.Text))
+	case word == "never": // but not "never occurred before"
+		f.Value, f.End = 0, i+2
+		return f, In("occurred happened appeared fired", next.Text) && !at(tokens, f.End).IsWord()
 	case word == "no":
 		f.Value = 0
 		return f, next.IsWord() && (next.Quoted || next.isCapitalised())

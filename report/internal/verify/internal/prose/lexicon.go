@@ -51,7 +51,7 @@ var wordsBySense = map[sense]string{
 		"declared noticed detected investigated escalated ticket meeting review migration job backup cron config change changed " +
 		"other others rest remaining downstream upstream elsewhere limit size capacity",
 	supposes: "if should would could unless whenever alert threshold thresholds target goal slo budget exceeds exceed recommend recommended " +
-		"will must ensure consider verify confirm not",
+		"due deadline will must ensure consider verify confirm not",
 	elsewhere: "baseline yesterday usual usually normal normally typical typically previous previously prior earlier week weeks month " +
 		"against versus vs compared expected historical historically",
 	oblique:         "after before unlike than by from followed following follows behind despite besides beside like to of with alongside preceded preceding",

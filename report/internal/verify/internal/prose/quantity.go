@@ -24,7 +24,7 @@ type noun struct {
 func (c *clause) nounAfter(f Figure) noun {
 	const mostWords = 3
 	found := noun{name: -1, end: f.End}
-	if last := c.Tokens[f.End-1]; In("once twice", last.Text) {
+	if In("once twice", c.Tokens[f.End-1].Text) || In("never", c.Tokens[f.Start].Text) {
 		found.kind = recordNoun
 		return found
 	}
@@ -91,6 +91,9 @@ func (c *clause) tieQuantity(i int) {
 		claim.Direct, claim.Together = c.unknownWords(from, claim.Start) == 0, listed && slices.ContainsFunc(c.ownWords(from, noun.end+2), func(t Token) bool {
 			return In("together combined total totalled totaled", t.Text)
 		})
+		claim.Each = listed && (In("each apiece", at(c.Tokens, noun.end).Text) || slices.ContainsFunc(c.ownWords(from, claim.Start), func(t Token) bool {
+			return In("each both", t.Text)
+		}))
 		claim.Sure = claim.Direct && (named || bare) || named && !c.says(from, claim.Start, foreign) && !c.says(noun.end, noun.end+1, foreign)
 	} else {
 		claim.Sure = c.inherit(claim) && (named || bare && c.says(claim.Start-2, claim.Start, links))
@@ -182,7 +185,7 @@ func (c *clause) isLabelled(i int) bool {
 // isRatio reports whether the i-th figure is a term of "7 to 1", "4 × 30" or the score "9/10".
 func (c *clause) isRatio(i int) bool {
 	next, then := at(c.Tokens, c.claims[i].End), at(c.Tokens, c.claims[i].End+1)
-	return In("to × x", next.Text) && then.isDigits() || next.Text == "/" && then.Text == "10"
+	return In("to × x", next.Text) && then.isDigits() && c.claims[i].Hedge != AtLeast || next.Text == "/" && then.Text == "10"
 }
 
 // takesBareCount reports whether what stands before token i lets a number with no noun be a count.

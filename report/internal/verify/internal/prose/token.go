@@ -59,8 +59,16 @@ func standsAlone(r rune) bool {
 // typography undoes what editors and models do to the characters of a name.
 var typography = map[rune]string{'‐': "-", '‑': "-", '‘': "'", '’': "'", '“': `"`, '”': `"`}
 
+// narrowDigit gives the usual digit for a full-width one.
+func narrowDigit(r rune) rune {
+	if '０' <= r && r <= '９' {
+		return r - '０' + '0'
+	}
+	return r
+}
+
 func tokenize(text string) []Token {
-	text = strings.ReplaceAll(html.UnescapeString(text), `\_`, "_")
+	text = strings.Map(narrowDigit, strings.ReplaceAll(html.UnescapeString(text), `\_`, "_"))
 	var tokens []Token
 	gap, quoted, column := Wrapped, false, 0
 	for i := 0; i < len(text); {

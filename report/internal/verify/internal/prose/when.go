@@ -159,7 +159,7 @@ type Scope struct {
 	From, To *Figure // clock times
 	Within   *Figure // a duration
 	Part     bool    // some part that cannot be told, such as one host's
-	Service  int     // the token after "in" that names a service; 0 if there is none
+	Service  int     // the place, from 1, of the token that names the service it is "in"; 0 if there is none
 }
 
 // scope finds what narrows the i-th figure: the words from its own name to the next, and the statement's opening.
@@ -180,10 +180,11 @@ func (c *clause) scope(i int, tabled bool) {
 	if tabled {
 		return
 	}
+	claim.Service = c.writer(claim.Start)
 	phrase := c.phrase(claim.Figure)
 	for j := max(own.start, phrase.start-2); j < min(own.end, phrase.end)-1; j++ {
 		if c.Tokens[j].Text == "in" && c.services[j+1] && (j == noun.end || j > 0 && c.known[j-1] && j < claim.Start) {
-			claim.Service = j + 1
+			claim.Service = j + 2
 		}
 	}
 	before := at(c.Tokens, claim.Start-1)
@@ -200,6 +201,25 @@ func (c *clause) scope(i int, tabled bool) {
 	if noun.name < 0 && i > 0 && c.claims[i-1].Kind != Clock && c.onlyOf(c.claims[i-1].End, claim.Start, "of out the its their all errors records") && c.claims[i-1].End < claim.Start {
 		claim.Sure = false
 	}
+}
+
+// writer returns the place of the service in "the gateway logged" or "in checkout there were" before token i, or 0.
+func (c *clause) writer(i int) int {
+	switch {
+	case In("logged recorded emitted wrote", at(c.Tokens, i-1).Text):
+		i--
+	case In("were was", at(c.Tokens, i-1).Text) && In("there", at(c.Tokens, i-2).Text):
+		i -= 2
+	default:
+		return 0
+	}
+	if In("service", at(c.Tokens, i-1).Text) {
+		i--
+	}
+	if i > 0 && c.services[i-1] && (i == 1 || i == 2 && In("the in", c.Tokens[0].Text)) {
+		return i
+	}
+	return 0
 }
 
 func (c *clause) opensWithClock() bool {
