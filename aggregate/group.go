@@ -197,7 +197,7 @@ func (g *grouping) samples(from []weighedSample) []Sample {
 	})
 	samples := make([]Sample, len(from))
 	for i, p := range from {
-		samples[i] = Sample{Place: p.at.place(), Details: p.details, Time: p.time, AtStart: p.atStart, Trace: string(p.trace), Weight: p.weight}
+		samples[i] = Sample{Place: p.at.place(), Details: *p.details, Time: p.time, AtStart: p.atStart, Trace: string(p.trace), Weight: p.weight}
 		samples[i].Instance = g.names.instance(p.instance)
 		g.Redactions += int64(strings.Count(p.details.Message, redact.Mark))
 		for _, f := range p.details.Fields {

@@ -212,7 +212,7 @@ func (d *decoder) series(records int64) Series {
 
 func (d *decoder) sample(base, maxCopies int64) *sample {
 	s := &sample{copies: d.Between(1, maxCopies), at: d.stamp(base), trace: []byte(d.String())}
-	s.details = ingest.Details{Message: d.String(), Duration: math.Float64frombits(d.Word())}
+	s.details = &ingest.Details{Message: d.String(), Duration: math.Float64frombits(d.Word())}
 	d.Require(!math.IsNaN(s.details.Duration) && !math.IsInf(s.details.Duration, 0))
 	d.each(func() {
 		s.details.Fields = append(s.details.Fields, ingest.Field{Key: d.String(), Value: d.String()})

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -35,9 +36,9 @@ type sample struct {
 	instance string // a name, or a pathInstance
 	atStart  bool   // the time is that of its request's start
 	trace    []byte
-	raw      []byte // empty once parsed into details
-	details  ingest.Details
-	secrets  redact.Secrets // of the whole record, while details still show them
+	raw      []byte          // empty once parsed into details
+	details  *ingest.Details // nil until then
+	secrets  redact.Secrets  // of the whole record, while details still show them
 }
 
 func (p pick) before(hash uint64, at stamp) bool {
@@ -70,7 +71,7 @@ func (c *cell) offer(hash uint64, at stamp, instance string, r *ingest.Record, r
 	if full {
 		s, c.samples = c.samples[last].sample, c.samples[:last]
 	} else {
-		s = new(sample)
+		s = reader.unused()
 	}
 	*s = sample{
 		at: at, copies: 1, instance: instance, atStart: r.StampedAtStart,
@@ -116,38 +117,78 @@ func (c *cell) mergeSamples(other []pick) {
 type sampleReader struct {
 	describer *ingest.Describer
 	redacts   bool
+	spare     []*sample // pushed out, and kept for their memory
+	// clean holds hashes of keys with values in which redaction found nothing. Most come again and again.
+	clean [1 << 12]uint64
+	seed  maphash.Seed
+}
+
+// maxSpareSamples evens out the samples that come and go, and holds little memory.
+const maxSpareSamples = 256
+
+func (r *sampleReader) recycle(s *sample) {
+	if len(r.spare) < maxSpareSamples {
+		r.spare = append(r.spare, s)
+	}
+}
+
+func (r *sampleReader) unused() (s *sample) {
+	if len(r.spare) == 0 {
+		return new(sample)
+	}
+	s, r.spare = r.spare[len(r.spare)-1], r.spare[:len(r.spare)-1]
+	return s
 }
 
 func newSampleReader(opts *Options) *sampleReader {
-	return &sampleReader{describer: ingest.NewDescriber(opts.Read), redacts: !opts.NoRedact}
+	return &sampleReader{describer: ingest.NewDescriber(opts.Read), redacts: !opts.NoRedact, seed: maphash.MakeSeed()}
 }
 
 func (r *sampleReader) read(s *sample, raw []byte) {
-	s.details = r.describer.Describe(raw)
+	s.details = new(r.describer.Describe(raw))
 	s.details.Instance = ""
 	s.secrets, s.raw = redact.Find(string(raw)), nil
-	s.scrub(r.redacts)
+	s.scrubWith(r.scrub, r.redacts)
+}
+
+// scrub is Scrub, but does not look twice at a value that it left as it was.
+func (r *sampleReader) scrub(secrets redact.Secrets, key, value string, limit int, redacts bool) string {
+	if len(secrets) > 0 || len(value) > limit {
+		return Scrub(secrets, key, value, limit, redacts)
+	}
+	hash := maphash.String(r.seed, key)*oddConstant + maphash.String(r.seed, value)
+	known := &r.clean[hash%uint64(len(r.clean))]
+	if *known == hash {
+		return value
+	}
+	scrubbed := Scrub(nil, key, value, limit, redacts)
+	if scrubbed == value {
+		*known = hash
+	}
+	return scrubbed
 }
 
 // texts lists the strings of a sample that have a role, apart from its message.
 func (s *sample) texts() [7]*string {
-	d := &s.details
+	d := s.details
 	return [...]*string{&d.Node, &d.Version, &d.Route, &d.Peer, &d.Cause, &d.Frame, &d.Stack}
 }
 
 // scrub clips the sample's values, after redacting them if asked to.
-func (s *sample) scrub(redacts bool) {
-	s.trace = append(s.trace[:0], Scrub(s.secrets, traceKey, string(s.trace), maxSampleValue, redacts)...)
-	s.details.Message = Scrub(s.secrets, "", s.details.Message, maxSampleMessage, redacts)
+func (s *sample) scrub(redacts bool) { s.scrubWith(Scrub, redacts) }
+
+func (s *sample) scrubWith(scrub func(secrets redact.Secrets, key, value string, limit int, redacts bool) string, redacts bool) {
+	s.trace = append(s.trace[:0], scrub(s.secrets, traceKey, string(s.trace), maxSampleValue, redacts)...)
+	s.details.Message = scrub(s.secrets, "", s.details.Message, maxSampleMessage, redacts)
 	for _, text := range s.texts() {
 		if *text != "" {
-			*text = Scrub(s.secrets, "", *text, maxSampleMessage, redacts)
+			*text = scrub(s.secrets, "", *text, maxSampleMessage, redacts)
 		}
 	}
 	for i, f := range s.details.Fields {
 		s.details.Fields[i] = ingest.Field{
-			Key:   Scrub(nil, "", f.Key, maxSampleValue, redacts),
-			Value: Scrub(s.secrets, f.Key, f.Value, maxSampleValue, redacts),
+			Key:   scrub(nil, "", f.Key, maxSampleValue, redacts),
+			Value: scrub(s.secrets, f.Key, f.Value, maxSampleValue, redacts),
 		}
 	}
 	if redacts {

@@ -170,6 +170,7 @@ func (e *encoder) series(s Series) {
 
 func (e *encoder) sample(s sample, base int64) {
 	if e.redacts {
+		s.details = new(*s.details)
 		s.trace, s.details.Fields = slices.Clone(s.trace), slices.Clone(s.details.Fields)
 		s.scrub(true)
 	}

@@ -54,8 +54,10 @@ func Scan(ctx context.Context, in *ingest.Input, opts Options) (*Tally, error) {
 	read := opts.Read
 	read.Snapshot = snapshots.add
 	var workers []*worker
+	problems, routine := newSamplePool(&problemBudget), newSamplePool(&routineBudget)
 	stats := in.Read(ctx, read, func() func(*ingest.Record) bool {
 		w := newWorker(&opts, match, matchEarlier)
+		w.now.pools, w.now.pooled = map[*table]*samplePool{w.now.tally.problems: problems, w.now.tally.routine: routine}, map[*cell]*pooledHashes{}
 		workers = append(workers, w)
 		return w.visit
 	})
@@ -209,9 +211,9 @@ func mergeWorkers(workers []*worker) *Tally {
 	t := first.now.tally
 	readers := []*sampleReader{first.now.reader}
 	for _, w := range workers[1:] {
-		t.merge(w.now.tally)
 		readers = append(readers, w.now.reader)
 	}
+	mergeInPairs(workers)
 	for _, tally := range []*Tally{t, t.earlier} {
 		if tally != nil {
 			tally.fit()
@@ -219,6 +221,18 @@ func mergeWorkers(workers []*worker) *Tally {
 		}
 	}
 	return t
+}
+
+// mergeInPairs adds the other workers' tallies to the first's, several at a time, and lets go of each as it is added.
+func mergeInPairs(workers []*worker) {
+	if half := len(workers) / 2; half > 0 {
+		var wg sync.WaitGroup
+		wg.Go(func() { mergeInPairs(workers[half:]) })
+		mergeInPairs(workers[:half])
+		wg.Wait()
+		workers[0].now.tally.merge(workers[half].now.tally)
+		*workers[half] = worker{}
+	}
 }
 
 // readSamples parses the samples that are still raw, with the readers side by side.

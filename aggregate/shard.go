@@ -24,7 +24,7 @@ const (
 	oddConstant = 0x9e3779b97f4a7c15
 )
 
-// A shard fills one worker's tally. It takes no lock, and allocates only for a
+// A shard fills one worker's tally. It locks or allocates only for a
 // template it has not met or a record that enters a sample.
 type shard struct {
 	tally *Tally
@@ -39,6 +39,8 @@ type shard struct {
 	service, pathKey []byte
 	records          int64
 	reader           *sampleReader
+	pools            map[*table]*samplePool // empty unless other workers share the scan
+	pooled           map[*cell]*pooledHashes
 }
 
 func newShard(t *Tally, opts *Options) *shard {
@@ -69,7 +71,7 @@ func (s *shard) add(r *ingest.Record, from *feed) {
 			}
 		}
 	}
-	if hash := sampleHash(r); hash <= c.bar {
+	if hash := sampleHash(r); hash <= c.bar && s.admits(c, hash) {
 		c.offer(hash, at, w.instance, r, s.reader)
 	}
 	if t.by != nil {

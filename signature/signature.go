@@ -9,6 +9,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/signature/internal/family"
@@ -51,15 +54,21 @@ func Families(leaves []Leaf) []Leaf {
 		scopes[scope] = append(scopes[scope], i)
 	}
 	signatures := make([]Leaf, len(leaves))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for scope, members := range scopes {
-		templates := make([]string, len(members))
-		for j, i := range members {
-			templates[j] = leaves[i].Template
-		}
-		failures := scope.Level >= ingest.Warn || scope.Class != ""
-		for j, template := range family.Join(templates, failures) {
-			signatures[members[j]] = Leaf{scope.Level, scope.Class, template}
-		}
+		group.Go(func() error {
+			templates := make([]string, len(members))
+			for j, i := range members {
+				templates[j] = leaves[i].Template
+			}
+			failures := scope.Level >= ingest.Warn || scope.Class != ""
+			for j, template := range family.Join(templates, failures) {
+				signatures[members[j]] = Leaf{scope.Level, scope.Class, template}
+			}
+			return nil
+		})
 	}
+	_ = group.Wait() // none fails
 	return signatures
 }

@@ -23,6 +23,9 @@ var cases = []limitCase{
 		write: flood(`"level":"error","service":"api","error_class":"Refused","message":"%[1]s %[2]s at %[1]s"`)},
 	{name: "classes", records: many + 1, says: "too many distinct classes", losesRare: true,
 		write: flood(`"level":"error","service":"api","error_class":"%[1]sError","message":"failed"`)},
+	{name: "classes-16-workers", records: many + 1, args: []string{"--workers", "16"}, write: classesInServices},
+	{name: "classes-baseline", records: many + 1, baseline: true, write: classesInServices},
+	{name: "classes-html", page: true, write: classesInServices},
 	{name: "services", records: many + 1, says: "too many distinct services",
 		write: flood(`"level":"error","service":"%[1]s","error_class":"Refused","message":"failed"`)},
 	{name: "layouts", records: many + 1,
@@ -82,6 +85,16 @@ func flood(fields string) func(*bufio.Writer) {
 			}
 			fmt.Fprintf(w, `{"ts":%[3]d,`+fields+"}\n", word(i), word(i*7), start-many/100+i/50)
 		}
+	}
+}
+
+// classesInServices writes as many classes as are kept by name, the rare one included, each in 5 services.
+func classesInServices(w *bufio.Writer) {
+	const classes, services = 9999, 5
+	fmt.Fprint(w, rareLine)
+	for i := range int64(many) {
+		fmt.Fprintf(w, `{"ts":%d,"level":"error","service":"%s","error_class":"%sError","message":"request %d failed"}`+"\n",
+			start-many/100+i/50, word(i/classes%services), word(i%classes), i)
 	}
 }
 

@@ -3,7 +3,7 @@
 // Limits runs logtriage on inputs at and past its stated limits, and fails if a
 // run takes over 512 MiB or 20 seconds, or does not answer as documented.
 //
-//	go run ./bench/limits [CASE...]
+//	go run ./bench/limits [--timeout 20s] [CASE...]
 package main
 
 import (
@@ -21,15 +21,16 @@ import (
 	"time"
 
 	"github.com/bytedance/sonic"
+	"github.com/spf13/pflag"
 )
 
-const (
-	maxResident = 512 << 20
-	maxTime     = 20 * time.Second
-)
+const maxResident = 512 << 20
+
+var maxTime = pflag.Duration("timeout", 20*time.Second, "the most that a run may take")
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	pflag.Parse()
+	if err := run(pflag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "limits:", err)
 		os.Exit(1)
 	}
@@ -63,6 +64,8 @@ type limitCase struct {
 	write func(w *bufio.Writer)
 	files int // that write is called for, if more than one
 	args  []string
+	// baseline compares the input with a copy that differs in its first line. page asks for HTML.
+	baseline, page bool
 
 	status  int
 	records int64  // or 0 if the input is cut short
@@ -73,12 +76,23 @@ type limitCase struct {
 
 func (c limitCase) try(program, input string) error {
 	args := append(slices.Clone(c.args), "--json")
-	for i := range max(c.files, 1) {
+	files := max(c.files, 1)
+	if c.page {
+		args = append(args[:len(args)-1], "--format", "html")
+	}
+	if c.baseline {
+		files++
+	}
+	for i := range files {
 		f, err := os.Create(fmt.Sprint(input, i))
 		if err != nil {
 			return err
 		}
 		w := bufio.NewWriter(f)
+		if c.baseline && i == 0 {
+			args = append(args, "--baseline")
+			fmt.Fprintln(w, `{"ts":"2026-03-09T20:00:00Z","level":"info","message":"started"}`)
+		}
 		c.write(w)
 		if err := errors.Join(w.Flush(), f.Close()); err != nil {
 			return err
@@ -86,7 +100,7 @@ func (c limitCase) try(program, input string) error {
 		args = append(args, f.Name())
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), maxTime)
+	ctx, cancel := context.WithTimeout(context.Background(), *maxTime)
 	defer cancel()
 	var out, warnings bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
@@ -96,7 +110,8 @@ func (c limitCase) try(program, input string) error {
 		return err
 	}
 	resident := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
-	fmt.Printf("%-14s %5.1f s %4d MiB  exit %d\n", c.name, time.Since(began).Seconds(), resident>>20, cmd.ProcessState.ExitCode())
+	fmt.Printf("%-18s %5.1f s %5.1f s of CPU %4d MiB  exit %d\n", c.name, time.Since(began).Seconds(),
+		(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), resident>>20, cmd.ProcessState.ExitCode())
 	if ctx.Err() != nil || resident > maxResident {
 		return errors.New("over the cap")
 	}
@@ -109,6 +124,7 @@ func (c limitCase) judge(status int, out, warnings string) error {
 		Classes map[string]int64
 	}
 	switch {
+	case c.page && status == c.status && strings.Contains(out, rareClass):
 	case status != c.status || sonic.UnmarshalString(out, &summary) != nil:
 		return fmt.Errorf("want a summary and exit status %d; it said %.300q", c.status, warnings)
 	case c.records > 0 && summary.Input.Records != c.records:

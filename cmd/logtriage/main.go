@@ -57,19 +57,13 @@ func commands() []command {
 	}
 }
 
-// ballastBytes are allocated and never touched, so they take no memory. They put
-// off garbage collection, which a usual scan then needs once in place of eight times.
-const ballastBytes = 24 << 20
-
 func main() {
-	ballast := make([]byte, ballastBytes)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() { time.AfterFunc(signalEcho, stop) })
 	// A closed pipe then fails the write instead of killing the process. Ignoring
 	// the signal would do that too, but child processes would inherit it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	status := run(ctx, os.Args[1:], streams{in: os.Stdin, out: os.Stdout, err: os.Stderr})
-	runtime.KeepAlive(ballast)
 	os.Exit(status)
 }
 

@@ -141,7 +141,14 @@ type scanner struct {
 	before [5][]byte // the nearest first
 }
 
-func endsWord(c byte) bool { return c <= ' ' || strings.IndexByte("\"'`(){},;=\\|<", c) >= 0 }
+var wordEnds = func() (ends [256]bool) {
+	for c := range ends {
+		ends[c] = c <= ' ' || strings.IndexByte("\"'`(){},;=\\|<", byte(c)) >= 0
+	}
+	return ends
+}()
+
+func endsWord(c byte) bool { return wordEnds[c] }
 
 func (s *scanner) next() bool {
 	for len(s.rest) > 0 {
@@ -173,7 +180,11 @@ func trim(word []byte) []byte {
 
 // after reports whether the word in hand follows one of the phrases. A class counts without its package.
 func (s *scanner) after(list []phrase) bool {
+	nearest := len(s.before[0]) - 1 - bytes.LastIndexByte(s.before[0], '.')
 	return slices.ContainsFunc(list, func(p phrase) bool {
+		if len(p[len(p)-1]) != nearest {
+			return false
+		}
 		for i, want := range p {
 			word := s.before[len(p)-1-i]
 			if word = word[bytes.LastIndexByte(word, '.')+1:]; len(word) != len(want) || !strings.EqualFold(string(word), want) {
@@ -204,7 +215,10 @@ func (s *scanner) peer(buf []byte) (found []byte, done bool) {
 	case port != nil && (isIP(host) || isName(host) && (bytes.IndexByte(host, '.') > 0 || s.after(leading) || s.after(naming))):
 		found = word
 	case port == nil && (isIP(host) || isName(host) && !isFiller(host)):
-		if port = s.portAhead(); port != nil && (isIP(host) || s.after(leading) || s.after(naming)) {
+		if isIP(host) || s.after(leading) || s.after(naming) {
+			port = s.portAhead()
+		}
+		if port != nil {
 			found = Join(buf, host, port)
 		} else if s.after(naming) || isIP(host) && s.after(leading) || s.unresolved() {
 			found = host
