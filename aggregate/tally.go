@@ -207,6 +207,7 @@ func (t *Tally) addStats(add ingest.Stats) {
 	s.Interrupted = s.Interrupted || add.Interrupted
 	s.Roles = append(s.Roles, add.Roles...)
 	s.Copies = append(s.Copies, add.Copies...)
+	s.Misread = append(s.Misread, add.Misread...)
 
 	s.MalformedAt = append(s.MalformedAt, add.MalformedAt...)
 	slices.SortFunc(s.MalformedAt, ingest.Place.Compare)

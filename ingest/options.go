@@ -37,6 +37,7 @@ type Options struct {
 	Zone        *time.Location      // for times that name no zone; nil is UTC
 	Now         time.Time           // picks the year of dates without one; zero is the clock
 	GeneralOnly bool                // bypass the fast path
+	Recheck     bool                // read RecheckedShare of the text both ways, and fill Stats.Misread
 	Explain     bool                // fill Stats.Roles
 
 	// Progress is called, one call at a time, with the bytes read so far.

@@ -14,6 +14,7 @@ type Stats struct {
 	Blank, Malformed    int64
 	FastPath            int64        // lines that the fast path read
 	MalformedAt         []Place      // the first few malformed lines
+	Misread             []Place      // the first few records on which Options.Recheck found the two ways to differ
 	Problems            []Problem    // the inputs not read in full, sorted
 	Sources             []SourceRead // the logs read, sorted
 	Copies              []Copy       // the logs left out, sorted
@@ -50,14 +51,18 @@ func (s *Stats) add(t Stats) {
 	for _, at := range t.MalformedAt {
 		s.noteMalformed(at)
 	}
+	for _, at := range t.Misread {
+		s.Misread = firstFew(s.Misread, at)
+	}
 }
 
-// noteMalformed keeps the first few places, in whatever order they come.
-func (s *Stats) noteMalformed(at Place) {
-	if i, _ := slices.BinarySearchFunc(s.MalformedAt, at, Place.Compare); i < malformedShown {
-		s.MalformedAt = slices.Insert(s.MalformedAt, i, at)
-		s.MalformedAt = s.MalformedAt[:min(len(s.MalformedAt), malformedShown)]
-	}
+func (s *Stats) noteMalformed(at Place) { s.MalformedAt = firstFew(s.MalformedAt, at) }
+
+// firstFew adds a place, and keeps the first few in whatever order they come.
+func firstFew(places []Place, at Place) []Place {
+	i, _ := slices.BinarySearchFunc(places, at, Place.Compare)
+	places = slices.Insert(places, i, at)
+	return places[:min(len(places), malformedShown)]
 }
 
 // settle puts what the workers found into an order that does not depend on who found it.

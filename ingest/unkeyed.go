@@ -61,7 +61,9 @@ func messageFields(message string) (fields []Field) {
 		if !found {
 			break
 		}
-		outside := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_-.", c) }
+		outside := func(c rune) bool {
+			return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_-.", c)
+		}
 		key, value := before[strings.LastIndexAny(before, " ,([")+1:], after
 		if end := strings.IndexFunc(after, outside); end >= 0 {
 			value = after[:end]

@@ -18,7 +18,8 @@ type worker struct {
 
 	parser *parser
 	// replay parses a chunk's first records a second time, without counting them again.
-	replay *parser
+	replay  *parser
+	recheck recheck
 }
 
 // run works until no log is left. It returns an error if the read was stopped.
@@ -98,7 +99,15 @@ func (w *worker) visitChunk(c *chunk, first int64) bool {
 	}
 	p.reset(c.text, first)
 	defer w.count(c)
-	for r := p.next(); r != nil; r = p.next() {
+	w.recheck.begin(c.text, first, w.read.opts)
+	for {
+		r := p.next()
+		if w.recheck.active {
+			w.compare(c, r)
+		}
+		if r == nil {
+			break
+		}
 		if r.Time != NoTime {
 			last, settled = r.Time, true
 		} else if !settled {
@@ -114,6 +123,12 @@ func (w *worker) visitChunk(c *chunk, first int64) bool {
 	}
 	c.after.time.set(last)
 	return putOff == 0 || w.visitPutOff(c, first, putOff)
+}
+
+func (w *worker) compare(c *chunk, r *Record) {
+	if line := w.recheck.differs(r); line > 0 {
+		w.stats.Misread = firstFew(w.stats.Misread, Place{File: c.name, Line: c.lines.Original(line)})
+	}
 }
 
 func (w *worker) visitPutOff(c *chunk, first int64, n int) bool {

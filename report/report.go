@@ -49,6 +49,8 @@ type Options struct {
 	Width int  // text: columns; 100 by default
 
 	Verified *bool // whether the second read agreed; nil if it did not run
+	// Rechecked is the least share of the input on which a second read agreed, if it did not read all.
+	Rechecked float64
 
 	// Inputs are the paths for the show command that a summary suggests.
 	// With none, as suits snapshots, it names the file of the evidence.
@@ -60,7 +62,7 @@ type Options struct {
 func Write(w io.Writer, f *severity.Findings, format Format, opts Options) error {
 	d := digest.New(f, digest.Request{
 		Budget: opts.Budget, All: opts.All, Bucket: opts.Bucket,
-		Verified: opts.Verified, Inputs: opts.Inputs, Flags: opts.Flags.list(),
+		Verified: opts.Verified, Rechecked: opts.Rechecked, Inputs: opts.Inputs, Flags: opts.Flags.list(),
 	})
 	out := bufio.NewWriter(w)
 	var err error

@@ -14,19 +14,22 @@ import (
 // secondReadUpTo is the most text that is read twice unasked: at this size the second read takes about a second.
 const secondReadUpTo = 256 << 20
 
-// A SecondRead is a check of the scan's counts that shares neither its fast path nor its tally.
+// A SecondRead is a check of the scan's counts that does not share its fast path.
 type SecondRead struct {
+	// Share is the least share of the input that was checked. Only a check of all of it has a tally of its own.
+	Share         float64
 	Disagreements []Warning
 }
 
 // Agrees reports whether it found every count to be right.
 func (r *SecondRead) Agrees() bool { return len(r.Disagreements) == 0 }
 
-// SecondRead reads the inputs again if that is wanted, and otherwise returns nil.
+// SecondRead reads the inputs again if that is wanted, and otherwise returns what the scan rechecked.
 // With no word either way, it is wanted where it is cheap.
 func (s *Session) SecondRead(ctx context.Context, wanted *bool) (*SecondRead, error) {
+	second := s.rechecked()
 	if wanted == nil && !s.cheapToReread() || wanted != nil && !*wanted {
-		return nil, nil
+		return second, nil
 	}
 	var assessing sync.WaitGroup
 	assessing.Go(func() { s.Findings() })
@@ -47,11 +50,24 @@ func (s *Session) SecondRead(ctx context.Context, wanted *bool) (*SecondRead, er
 	if err != nil {
 		return nil, fmt.Errorf("cannot verify: %w", err)
 	}
-	second := &SecondRead{}
+	second.Share = 1
 	for _, reason := range counts.Check(s.Findings().Period) {
 		second.Disagreements = append(second.Disagreements, Warning{Text: "the second read disagrees: " + reason})
 	}
 	return second, nil
+}
+
+// rechecked returns what the scan found in the part that it read both ways.
+func (s *Session) rechecked() *SecondRead {
+	second := &SecondRead{}
+	if !s.tally.HasSnapshots() && s.Stats().Lines > 0 {
+		second.Share = ingest.RecheckedShare
+	}
+	for _, at := range s.Stats().Misread {
+		second.Disagreements = append(second.Disagreements,
+			Warning{Text: fmt.Sprintf("the second read disagrees: it reads %s:%d differently", at.File, at.Line)})
+	}
+	return second
 }
 
 // cheapToReread reports whether the inputs are regular files, and small once decompressed.

@@ -68,6 +68,7 @@ func (s *Session) Run(ctx context.Context) (err error) {
 	}
 	opts, erase := s.withProgress("reading")
 	defer erase()
+	opts.Read.Recheck = true
 	var observers []*observer
 	opts.Observe = func() func(*ingest.Record, bool) {
 		o := s.newObserver()

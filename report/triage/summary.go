@@ -35,7 +35,7 @@ func (r *Summary) Options() []Option {
 		switchOption(&r.All, "all", "leave nothing out, and add time series to the JSON"),
 		parsedOption(&r.Bucket, "bucket", Text, "the timeline's resolution, a `DURATION` such as 5m", ParseDuration),
 		parsedOption(&r.Verify, "verify", Switch,
-			"check the counts by a second read (the default for files of up to 256 MiB in all; false skips it)", optional(parseSwitch)),
+			"check all counts by a second read (the default for files of up to 256 MiB in all; else 2% is checked)", optional(parseSwitch)),
 	}
 }
 
@@ -43,8 +43,12 @@ func (r *Summary) Options() []Option {
 func (s *Session) Summarise(w io.Writer, r Summary, second *SecondRead) error {
 	opts := s.reportOptions(r.Style)
 	opts.Budget, opts.All, opts.Bucket = r.Budget, r.All, r.Bucket
-	if second != nil {
+	switch {
+	case second == nil:
+	case second.Share == 1 || !second.Agrees():
 		opts.Verified = new(second.Agrees())
+	default:
+		opts.Rechecked = second.Share
 	}
 	err := report.Write(w, s.Findings(), r.Format, opts)
 	if errors.Is(err, report.ErrBudget) {

@@ -16,12 +16,13 @@ import (
 
 // A Request is what the reader of a summary asked for, and how the scan was run.
 type Request struct {
-	Budget   int           // hard limit in bytes; 0 for the format's default
-	All      bool          // leave nothing out
-	Bucket   time.Duration // of the timeline; 0 picks one
-	Verified *bool         // nil if the second read did not run
-	Inputs   []string      // as given on the command line
-	Flags    []Flag        // the filters and overrides in force
+	Budget    int           // hard limit in bytes; 0 for the format's default
+	All       bool          // leave nothing out
+	Bucket    time.Duration // of the timeline; 0 picks one
+	Verified  *bool         // nil if the second read did not run
+	Rechecked float64       // the share on which it agreed, if it read only a part
+	Inputs    []string      // as given on the command line
+	Flags     []Flag        // the filters and overrides in force
 }
 
 // A Flag is a command-line flag with the values it was given.

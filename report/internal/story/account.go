@@ -1,6 +1,7 @@
 package story
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -111,6 +112,8 @@ func (s Story) AccountFor(shown []*severity.Signature, sel digest.Selection, omi
 		claims = append(claims, "all "+words.Of(n, "class")+" shown")
 	}
 	switch {
+	case s.Rechecked > 0:
+		claims = append(claims, fmt.Sprintf("a second read of %g%% of the input agrees", 100*s.Rechecked))
 	case s.Verified == nil:
 		claims = append(claims, "counts not checked by a second read")
 	case *s.Verified:

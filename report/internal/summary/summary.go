@@ -57,6 +57,9 @@ func write(out *bufio.Writer, d *digest.Digest, sel digest.Selection) {
 		}
 		w.caveats()
 		w.Key("omitted").Object(func() { w.omitted(len(listed), omittedRecords) })
+		if d.Rechecked > 0 {
+			w.Key("rechecked").Float(d.Rechecked)
+		}
 		w.Key("complete").Bool(d.Complete(sel))
 		w.Key("verified").Bool(d.Verified != nil && *d.Verified)
 	})
