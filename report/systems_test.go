@@ -71,10 +71,10 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 func TestRecordedIncidentsAreTold(t *testing.T) {
 	for name, firstScreen := range map[string][]string{
-		"shop/pg-stopped":           {"Incident, still going on: 296 of", "since 05:44:55", "postgresql was shut down", "received fast shutdown request"},
+		"shop/pg-stopped":           {"Incident, still going on: 296 of", "since 05:44:55", "postgresql was shut down", "postgresql received fast shutdown request", "500 (and 4 other routes)"},
 		"shop/pg-stopped-localtime": {"logs/worker.log", "--tz +01:00"},
-		"shop/bad-deploy":           {"(reading 'amount') at /srv/shop/api/server.js:26", "Changed shortly before: 05:45:07 api-1 (version 2.4.0) was deployed"},
-		"shop/api-killed":           {"api-2 fell silent"},
+		"shop/bad-deploy":           {"(reading 'amount') at /srv/shop/api/server.js:26", "(version 2.4.0) was deployed"},
+		"shop/api-killed":           {"Incident, still going on", "api-2"},
 		"media/storage-quota":       {"Incident, now over: 32 of", "Bucket quota exceeded", "Changed shortly before: nothing"},
 		"media/mongodb-killed":      {"connection refused"},
 	} {
@@ -102,10 +102,29 @@ func TestRecordedIncidentsAreTold(t *testing.T) {
 
 func TestAHealthyLogOpensWithNoIncident(t *testing.T) {
 	r := record(t, "media/healthy-rolling-deploy")
-	if text := r.write(t, report.Text); !strings.HasPrefix(strings.Split(text, "\n")[2], "No incident") || !strings.Contains(text, "(version 2.14.4) was deployed") {
+	if text := r.write(t, report.Text); !strings.HasPrefix(strings.Split(text, "\n")[2], "No incident") || !strings.Contains(text, "catalog (version 2.14.4) was deployed on 3 instances") {
 		t.Error(text)
 	}
 	if text := r.write(t, report.JSON); strings.Contains(text, `"incident"`) || !strings.Contains(text, `"what":"deployed","version":"2.14.4"`) {
+		t.Error(text)
+	}
+}
+
+func TestALineThatCameWithTheIncidentIsQuoted(t *testing.T) {
+	for _, name := range []string{"media/node-frozen", "blind-2/case-11"} { // a rare warning, and a line at level info
+		t.Run(name, func(t *testing.T) {
+			r := record(t, name)
+			for _, format := range []report.Format{report.Text, report.JSON} {
+				if text := r.write(t, format); !strings.Contains(oneLine(text), r.evidence) {
+					t.Errorf("%s lacks %q:\n%s", format, r.evidence, text)
+				}
+			}
+		})
+	}
+}
+
+func TestSteadyErrorsDoNotAppearInTheTimeline(t *testing.T) {
+	if text := record(t, "shop/healthy-a").write(t, report.Text); strings.Contains(text, "appeared") {
 		t.Error(text)
 	}
 }

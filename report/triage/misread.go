@@ -13,10 +13,14 @@ import (
 	"github.com/logtriage/logtriage/ingest"
 )
 
-// maxExample is the longest record kept to suggest a --field flag from.
-const maxExample = 64 << 10
+const (
+	// maxExample is the longest record kept to suggest a --field flag from.
+	maxExample = 64 << 10
+	// Among other logs, one of so few lines of text and no error is only a header, as an empty slow-query log is.
+	headerLines = 5
+)
 
-// misreadings are signs that a scan misunderstood its input or its options:
+// misreadings are indications that a scan misunderstood its input or its options:
 // a file with no times or no messages, and a key that no record has.
 type misreadings struct {
 	files   map[string]*fileRoles
@@ -28,6 +32,7 @@ type misreadings struct {
 type fileRoles struct {
 	file                string
 	hasTime, hasMessage bool
+	records, objects    int  // all, and those in JSON; whole only while a role is missing
 	hasError            bool // that passes the filter but for its times; looked for only while it has no time
 	// example is the earliest JSON record seen while one of the two was missing.
 	example     []byte
@@ -77,6 +82,10 @@ func (m *misreadings) inspect(r *ingest.Record) {
 	// A banner above JSON records does not show that their messages were found.
 	f.hasMessage = f.hasMessage || len(r.Message) > 0 && !r.Text
 	f.hasTime = f.hasTime || r.Time != ingest.NoTime
+	f.records++
+	if !r.Text {
+		f.objects++
+	}
 	f.hasError = f.hasError || !f.hasTime && r.Level >= ingest.Error && m.anyTime.Match(r)
 	if (!f.hasTime || !f.hasMessage) && !r.Text && len(r.Raw) <= maxExample {
 		f.offerExample(r.Raw, r.Line)
@@ -101,7 +110,7 @@ func (m *misreadings) merge(src *misreadings) {
 			continue
 		}
 		f.hasTime, f.hasMessage = f.hasTime || g.hasTime, f.hasMessage || g.hasMessage
-		f.hasError = f.hasError || g.hasError
+		f.hasError, f.records, f.objects = f.hasError || g.hasError, f.records+g.records, f.objects+g.objects
 		f.offerExample(g.example, g.exampleLine)
 	}
 	m.unseen = slices.DeleteFunc(m.unseen, func(k unseenKey) bool {
@@ -121,10 +130,10 @@ func (m *misreadings) warnings(reader *ingest.Describer) []Warning {
 	var untimed, mute []*fileRoles
 	for _, name := range slices.Sorted(maps.Keys(m.files)) {
 		f := m.files[name]
-		if !f.hasTime {
+		if !f.hasTime && (f.hasError || f.objects > 0 || f.records > headerLines || len(m.files) == 1) {
 			untimed = append(untimed, f)
 		}
-		if !f.hasMessage && f.example != nil {
+		if !f.hasMessage && f.example != nil && 2*f.objects >= f.records { // else it is a text log that quotes some JSON
 			mute = append(mute, f)
 		}
 	}

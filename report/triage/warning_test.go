@@ -44,6 +44,7 @@ func TestWarnings(t *testing.T) {
 		{`{"born":"2026-03-09T20:47:03Z","message":"hello"}`, report.Flags{}, "try --field time=born"},
 		{"banner\n" + `{"ts":"2026-03-09T20:47:03Z","said":"disk is full"}`, report.Flags{}, "try --field message=said"},
 		{`{"ts":"2026-03-09T20:47:03Z","x; rm":"disk is full"}`, report.Flags{}, "try --field message=KEY"},
+		{"2026-03-09T20:47:03Z start\n" + `{"results":[5]}` + "\n2026-03-09T20:47:04Z done\n", report.Flags{}, ""},
 		{good, report.Flags{By: "tenent"}, `--by: no record has the key "tenent"`},
 		{good, report.Flags{Where: []string{"zone!=a"}}, `--where: no record has the key "zone"`},
 		{good, report.Flags{Field: []string{"service=app"}}, `--field service: no record has the key "app"`},

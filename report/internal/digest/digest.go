@@ -51,15 +51,15 @@ type Digest struct {
 	// Notable are the signatures that are neither the incident's nor routine.
 	Notable []*severity.Signature
 
-	told    map[*severity.Signature]bool // see OfIncident
-	news    []int                        // those of events that the incident's story does not tell
-	changes []*severity.Change           // most important first
-	telling int                          // how many of those are neither repeats nor first starts
-	counted int64                        // the sum of the signatures' counts
-	rank    map[*severity.Signature]int
-	events  []int    // indexes into Events, most important first
-	widths  []int64  // that the timeline can have, from the usual to the one asked for
-	ids     []string // sorted
+	told       map[*severity.Signature]bool // see OfIncident
+	news       []int                        // those of events that the incident's story does not tell
+	changes    []*severity.Change           // most important first
+	newChanges int                          // how many of those are neither repeats nor first starts
+	counted    int64                        // the sum of the signatures' counts
+	rank       map[*severity.Signature]int
+	events     []int    // indexes into Events, most important first
+	widths     []int64  // that the timeline can have, from the usual to the one asked for
+	ids        []string // sorted
 }
 
 // A Class is the signatures that share an error class, at any level.

@@ -15,14 +15,16 @@ import (
 )
 
 const (
-	// A change is "shortly before" an incident from this long before its start: a slow leak takes minutes to show.
-	shortlyBefore = 30 * time.Minute
 	// Lines that are written this near to each other may be in either order.
 	sameMoment = 5 * time.Second
 	// What appears in the first such part of a log, and stays, came with the traffic.
 	openingPart = 8
 	// mostQuoted bounds the search for an incident's other lines; a summary shows far fewer.
 	mostQuoted = 200
+	// So many records with none before them are no chance: at a steady rate, about one log in 150 would start so.
+	surprising = 5
+	// A line that first comes this soon after an incident's start is likelier to show its cause than its recovery.
+	promptly = 20 * time.Second
 )
 
 // A Line is a real line of the log that stands for others like it or, where no line shows a change, its numbers.
@@ -31,9 +33,10 @@ type Line struct {
 	Service    string
 	Instance   string // if its siblings are not affected
 	Message    string // printable
-	Fields     string // those that tell, each as " key=value"
+	Fields     string // the distinctive ones, each as " key=value"
 	Frame      string
 	Count      int64
+	Routes     int  // of the records counted
 	Measured   bool // Message is our own sentence, and holds the count
 	Signatures []*severity.Signature
 	Evidence   ingest.Place
@@ -45,6 +48,12 @@ func LineOf(s severity.Step) Line {
 		Time: s.Time, Service: s.Service, Instance: s.Instance, Message: phrase.Line(s), Frame: redact.Printable(s.Frame),
 		Count: s.Records, Measured: phrase.IsMeasured(s), Signatures: s.Signatures, Evidence: s.Evidence,
 	}
+	l.Instance = phrase.InstanceOf(s.Change, s.Instance)
+	if s.Kind == severity.Action { // its records are the many different lines of a start or a stop
+		l.Count = max(1, countWithin(s.Stream, s.From, s.To))
+	} else if !l.Measured {
+		l.Routes = len(s.Routes)
+	}
 	if message := redact.Printable(s.Message); !l.Measured && strings.HasPrefix(l.Message, message) {
 		l.Message, l.Fields = message, l.Message[len(message):]
 		if s.Stream != nil {
@@ -52,6 +61,27 @@ func LineOf(s severity.Step) Line {
 		}
 	}
 	return l
+}
+
+// countWithin counts the records of a stream, which may be nil, in the buckets that lie between two seconds.
+func countWithin(s *aggregate.Stream, from, to int64) (n int64) {
+	if s == nil {
+		return 0
+	}
+	for _, b := range s.Series.Buckets {
+		if b.First >= from && b.Last < to {
+			n += b.Count
+		}
+	}
+	return n
+}
+
+// Scope follows a line that names one route and stands for several. It is "" for any other.
+func (l Line) Scope() string {
+	if l.Routes < 2 || !words.NamesRequest(l.Message) {
+		return ""
+	}
+	return " (and " + words.Of(l.Routes-1, "other route") + ")"
 }
 
 func withClass(class, message string) string {
@@ -67,7 +97,7 @@ func (l Line) Text(width int) string {
 		return words.Clip(l.Message, width)
 	}
 	if line := words.Trim(l.Message, width-words.Width(l.Fields)); words.Width(line+l.Fields) <= width || words.Width(line) < width/2 {
-		return words.Clip(line+l.Fields, width) // a short message leaves the telling to its fields
+		return words.Clip(line+l.Fields, width) // the fields of a short message may say more than it does
 	}
 	return words.Shorten(l.Message, width)
 }
@@ -94,29 +124,6 @@ func (d *Digest) Chain(sel Selection) (lines []Line, lead int) {
 	return lines, lead
 }
 
-// ChangeLine returns the line that announced something done to the system. Its Message is "" if none did.
-func ChangeLine(c *severity.Change) Line {
-	l := Line{Time: time.Unix(c.From, 0).UTC(), Service: c.Part.Name, Instance: c.Instance, Evidence: c.Place}
-	if c.Example != nil {
-		l.Message = redact.Printable(c.Example.Message)
-	}
-	return l
-}
-
-// InChain reports whether a change is a step of the first cause's chain.
-func (d *Digest) InChain(c *severity.Change) bool {
-	return len(d.Causes) > 0 && slices.ContainsFunc(d.Causes[0].Chain, func(s severity.Step) bool { return s.Change == c })
-}
-
-// IsShortlyBefore reports whether a change was made in the half hour before the incident, and is no program's first start.
-func (d *Digest) IsShortlyBefore(c *severity.Change) bool {
-	if d.Incident == nil || d.Incident.Start.IsZero() || c.Routine {
-		return false
-	}
-	lead := d.Incident.Start.Sub(time.Unix(c.From, 0))
-	return c == d.Causes[0].Lead || lead >= -time.Second && (lead <= shortlyBefore || d.InChain(c))
-}
-
 // OfIncident reports whether the incident's story stands for a signature.
 func (d *Digest) OfIncident(s *severity.Signature) bool { return d.told[s] }
 
@@ -132,17 +139,27 @@ func (d *Digest) IsSteady(s *severity.Signature) bool {
 
 // isNoise reports whether a signature is routine: no error, and steady or written only as its program starts.
 func (d *Digest) isNoise(s *severity.Signature) bool {
-	if IsError(s) {
-		return false
-	}
+	return !IsError(s) && (s.Severity <= severity.Low || d.isBanner(s))
+}
+
+// isBanner reports whether a signature is written only as its program starts, or in the first moments of the log.
+func (d *Digest) isBanner(s *severity.Signature) bool {
 	first, last := Span(s.Series)
-	return s.Severity <= severity.Low || slices.ContainsFunc(d.Changes, func(c *severity.Change) bool {
+	if !last.IsZero() && s.Count < surprising && last.Sub(d.Period.From) <= sameMoment && d.Period.To.Sub(d.Period.From) > openingPart*sameMoment {
+		return true
+	}
+	return slices.ContainsFunc(d.Changes, func(c *severity.Change) bool {
 		return c.IsStart() && c.Part.Name == s.Streams[0].Service && s.Count <= int64(len(d.Changes)) &&
 			min(first.Sub(time.Unix(c.From, 0)).Abs(), last.Sub(time.Unix(c.From, 0)).Abs()) <= sameMoment
 	})
 }
 
-// arrange sorts out what the incident's story tells from what is left to tell.
+// expectedBefore is how many records the log would hold before a second, at the rate of so many in so many seconds.
+func (d *Digest) expectedBefore(second int64, count float64, seconds int64) float64 {
+	return count * float64(second-d.Period.From.Unix()) / float64(max(seconds, 1))
+}
+
+// arrange separates what the incident's story covers from what is left to list.
 func (d *Digest) arrange() {
 	d.told = map[*severity.Signature]bool{}
 	if d.Incident != nil {
@@ -164,47 +181,19 @@ func (d *Digest) arrange() {
 	d.rankChanges()
 }
 
-// rankChanges puts first the changes shortly before the incident, its cause's and then the nearest;
-// then the rest, the latest first; and last those that only repeat one, and programs' first starts.
-func (d *Digest) rankChanges() {
-	rank := map[*severity.Change]int{}
-	for i, c := range d.Changes {
-		again := slices.ContainsFunc(d.Changes[:i], func(b *severity.Change) bool {
-			return !b.Routine && b.Part == c.Part && b.Instance == c.Instance && b.Act == c.Act && b.Version == c.Version && b.Stream == c.Stream
-		})
-		switch before := d.IsShortlyBefore(c); {
-		case before && c.Part.Name == d.Causes[0].Service:
-		case before:
-			rank[c] = 1
-		case !c.Routine && !again:
-			rank[c] = 2
-		default:
-			rank[c] = 3
-			continue
-		}
-		d.telling++
-	}
-	d.changes = slices.Clone(d.Changes)
-	slices.Reverse(d.changes)
-	slices.SortStableFunc(d.changes, func(a, b *severity.Change) int { return rank[a] - rank[b] })
-}
-
 // isNews reports whether an event says more than the incident's story and the changes do.
 func (d *Digest) isNews(e severity.Event) bool {
 	switch {
 	case d.told[e.Signature] || d.InChain(e.Of):
 		return e.Of == d.Causes[0].Chain[LeadOf(&d.Causes[0])].Change && (e.Change == "stopped" || e.Change == "fell" || e.Change == "resumed")
+	case e.Change == "appeared" && !e.Of.Baseline && e.Of.Seconds() > 1 && d.expectedBefore(e.Of.From, e.Of.Count, e.Of.Seconds()) < surprising:
+		return false // it is too rare for its absence until then to mean anything
 	case e.Signature != nil:
 		return !d.isNoise(e.Signature) && !d.IsSteady(e.Signature)
 	}
 	return e.Of.Kind != severity.Silence || !slices.ContainsFunc(d.Changes, func(c *severity.Change) bool {
 		return c.Act == "stopped" && c.Part == e.Of.Part && c.Instance == e.Of.Instance
 	})
-}
-
-// ListedChanges returns the changes in sel, in time order.
-func (d *Digest) ListedChanges(sel Selection) []*severity.Change {
-	return slices.DeleteFunc(slices.Clone(d.Changes), func(c *severity.Change) bool { return !slices.Contains(d.changes[:sel[Changes]], c) })
 }
 
 // otherLines returns an example of each thing that went wrong during the incident and that the first chain does not quote.
@@ -217,8 +206,11 @@ func (d *Digest) otherLines() []Line {
 		}
 	}
 	var lines []Line
-	for _, s := range d.Signatures[:min(len(d.Signatures), mostQuoted)] {
-		if !d.told[s] && !d.beganWithIncident(s) || s.Level < ingest.Warn && !d.isOfRoot(s) {
+	for _, s := range d.Signatures {
+		if len(lines) == mostQuoted {
+			break
+		}
+		if !d.beganWithIncident(s) && (!d.told[s] || s.Level < ingest.Warn && !d.isOfRoot(s)) {
 			continue
 		}
 		gist := words.Gist(s.Template)
@@ -232,9 +224,12 @@ func (d *Digest) otherLines() []Line {
 			lines[i].Signatures, d.told[s] = append(lines[i].Signatures, s), true
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b Line) int {
-		return cmp.Or(cmp.Compare(min(b.Signatures[0].Level, ingest.Error), min(a.Signatures[0].Level, ingest.Error)), cmp.Compare(b.Count, a.Count))
-	})
+	rank := func(l Line) int {
+		first, _ := Span(l.Signatures[0].Series)
+		late := map[bool]int{true: 2}[!d.Incident.Standing && first.Sub(d.Incident.Start) > promptly]
+		return late + int(ingest.Error-min(l.Signatures[0].Level, ingest.Error))
+	}
+	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(b.Count, a.Count)) })
 	// Those that only wrap a known cause in other words go last.
 	known := map[string]bool{}
 	for _, step := range d.Causes[0].Chain {
@@ -258,16 +253,23 @@ func (d *Digest) isOfRoot(s *severity.Signature) bool {
 	})
 }
 
-// beganWithIncident reports whether a warning or an error of a harmed service has no record outside the incident.
+// beganWithIncident reports whether a signature has no record outside the incident, and that is unlikely to be chance:
+// it is a problem in a harmed service, or it came at once and often.
 func (d *Digest) beganWithIncident(s *severity.Signature) bool {
 	in := d.Incident
 	first, last := Span(s.Series)
-	return s.Level >= ingest.Warn && !in.Standing && !in.Start.IsZero() && !first.Before(in.Start.Add(-sameMoment)) &&
-		(in.Ongoing || !last.After(in.End.Add(sameMoment))) && !d.isNoise(s) &&
-		!slices.ContainsFunc(d.Causes, func(c severity.Cause) bool { return c.Separate && c.Signature == s }) &&
-		slices.ContainsFunc(s.Streams, func(t *aggregate.Stream) bool {
-			return t.Service == d.Causes[0].Service || slices.Contains(in.Services, t.Service)
-		})
+	if in.Standing || in.Start.IsZero() || first.Before(in.Start.Add(-sameMoment)) || !in.Ongoing && last.After(in.End.Add(sameMoment)) ||
+		d.isBanner(s) || slices.ContainsFunc(d.Causes, func(c severity.Cause) bool { return c.Separate && c.Signature == s }) {
+		return false
+	}
+	harmed := slices.ContainsFunc(s.Streams, func(t *aggregate.Stream) bool {
+		return t.Service == d.Causes[0].Service || slices.Contains(in.Services, t.Service)
+	})
+	sudden := first.Sub(in.Start) <= promptly && d.expectedBefore(first.Unix(), float64(s.Count), last.Unix()-first.Unix()+1) >= surprising
+	if s.Level >= ingest.Warn {
+		return harmed && (!d.isNoise(s) || sudden && s.Count > 1)
+	}
+	return sudden && s.Count >= 4*surprising // there are many more such signatures for chance to work on
 }
 
 // example returns the first sample of s from within the incident, in the service that has most of them.

@@ -66,8 +66,8 @@ var (
 // Told is Heads for a format that tells the incident by its chain, and so needs none of the events that repeat it.
 func (d *Digest) Told() []Step {
 	return []Step{
-		{Problems, 3}, {Notes, 8}, {Changes, min(d.telling, 3)}, {Lines, 6}, {Values, 10}, {Causes, Every}, {Zoom, Every},
-		{Changes, min(d.telling, 8)}, {News, 6}, {Changed, 5}, {Gone, 3},
+		{Problems, 3}, {Notes, 8}, {Changes, min(d.newChanges, 3)}, {Lines, 6}, {Values, 10}, {Causes, Every}, {Zoom, Every},
+		{Changes, min(d.newChanges, 8)}, {News, 6}, {Changed, 5}, {Gone, 3},
 	}
 }
 

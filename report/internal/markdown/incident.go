@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/logtriage/logtriage/ingest/redact"
@@ -9,7 +10,6 @@ import (
 	"github.com/logtriage/logtriage/report/internal/quote"
 	"github.com/logtriage/logtriage/report/internal/story"
 	"github.com/logtriage/logtriage/report/internal/words"
-	"github.com/logtriage/logtriage/severity"
 )
 
 // lineWidth holds a message with several wrapped errors whole.
@@ -19,7 +19,7 @@ const lineWidth = 300
 func (w writer) whatHappened() {
 	w.block("## What happened")
 	if in := w.Incident; in != nil {
-		text := "**" + w.State() + ":** " + quote.Prose(phrase.Headline(in)) + "."
+		text := "**" + w.State() + ":** " + quote.Prose(phrase.Headline(w.Findings)) + "."
 		if hit := phrase.Hit(in, lineWidth); hit != "" {
 			text += " " + quote.Prose(hit) + "."
 		}
@@ -80,7 +80,7 @@ func (w writer) lines(lines []digest.Line) {
 		if !l.Measured && l.Count > 1 {
 			item = append(item, words.Count(l.Count)+"x")
 		}
-		if item = append(item, w.message(l)); l.Frame != "" {
+		if item = append(item, w.message(l)+l.Scope()); l.Frame != "" {
 			item = append(item, "at "+quote.Code(l.Frame))
 		}
 		if place := story.Place(l.Evidence); place != "" {
@@ -101,10 +101,10 @@ func (w writer) message(l digest.Line) string {
 	return quote.Code(l.Text(lineWidth))
 }
 
-func (w writer) action(c *severity.Change) string {
-	l := digest.ChangeLine(c)
-	item := "**" + w.Clock(l.Time) + "** " + quote.Prose(phrase.Action(c))
-	if l.Message != "" && !w.InChain(c) {
+func (w writer) action(r digest.Rollout) string {
+	l := digest.ChangeLine(r[0])
+	item := "**" + w.Clock(l.Time) + "** " + quote.Prose(phrase.Action(r...))
+	if l.Message != "" && !slices.ContainsFunc(r, w.InChain) {
 		item += ": " + w.message(l)
 	}
 	return item

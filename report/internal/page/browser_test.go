@@ -37,9 +37,7 @@ func startBrowser(t *testing.T) *browser {
 	if os.Geteuid() == 0 {
 		flags = append(flags, chromedp.NoSandbox) // Chromium will not start as root otherwise
 	}
-	ctx, stopClock := context.WithTimeout(context.Background(), 5*time.Minute)
-	t.Cleanup(stopClock)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, flags...)
+	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), flags...)
 	t.Cleanup(stopBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)

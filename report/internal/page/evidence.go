@@ -10,18 +10,23 @@ import (
 	"github.com/logtriage/logtriage/report/internal/story"
 )
 
-// A place is where a record stands. The page shows it without the folder that was scanned, and copies it whole.
+// longPlace is a line of a phone's screen.
+const longPlace = 40
+
+// A place is where a record stands. The page shows it without the folder that was
+// scanned, or by its last folder if it is long, and copies it whole.
 type place struct{ Folder, Rest string }
 
 func (p *page) place(at ingest.Place) place {
 	whole := story.Place(at)
+	rest := whole
 	if len(p.Inputs) == 1 {
-		folder := strings.TrimSuffix(p.Inputs[0], "/") + "/"
-		if rest, found := strings.CutPrefix(whole, folder); found {
-			return place{folder, rest}
-		}
+		rest = strings.TrimPrefix(whole, strings.TrimSuffix(p.Inputs[0], "/")+"/")
 	}
-	return place{Rest: whole}
+	for len(rest) > longPlace && strings.Count(rest, "/") > 1 {
+		_, rest, _ = strings.Cut(rest, "/")
+	}
+	return place{whole[:len(whole)-len(rest)], rest}
 }
 
 // A command is one to run next. A list of inputs too long to repeat stands once,

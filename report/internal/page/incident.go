@@ -64,9 +64,7 @@ func (p *page) opening() opening {
 		o.Changes = first(changes, shownChanges)
 		return o
 	}
-	harm := *in
-	harm.On = nil // those have a line of their own
-	o.Tone, o.State, o.Headline = "over", p.State(), phrase.Headline(&harm)
+	o.Tone, o.State, o.Headline = "over", p.State(), phrase.Harm(p.Findings)
 	switch last := p.Period.To; {
 	case in.Start.IsZero():
 		o.Tone, o.When, o.Course = "ongoing", "Not known", "the records have no times"
@@ -93,17 +91,19 @@ func (p *page) opening() opening {
 // actions lists what was done to the system, without the starts with which its logs begin.
 func (p *page) actions() []action {
 	var list []action
-	for _, c := range p.Changes {
+	for _, r := range p.Rollouts(p.Everything()) {
+		c := r[0]
 		if c.Routine {
 			continue
 		}
 		line := digest.ChangeLine(c)
-		a := action{What: phrase.Action(c), Detail: words.Shorten(line.Message, lineWidth), Place: p.place(c.Place), before: p.IsShortlyBefore(c)}
+		a := action{What: phrase.Action(r...), Detail: words.Shorten(line.Message, lineWidth), Place: p.place(c.Place), before: p.IsShortlyBefore(c)}
 		if p.Timed() {
 			a.Time, a.Clock = line.Time, p.Clock(line.Time)
 		}
 		list = append(list, a)
 	}
+	slices.SortStableFunc(list, func(a, b action) int { return a.Time.Compare(b.Time) })
 	return list
 }
 
@@ -127,15 +127,15 @@ type cause struct {
 }
 
 type step struct {
-	Number            int // its service's, as on the map
-	Root              bool
-	Service, Instance string
-	Clock, Line       string
-	Quoted            bool // Line is from the log
-	Frame             string
-	Records           int64
-	Place             place
-	Link              string // the short id of its signature, if the page lists it
+	Number             int // its service's, as on the map
+	Root               bool
+	Service, Instance  string
+	Clock, Line, Scope string
+	Quoted             bool // Line is from the log
+	Frame              string
+	Records            int64
+	Place              place
+	Link               string // the short id of its signature, if the page lists it
 }
 
 func (p *page) cause(c *severity.Cause, listed []*severity.Signature) cause {
@@ -145,10 +145,10 @@ func (p *page) cause(c *severity.Cause, listed []*severity.Signature) cause {
 		l := digest.LineOf(s)
 		line := step{
 			Number: slices.Index(services, s.Service) + 1, Root: isOwn(c, s), Service: phrase.Service(s.Service),
-			Line: l.Text(lineWidth), Quoted: !l.Measured, Frame: excerpt(s.Frame, lineBytes), Records: s.Records, Place: p.place(s.Evidence),
+			Line: l.Text(lineWidth), Scope: l.Scope(), Quoted: !l.Measured, Frame: excerpt(s.Frame, lineBytes), Records: l.Count, Place: p.place(s.Evidence),
 		}
-		if s.Instance != s.Service {
-			line.Instance = excerpt(s.Instance, valueBytes)
+		if l.Instance != s.Service {
+			line.Instance = excerpt(l.Instance, valueBytes)
 		}
 		if !s.Time.IsZero() {
 			line.Clock = p.Clock(s.Time)

@@ -118,7 +118,7 @@ func (p *page) timeline(sel digest.Selection, listed []*severity.Signature) []en
 		entries = append(entries, entry{time: a.Time, Clock: a.Clock, Tone: "act", What: a.What, Quote: a.Detail, Place: a.Place})
 	}
 	for _, e := range p.ListedEvents(sel) {
-		line := entry{time: e.Time, Clock: p.Clock(e.Time), What: phrase.Service(e.Service) + " " + story.Verb(e), Detail: phrase.Detail(e)}
+		line := entry{time: e.Time, Clock: p.Clock(e.Time), What: phrase.Service(e.Service) + " " + story.Verb(e), Detail: phrase.Detail(e) + story.Alike(e)}
 		if p.Incident != nil && slices.Contains([]string{"appeared", "rose", "silent"}, e.Change) {
 			line.Tone = "harm"
 		}

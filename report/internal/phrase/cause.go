@@ -31,132 +31,35 @@ func rate(perSecond float64) string {
 	if perSecond*60 < 0.1 {
 		return words.Rate(perSecond*3600) + "/h"
 	}
+	if perSecond*60 >= 10 {
+		return count(perSecond*60) + "/min"
+	}
 	return words.Rate(perSecond*60) + "/min"
 }
 
-// Service names a service.
-func Service(name string) string {
-	if name == "" {
-		return "the program"
-	}
-	return text(name)
-}
-
-func subject(service, instance, version string) string {
-	name := Service(service)
-	switch {
-	case instance == service && service != "":
-		name = "node " + name
-	case instance != "" && strings.Contains(instance, service):
-		name = text(instance)
-	case instance != "":
-		name += " on " + text(instance)
-	}
-	if version != "" {
-		name += " (version " + text(version) + ")"
-	}
-	return name
-}
-
-var symptoms = map[severity.Symptom]string{
-	"refused": "turned work away", "exhausted": "ran out of a resource", "locked": "held up work on a lock", "saturated": "ran out of capacity",
-	"slow": "had slow operations", "denied": "reported refused credentials", "schema": "rejected statements", "unreachable": "could not reach a peer",
-	"timeout": "timed out waiting for a peer", "relayed": "got failures from a peer", "5xx": "failed requests", "bug": "hit a bug", "4xx": "rejected requests",
-}
-
-var acts = map[severity.Act]string{
-	"started": "was started", "stopped": "was shut down", "restarted": "was restarted", "deployed": "was deployed", "configured": "was reconfigured",
-	"other": "ran a migration or job",
-}
-
-// did says what a change's part did.
-func did(c *severity.Change) string {
-	switch c.Kind {
-	case severity.Crash:
-		if c.Count >= 3 && c.Seconds() > 5 {
-			return "keeps crashing"
-		}
-		return "crashed"
-	case severity.Silence:
-		return "fell silent"
-	case severity.Slow:
-		return "became slow"
-	case severity.Surge:
-		return "was flooded with requests"
-	case severity.Climb:
-		return "had a steady climb in " + text(c.Gauge)
-	case severity.Action:
-		return acts[c.Act]
-	case severity.Path:
-		return "left requests unfinished"
-	case severity.Unreachable:
-		switch c.Symptom {
-		case "unreachable":
-			return "could not be reached"
-		case "timeout":
-			return "did not answer in time"
-		case "refused", "locked", "schema", "slow":
-			return symptoms[c.Symptom]
-		}
-		return "failed its callers"
-	}
-	if s := c.Stream; s != nil && s.Signature.Class != "" && s.Signature.Class != "Error" && !c.Symptom.OfPeer() {
-		return "failed with " + text(s.Signature.Class)
-	}
-	if what, known := symptoms[c.Symptom]; known {
-		return what
-	}
-	return "began to fail"
-}
-
-// Summary says in a few words what a cause is.
-func Summary(c *severity.Cause) string {
-	lead := c.Lead
-	s := subject(c.Service, c.Instance, c.Version) + " " + did(lead)
-	shown := lead
-	for _, step := range c.Chain {
-		if lead.Kind == severity.Action && lead.Act != "stopped" && shown == lead && step.Part == lead.Part && step.Kind != severity.Action {
-			s, shown = s+", and then "+did(step.Change), step.Change
-		}
-	}
-	var on []string
-	for _, f := range shown.Focus {
-		// A pod that is named needs no node.
-		if f.Value != c.Instance && f.Value != c.Version && (c.Instance == "" || shown.Example == nil || f.Value != shown.Example.Node) {
-			on = append(on, text(f.Key)+"="+text(f.Value))
-		}
-	}
-	if len(on) > 0 {
-		s += map[bool]string{true: " from ", false: " for "}[shown.Kind == severity.Surge] + strings.Join(on, ", ")
-	}
-	if len(shown.Routes) == 1 {
-		s += " on " + text(shown.Routes[0])
-	}
-	return s
-}
-
-// Why gives the reasons for a cause, with their numbers.
+// Why gives the reasons for a cause, with their numbers. There is at least one.
 func Why(c *severity.Cause) []string {
-	why := Measure(c.Lead)
-	if c.Lead.Instance != "" && c.Lead.Members == nil && c.Lead.Kind != severity.Action {
-		why = append(why, "only on "+text(c.Lead.Instance)+", and not on its siblings")
+	lead := c.Lead
+	why := []string{Measure(lead)}
+	if InstanceOf(lead, lead.Instance) != "" && lead.Members == nil && lead.Kind != severity.Action {
+		why = append(why, "no other instance shows it")
 	}
-	for _, f := range c.Lead.Focus[:min(len(c.Lead.Focus), 1)] {
-		if f.Value != c.Lead.Instance {
-			why = append(why, fmt.Sprintf("%s on %s=%s (%s of other records)", share(f.Share, f.Estimated), text(f.Key), text(f.Value), words.Percent(f.OtherShare)))
+	for _, f := range lead.Focus[:min(len(lead.Focus), 1)] {
+		if f.Value != lead.Instance {
+			why = append(why, fmt.Sprintf("%s have %s (%s of other records do)", share(f.Share, f.Estimated), pair(f.Key, f.Value), words.Percent(f.OtherShare)))
 		}
+	}
+	if lead.Kind != severity.Unreachable && len(lead.Members) > 1 {
+		why = append(why, words.Of(len(lead.Members), "service")+" on that node "+did(lead)+" together")
 	}
 	seen := map[string]bool{}
-	if c.Lead.Kind != severity.Unreachable && len(c.Lead.Members) > 1 {
-		why = append(why, "the same in "+words.Of(len(c.Lead.Members), "service")+" on that node")
-	}
 	for _, r := range c.Why {
 		what, how := effect(r.Effect), link(c, r)
-		if slices.Contains(c.Lead.Members, r.Effect) && r.Address == "" {
+		if slices.Contains(lead.Members, r.Effect) && r.Address == "" {
 			continue // the first reasons say as much
 		}
-		if r.Effect.Part == c.Lead.Part {
-			if what, how = "it "+did(r.Effect), lag(r.Lag)+" later"; r.Lag < leastLag || did(r.Effect) == did(c.Lead) || r.Effect.Symptom == "" && r.Effect.Kind == severity.Errors {
+		if r.Effect.Part == lead.Part {
+			if what, how = "it "+did(r.Effect), lag(r.Lag)+" later"; r.Lag < leastLag || did(r.Effect) == did(lead) || did(r.Effect) == vague {
 				continue
 			}
 		}
@@ -170,7 +73,7 @@ func Why(c *severity.Cause) []string {
 func share(s float64, estimated bool) string {
 	switch {
 	case s == 1 && estimated:
-		return "all samples"
+		return "all those sampled"
 	case s == 1:
 		return "all"
 	case estimated:
@@ -208,7 +111,7 @@ func link(c *severity.Cause, r severity.Reason) string {
 	var parts []string
 	switch {
 	case r.Address != "":
-		parts = append(parts, "name "+text(r.Address))
+		parts = append(parts, "mention "+text(r.Address))
 	case r.Named:
 		parts = append(parts, "point to "+Service(c.Service))
 	}
@@ -216,7 +119,7 @@ func link(c *severity.Cause, r severity.Reason) string {
 	case r.Lag >= leastLag:
 		parts = append(parts, "began "+lag(r.Lag)+" later")
 	case r.Lag >= 0:
-		parts = append(parts, "began with it")
+		parts = append(parts, "began at the same time")
 	}
 	if r.Traces > 0 {
 		parts = append(parts, fmt.Sprintf("followed it in %s of %s", words.Count(r.First), words.Of(r.Traces, "trace")))
@@ -237,46 +140,67 @@ func lag(seconds float64) string {
 	return words.Span(int64(seconds + 0.5))
 }
 
-// Measure gives a change's own numbers. There is at least one sentence.
-func Measure(c *severity.Change) []string {
-	from := " from " + clock(c.From)
-	if c.Standing || c.Unordered {
-		from = ""
+// Measure gives a change's own numbers, and when it began.
+func Measure(c *severity.Change) string {
+	switch {
+	case c.Standing || c.Unordered:
+		return measure(c, "")
+	case c.Kind == severity.Action || c.Seconds() <= 1:
+		return measure(c, " at "+clock(c.From))
+	case c.Kind == severity.Climb:
+		return measure(c, ", starting at "+clock(c.From))
 	}
+	return measure(c, " from "+clock(c.From))
+}
+
+// portion writes "3 of 10 requests", or "all 10 requests".
+func portion(n, total int64, noun string) string {
+	if n == total && n > 1 {
+		return "all " + words.Of(total, noun)
+	}
+	return words.Count(n) + " of " + words.Of(total, noun)
+}
+
+// slowness sets a change's durations against the usual ones. to may name a service.
+func slowness(c *severity.Change, to string) string {
+	return portion(int64(math.Round(c.Count)), int64(math.Round(c.Total)), "request") + to + " took about " + words.Millis(c.Now) + " instead of " + words.Millis(c.Usual)
+}
+
+func measure(c *severity.Change, from string) string {
 	size := words.Of(int64(math.Round(c.Count)), noun(c))
 	if c.Seconds() > 1 {
 		size += " in " + words.Span(c.Seconds())
 	}
 	switch {
 	case c.Kind == severity.Action:
-		return []string{strings.TrimSpace(Service(c.Part.Name) + " " + did(c) + strings.Replace(from, "from", "at", 1))}
+		return Service(c.Part.Name) + " " + did(c) + from
 	case c.Kind == severity.Silence && c.Usual == 0:
-		return []string{"no records, where the baseline leads one to expect " + count(c.Expected)}
+		return "no records, where the baseline leads one to expect " + count(c.Expected)
 	case c.Kind == severity.Silence:
-		return []string{"no records for " + words.Span(c.Seconds()) + from + "; it averaged " + rate(c.Usual)}
+		return "no records for " + words.Span(c.Seconds()) + from + ", against " + rate(c.Usual) + " before"
 	case c.Kind == severity.Slow && c.Usual == 0:
-		return []string{"its median request takes about " + words.Millis(c.Now)}
+		return "its median request takes about " + words.Millis(c.Now)
 	case c.Kind == severity.Slow:
-		return []string{fmt.Sprintf("%s of %s requests took about %s%s, against %s", count(c.Count), count(c.Total), words.Millis(c.Now), from, words.Millis(c.Usual))}
+		return slowness(c, "") + from
 	case c.Kind == severity.Climb:
-		return []string{fmt.Sprintf("%s climbed from %s to %s%s", text(c.Gauge), count(c.Usual), count(c.Now), from)}
+		return fmt.Sprintf("%s climbed from %s to %s%s", text(c.Gauge), count(c.Usual), count(c.Now), from)
 	case c.Kind == severity.Path:
-		return []string{fmt.Sprintf("%s of %s traces go from %s without reaching %s%s (baseline: %s)",
-			count(c.Count), count(c.Total), stream(c.Streams[0]), stream(c.Streams[1]), from, words.Percent(c.Usual))}
+		return fmt.Sprintf("%s of %s traces go from %s without reaching %s%s (baseline: %s)",
+			count(c.Count), count(c.Total), stream(c.Streams[0]), stream(c.Streams[1]), from, words.Percent(c.Usual))
 	case c.Kind == severity.Unreachable && c.Part.Log == nil:
-		return []string{"it has no log here, and is known from " + effect(c.Members[0])}
+		return "it has no log here, and is known from " + effect(c.Members[0])
 	case c.Kind == severity.Unreachable:
-		return []string{"its own log shows no cause, but " + effect(c.Members[0]) + " point to it"}
+		return "its own log shows no cause, but " + effect(c.Members[0]) + " point to it"
 	case c.Novel && c.Baseline:
-		return []string{size + from + "; none in the baseline"}
+		return size + from + "; none in the baseline"
 	case c.Standing && c.Expected == 0:
-		return []string{size + ", from the start of its log"}
+		return size + ", from the start of its log"
 	case c.Novel && c.Kind == severity.Errors && !c.Unordered && c.From > c.Part.Coverage.From:
-		return []string{size + from + "; none in the " + words.Span(c.From-c.Part.Coverage.From) + " before"}
+		return size + from + "; none in the " + words.Span(c.From-c.Part.Coverage.From) + " before"
 	case c.Usual > 0:
-		return []string{fmt.Sprintf("%s%s: %s against %s", size, from, rate(c.Now), rate(c.Usual))}
+		return fmt.Sprintf("%s%s: %s instead of %s", size, from, rate(c.Now), rate(c.Usual))
 	}
-	return []string{size + from}
+	return size + from
 }
 
 func stream(s *aggregate.Stream) string {
@@ -292,17 +216,12 @@ func IsMeasured(s severity.Step) bool {
 	return s.Message == "" || s.Kind == severity.Slow || s.Kind == severity.Surge || s.Kind == severity.Path
 }
 
-// Action says what was done to the system, and to which part.
-func Action(c *severity.Change) string {
-	return subject(c.Part.Name, c.Instance, c.Version) + " " + did(c)
-}
-
-// Line returns a step's real line with its telling fields or, if no line shows the change, its numbers.
+// Line returns a step's real line with its distinctive fields or, if no line shows the change, its numbers.
 func Line(s severity.Step) string {
 	if IsMeasured(s) {
-		line := Measure(s.Change)[0]
+		line := measure(s.Change, "")
 		for _, f := range s.Focus[:min(len(s.Focus), 1)] {
-			line += "; " + share(f.Share, f.Estimated) + " on " + text(f.Key) + "=" + text(f.Value)
+			line += "; " + share(f.Share, f.Estimated) + " have " + pair(f.Key, f.Value)
 		}
 		return line
 	}
@@ -311,4 +230,9 @@ func Line(s severity.Step) string {
 		line += " " + f.Key + "=" + f.Value
 	}
 	return redact.Printable(line)
+}
+
+// RepeatsMeasure reports whether the line of s says what Measure says of c, which it shows.
+func RepeatsMeasure(s severity.Step, c *severity.Change) bool {
+	return IsMeasured(s) && c.Kind == s.Kind
 }

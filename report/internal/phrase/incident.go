@@ -12,14 +12,22 @@ import (
 )
 
 // Headline says what an incident did to users, when, and to whom.
-func Headline(in *severity.Incident) string {
-	s := harm(in)
-	for _, f := range in.On[:min(len(in.On), 2)] {
-		if !strings.Contains(s, " "+f.Value+" ") {
-			s += "; " + share(f.Share, f.Estimated) + " on " + text(f.Field) + "=" + text(f.Value)
+func Headline(f *severity.Findings) string {
+	s := Harm(f)
+	for _, on := range Victims(f) {
+		if !strings.Contains(s, " "+on.Value+" ") {
+			s += "; " + share(on.Share, on.Estimated) + " have " + pair(on.Field, on.Value)
 		}
 	}
 	return s
+}
+
+// Victims returns the first values on which an incident's harm is concentrated, but for those that name its cause.
+func Victims(f *severity.Findings) []severity.Focus {
+	on := slices.DeleteFunc(slices.Clone(f.Incident.On), func(on severity.Focus) bool {
+		return on.Value == f.Causes[0].Instance || on.Value == f.Causes[0].Version
+	})
+	return on[:min(len(on), 2)]
 }
 
 // Hit names the services that an incident harmed and as many of its failing routes as fit in width columns. It may be "".
@@ -48,7 +56,19 @@ func some(names []string, most int) string {
 	return strings.Join(listed, ", ")
 }
 
-func harm(in *severity.Incident) string {
+// where names the service at which failed requests were counted, if it has callers: their retries may hide the failures from users.
+func where(f *severity.Findings) string {
+	at := f.Incident.At
+	if slices.ContainsFunc(f.Map, func(p severity.Part) bool { return p.Logged && p.Name != at && slices.Contains(p.Calls, at) }) &&
+		!slices.ContainsFunc(f.Map, func(p severity.Part) bool { return p.Name == at && p.Role == "proxy" }) {
+		return " to " + Service(at)
+	}
+	return ""
+}
+
+// Harm says what an incident did to users, and when.
+func Harm(f *severity.Findings) string {
+	in := f.Incident
 	// A time alone is ambiguous in an incident that lasts for days.
 	layout := time.TimeOnly
 	if in.Worst.Part.Coverage.Seconds() >= 20*3600 {
@@ -67,10 +87,10 @@ func harm(in *severity.Incident) string {
 		when = " from " + in.Start.Format(layout) + " to " + in.End.Format(layout)
 	}
 	worst := in.Worst
-	name := subject(worst.Part.Name, worst.Instance, "")
+	name := subject(worst.Part.Name, InstanceOf(worst, worst.Instance), "")
 	switch {
 	case in.Failed > 0:
-		s := words.Count(in.Failed) + " of " + words.Of(in.Requests, "request") + map[bool]string{true: " have failed", false: " failed"}[in.Ongoing] + when
+		s := words.Count(in.Failed) + " of " + words.Of(in.Requests, "request") + where(f) + map[bool]string{true: " have failed", false: " failed"}[in.Ongoing] + when
 		if in.Estimated {
 			s = "about " + s
 		}
@@ -84,13 +104,19 @@ func harm(in *severity.Incident) string {
 		if len(worst.Routes) == 1 {
 			when += ", on " + text(worst.Routes[0])
 		}
-		return fmt.Sprintf("%s of %s requests to %s took about %s instead of %s%s", count(worst.Count), count(worst.Total), name, words.Millis(worst.Now), words.Millis(worst.Usual), when)
+		return slowness(worst, " to "+name) + when
 	case worst.Kind == severity.Errors && len(in.Services) > 1 && in.Errors > 0:
 		return words.Of(in.Errors, "error") + " in " + words.Of(len(in.Services), "service") + when
 	case worst.Kind == severity.Errors && in.Errors > 0:
 		return words.Of(in.Errors, "error") + " in " + name + when
 	case worst.Kind == severity.Errors:
 		return words.Of(int64(worst.Count), "warning") + " in " + name + when
+	case in.Ongoing && worst.Kind == severity.Silence:
+		return name + " has been silent" + when
+	case in.Ongoing && isCrashLoop(worst):
+		return name + " has kept crashing" + when
+	case worst.Kind == severity.Silence:
+		return name + " was silent" + when
 	}
 	if in.Ongoing && !in.Standing {
 		when = strings.Replace(when, " since ", " at ", 1)
@@ -112,7 +138,7 @@ func History(s *severity.Signature) []string {
 	case e.Novel:
 		return []string{fmt.Sprintf("%s in %s from %s; none before", count(e.Count.N), words.Span(e.Seconds()), clock(e.From))}
 	default:
-		return []string{fmt.Sprintf("%s in %s from %s: %s against %s", count(e.Count.N), words.Span(e.Seconds()), clock(e.From), rate(e.Count.Rate()), rate(e.Usual.Rate()))}
+		return []string{fmt.Sprintf("%s in %s from %s: %s instead of %s", count(e.Count.N), words.Span(e.Seconds()), clock(e.From), rate(e.Count.Rate()), rate(e.Usual.Rate()))}
 	}
 }
 
@@ -127,7 +153,7 @@ func Detail(e severity.Event) string {
 	case "stopped":
 		return "after " + count(c.Count) + " in " + words.Span(c.Seconds())
 	}
-	return strings.Replace(Measure(c)[0], " from "+clock(c.From), "", 1)
+	return measure(c, "")
 }
 
 // Notes says what limits the findings. Doubts about zones come first.

@@ -3,6 +3,7 @@
 package story
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -135,7 +136,7 @@ func (s Story) NoCause() string {
 	case s.ErrorCount() == 0:
 		return "No incident, and no errors."
 	}
-	return "No incident: there are errors, but no harmful change in them."
+	return "No incident: there are errors, but no harmful rise in them."
 }
 
 // State says whether the incident is over.
@@ -152,7 +153,7 @@ func (s Story) State() string {
 // Reasons gives the reasons for a cause that its chain does not show already.
 func Reasons(c *severity.Cause) []string {
 	why := phrase.Why(c)
-	if lead := c.Chain[digest.LeadOf(c)]; c.Lead.Kind == severity.Action || strings.HasPrefix(phrase.Line(lead), why[0]) {
+	if lead := c.Chain[digest.LeadOf(c)]; c.Lead.Kind == severity.Action || phrase.RepeatsMeasure(lead, c.Lead) {
 		return why[1:]
 	}
 	return why
@@ -176,7 +177,7 @@ func (s Story) Rows(sel digest.Selection) (rows, folded []*severity.Signature) {
 
 // Folded accounts for the signatures that Rows folded.
 func Folded(folded []*severity.Signature) string {
-	return "The incident's story stands for " + words.Of(len(folded), "further signature") + " (" + words.Of(records(folded), "record") + ")."
+	return "The incident above accounts for " + words.Of(len(folded), "more signature") + " (" + words.Of(records(folded), "record") + ")."
 }
 
 func records(signatures []*severity.Signature) (n int64) {
@@ -267,20 +268,30 @@ func Lines(text string) string {
 // A Moment is an entry of a report's timeline: an event or, if Action is set, something done to the system.
 type Moment struct {
 	severity.Event
-	Action *severity.Change
+	Action digest.Rollout
 }
 
 // Before returns the few changes that matter most of those that were made shortly before the incident, in time order.
-func (s Story) Before(sel digest.Selection) []*severity.Change {
+// It leaves out the one that is the cause, unless that went on to other instances.
+func (s Story) Before(sel digest.Selection) []digest.Rollout {
 	const most = 3 // the timeline has the others
-	sel[digest.Changes] = min(sel[digest.Changes], most)
-	return slices.DeleteFunc(s.ListedChanges(sel), func(c *severity.Change) bool { return !s.IsShortlyBefore(c) })
+	before := slices.DeleteFunc(s.Rollouts(sel), func(r digest.Rollout) bool { return !s.IsShortlyBefore(r[0]) || s.isCause(r) })
+	before = before[:min(len(before), most)]
+	slices.SortStableFunc(before, func(a, b digest.Rollout) int { return cmp.Compare(a[0].From, b[0].From) })
+	return before
+}
+
+func (s Story) isCause(r digest.Rollout) bool {
+	return len(r) == 1 && len(s.Causes) > 0 && r[0] == s.Causes[0].Lead
 }
 
 // NoneBefore says what stands in place of those changes, or returns "" if there are some or the log cannot tell.
 func (s Story) NoneBefore() string {
-	if s.Incident.Standing || !s.Timed() || slices.ContainsFunc(s.Changes, s.IsShortlyBefore) {
+	switch {
+	case s.Incident.Standing || !s.Timed() || len(s.Before(s.Everything())) > 0:
 		return ""
+	case s.Causes[0].Lead.Kind == severity.Action:
+		return "nothing else that the logs show"
 	}
 	return "nothing that the logs show"
 }
@@ -288,9 +299,9 @@ func (s Story) NoneBefore() string {
 // Moments returns the events in sel, and the changes that Before leaves, in time order.
 func (s Story) Moments(sel digest.Selection) (moments []Moment) {
 	before := s.Before(sel)
-	for _, c := range s.ListedChanges(sel) {
-		if !slices.Contains(before, c) {
-			moments = append(moments, Moment{severity.Event{Time: time.Unix(c.From, 0)}, c})
+	for _, r := range s.Rollouts(sel) {
+		if !s.isCause(r) && !slices.ContainsFunc(before, func(b digest.Rollout) bool { return b[0] == r[0] }) {
+			moments = append(moments, Moment{severity.Event{Time: time.Unix(r[0].From, 0)}, r})
 		}
 	}
 	for _, e := range s.ListedEvents(sel) {
@@ -300,10 +311,10 @@ func (s Story) Moments(sel digest.Selection) (moments []Moment) {
 	return moments
 }
 
-// Alike follows the name of an event's signature, if the event's numbers are of others too.
+// Alike follows an event's numbers, if they are of other signatures too.
 func Alike(e severity.Event) string {
 	if e.Signature != nil && len(e.Of.Streams) > 1 {
-		return ", with others like it"
+		return " (with " + words.Of(len(e.Of.Streams)-1, "similar signature") + ")"
 	}
 	return ""
 }

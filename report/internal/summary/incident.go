@@ -31,7 +31,7 @@ func (w writer) incident() {
 	w.ifKnown("start", in.Start)
 	w.ifKnown("end", in.End)
 	w.Key("ongoing").Bool(in.Ongoing)
-	w.Key("headline").String(phrase.Headline(in))
+	w.Key("headline").String(phrase.Headline(w.d.Findings))
 	w.Key("impact").Object(func() {
 		w.ifAny("failed", in.Failed)
 		w.ifAny("requests", in.Requests)

@@ -32,10 +32,6 @@ func write(out *bufio.Writer, d *digest.Digest, sel digest.Selection) {
 		w.Key("options").Object(w.options)
 		w.Key("input").Object(w.input)
 		w.Key("window").Object(func() { w.window(d.Period) })
-		w.Key("levels").Object(w.levels)
-		w.Key("services").Object(w.services)
-		w.Key("classes").Object(w.classes)
-		w.Key("timeline").Object(w.timeline)
 		if sel[digest.Incident] > 0 {
 			w.Key("incident").Object(w.incident)
 		}
@@ -43,6 +39,10 @@ func write(out *bufio.Writer, d *digest.Digest, sel digest.Selection) {
 		if sel[digest.Changes] > 0 {
 			w.Key("changes").Array(w.changes)
 		}
+		w.Key("levels").Object(w.levels)
+		w.Key("services").Object(w.services)
+		w.Key("classes").Object(w.classes)
+		w.Key("timeline").Object(w.timeline)
 		w.Key("events").Array(w.events)
 		w.Key("signatures").Array(func() {
 			for i, s := range listed {

@@ -11,7 +11,6 @@ import (
 	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/story"
 	"github.com/logtriage/logtriage/report/internal/words"
-	"github.com/logtriage/logtriage/severity"
 )
 
 const (
@@ -89,11 +88,11 @@ func (w writer) fit(chain []digest.Line, lead int) layout {
 	return l
 }
 
-// firstScreen returns the lines of the chain that lost words that tell.
+// firstScreen returns the lines of the chain that were cut short.
 func (w writer) firstScreen(chain []digest.Line, lead int, l layout) (cut []digest.Line) {
 	w.header()
 	w.line("")
-	w.paragraph("", boldRed, w.State()+": "+phrase.Headline(w.Incident))
+	w.paragraph("", boldRed, w.State()+": "+phrase.Headline(w.Findings))
 	if hit := phrase.Hit(w.Incident, w.Width); hit != "" {
 		w.paragraph("", "", hit)
 	}
@@ -111,7 +110,7 @@ func (w writer) firstScreen(chain []digest.Line, lead int, l layout) (cut []dige
 		if i == 0 {
 			start = changed
 		}
-		start += w.Clock(digest.ChangeLine(c).Time) + gap
+		start += w.Clock(digest.ChangeLine(c[0]).Time) + gap
 		w.clipped(start, w.action(c, 2*(w.Width-len(start))), w.lines(2))
 	}
 	if none := w.NoneBefore(); none != "" {
@@ -122,9 +121,9 @@ func (w writer) firstScreen(chain []digest.Line, lead int, l layout) (cut []dige
 }
 
 // action tells a change, with its line unless the chain has that.
-func (w writer) action(c *severity.Change, width int) string {
-	text := phrase.Action(c)
-	if l := digest.ChangeLine(c); l.Message != "" && !w.InChain(c) {
+func (w writer) action(r digest.Rollout, width int) string {
+	text := phrase.Action(r...)
+	if l := digest.ChangeLine(r[0]); l.Message != "" && !slices.ContainsFunc(r, w.InChain) {
 		text += ": " + l.Text(w.lines(max(leastRoom, width*9/10-words.Width(text))))
 	}
 	return text
@@ -152,7 +151,7 @@ func (w writer) reasons(margin string, why []string, lines int) {
 }
 
 // quote writes a row for each line, whose message may take so many lines of the screen. If there is a
-// lead, the others have their place only where it takes no line of its own. It returns those that lost words that tell.
+// lead, the others have their place only where it takes no line of its own. It returns those that were cut short.
 func (w writer) quote(lines []digest.Line, heights []int, lead int) (cut []digest.Line) {
 	t := newTable("llr")
 	for _, l := range lines {
@@ -186,12 +185,16 @@ func (w writer) quote(lines []digest.Line, heights []int, lead int) (cut []diges
 		switch pad := room - words.Width(message[last]) - words.Width(place); {
 		case pad >= len(gap):
 			message[last] += strings.Repeat(" ", pad) + w.paint(cyan, place)
-		case place != "" && (i == lead || lead < 0 || w.All):
-			message = append(message, strings.Repeat(" ", max(0, room-words.Width(place)))+w.paint(cyan, place))
+			place = ""
+		case i != lead && lead >= 0 && !w.All:
+			place = ""
 		}
 		w.line(indent + starts[i] + message[0])
 		for _, line := range message[1:] {
 			w.line(hanging + line)
+		}
+		if place != "" {
+			w.line(strings.Repeat(" ", max(len(indent), w.Width-words.Width(place))) + w.paint(cyan, place))
 		}
 	}
 	return cut
@@ -200,9 +203,12 @@ func (w writer) quote(lines []digest.Line, heights []int, lead int) (cut []diges
 // fitLine wraps l in so many lines, and shortens it no more than that takes.
 func fitLine(l digest.Line, room, lines int) []string {
 	if lines == unlimited {
-		return words.Wrap(l.Message+l.Fields, room, room, lines)
+		return words.Wrap(l.Message+l.Fields+l.Scope(), room, room, lines)
 	}
-	l.Message = words.Trim(l.Message, 2*room) // no context is worth a third line
+	l.Message = words.Trim(l.Message, 2*room-words.Width(l.Scope())) // no context is worth a third line
+	if whole := words.Wrap(l.Text(lines*room)+l.Scope(), room, room, unlimited); len(whole) <= lines {
+		return whole
+	}
 	for width := lines * room; ; width -= room / 8 {
 		if wrapped := words.Wrap(l.Text(width), room, room, unlimited); len(wrapped) <= lines {
 			return wrapped

@@ -194,7 +194,7 @@ func (w writer) breakdown() {
 }
 
 func (w writer) baseline() {
-	if w.Baseline == nil {
+	if w.Baseline == nil || w.Period.Records == 0 {
 		return
 	}
 	w.heading("Against the baseline (" + w.BaselineSize() + ")")

@@ -100,7 +100,7 @@ func (w writer) events() {
 			t.add(cell{text: w.Clock(m.Time)}, cell{"change", cyan}, cell{text: w.action(c, 2*(w.Width-chainMargin))})
 			continue
 		}
-		what := strings.TrimSuffix(w.name(m.Signature, cmp.Or(m.Of.Instance, m.Service))+story.Alike(m.Event)+": "+phrase.Detail(m.Event), ": ")
+		what := strings.TrimSuffix(w.name(m.Signature, cmp.Or(m.Of.Instance, m.Service))+": "+phrase.Detail(m.Event)+story.Alike(m.Event), ": ")
 		t.add(cell{text: w.Clock(m.Time)}, cell{story.Verb(m.Event), yellow}, cell{text: what})
 	}
 	w.table(t, unlimited)

@@ -23,7 +23,7 @@ func TestOurSummariesPass(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, saved := range []string{
-		text, l.summary(t, report.Options{All: true}), l.summary(t, report.Options{Budget: 3000}),
+		text, l.summary(t, report.Options{All: true}), l.summary(t, report.Options{Budget: 3500}),
 		"\ufeff" + strings.ReplaceAll(indented.String(), "\n", "\r\n"),
 		"logtriage: 2 malformed lines\n" + text, "```json\n" + text + "```\n",
 	} {

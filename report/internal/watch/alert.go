@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/jsonw"
 	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/summary"
@@ -24,7 +24,7 @@ const (
 	Closed  Event = "closed"
 )
 
-// mostQuoted is the bytes of a log line that an alert's text holds.
+// mostQuoted is the columns of a log line that an alert's text holds.
 const mostQuoted = 200
 
 // An Alert is news of an incident.
@@ -38,9 +38,9 @@ func (a *Alert) cause() *severity.Cause { return &a.Causes[0] }
 
 // Text says it in one printable line.
 func (a *Alert) Text() string {
-	headline := phrase.Headline(a.Incident)
+	headline := phrase.Headline(a.Findings)
 	cause := fmt.Sprintf("(%s confidence): %s", a.cause().Confidence, phrase.Summary(a.cause()))
-	line := " | " + redact.Clip(phrase.Line(a.cause().Chain[0]), mostQuoted)
+	line := " | " + digest.LineOf(a.cause().Chain[digest.LeadOf(a.cause())]).Text(mostQuoted)
 	switch a.Event {
 	case Updated:
 		return "New likely cause " + cause + ". Incident: " + headline + line

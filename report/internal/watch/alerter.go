@@ -98,7 +98,9 @@ func (a *alerter) confirmed(c check) bool {
 // scheduled reports whether a harm is one more of some bursts that keep a schedule, as a job's do.
 func scheduled(window *severity.Findings, harm *severity.Change) bool {
 	return harm.Kind == severity.Errors && !slices.ContainsFunc(harm.Streams, func(s *aggregate.Stream) bool {
-		return !slices.ContainsFunc(window.Signatures, func(sig *severity.Signature) bool { return sig.ID == s.Signature.ID && sig.Every > 0 && sig.Episode == nil })
+		return !slices.ContainsFunc(window.Signatures, func(sig *severity.Signature) bool {
+			return sig.ID == s.Signature.ID && sig.Every > 0 && sig.Episode == nil
+		})
 	})
 }
 

@@ -136,7 +136,7 @@ func (m *meter) read(recentExposure, olderExposure float64) bool {
 		surprise = m.recent*math.Log(m.recent/(expected+0.02)) - (m.recent - expected)
 	}
 	if m.steady && m.quiet > 1 && m.recent+m.older >= beats {
-		// Records come in clumps, which makes a gap less surprising, or as a heartbeat, which makes it more so.
+		// Records come in bursts, which makes a gap less surprising, or as a heartbeat, which makes it more so.
 		surprise = max(surprise, 0.7*usual*m.quiet, newsworthy*m.quiet/(beats*m.gap))
 	}
 	if surprise < newsworthy/2 {

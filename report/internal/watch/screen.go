@@ -60,7 +60,7 @@ func NewScreen(f *severity.Findings, now time.Time) *Screen {
 		s.To = now
 	}
 	if f.Incident != nil {
-		s.Headline, s.Ongoing = phrase.Headline(f.Incident), f.Incident.Ongoing
+		s.Headline, s.Ongoing = phrase.Headline(f), f.Incident.Ongoing
 	}
 	for _, service := range f.Services {
 		s.Services = append(s.Services, Chart{serviceName(service.Name), service.Records, service.Errors, service.ErrorSeries, service.Series})

@@ -18,6 +18,10 @@ var asides = sync.OnceValue(func() []aside {
 		{regexp.MustCompile(`^([A-Z]\w+: )?[^:]{0,40}:? ?\b` + request + `: `), "${1}" + ellipsis + " "},
 		// the path of a URL
 		{regexp.MustCompile(`(\w+://[^/" ]+/)[^" ]{4,}`), "$1" + ellipsis},
+		// a request's id, alone or as a field
+		{regexp.MustCompile(` (?:\[` + hexID + `\]|\w*id=` + hexID + `\b)`), " " + ellipsis},
+		// a last clause that is only a place: a URL, or a line of code
+		{regexp.MustCompile(`(?: for url)?: (?:\w+://\S+|/\S+:\d+(?::in .*)?)$`), ellipsis},
 	}
 })
 
@@ -26,12 +30,14 @@ type aside struct {
 	left    string
 }
 
+const hexID = `[0-9a-f][0-9a-f-]{11,}`
+
 const request = `(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) /\S*(?: HTTP/\S+)?(?: \d{3})?`
 
 var (
 	anyRequest = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(request) })
 	accessLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[^:]{0,40}:? ?\b` + request + `(?: <duration>| <num>)*$`)
+		return regexp.MustCompile(`^(?:[^:]{0,40}|.*\bstatus=.*):? ?\b` + request + `(?: <duration>| <num>| \d{3}| ->| in| ms)*$`)
 	})
 )
 
@@ -72,6 +78,9 @@ func Shorten(line string, width int) string {
 	}
 	return Clip(line, width)
 }
+
+// NamesRequest reports whether a line holds a request's method and path.
+func NamesRequest(line string) bool { return anyRequest().MatchString(line) }
 
 // Ending returns a line's innermost cause, without its numbers.
 func Ending(line string) string {

@@ -65,7 +65,7 @@ func FuzzWrapAndContrast(f *testing.F) {
 	})
 }
 
-func TestShortenKeepsTheWordsThatTell(t *testing.T) {
+func TestShortenKeepsWhatWentWrong(t *testing.T) {
 	const nginx = `connect() failed (111: Connection refused) while connecting to upstream, client: 10.0.0.1, server: shop, ` +
 		`request: "GET /a/b HTTP/1.1", upstream: "http://10.0.0.2:80/a/b", host: "shop"`
 	for _, c := range []struct {
@@ -78,6 +78,8 @@ func TestShortenKeepsTheWordsThatTell(t *testing.T) {
 		{nginx, 75, "connect() failed (111: Connection refused) while connecting to upstream…"},
 		{"TypeError: request errored: POST /api/checkout 500: x is not a function", 40, "TypeError: … x is not a function"},
 		{"handler failed: load owner: get user: read row: disk is on fire", 45, "handler failed … read row: disk is on fire"},
+		{"lookup failed rid=6b581f79bb3a6e9a: 500 Server Error for url: http://registry:8080/devices/7", 40, "lookup failed …: 500 Server Error…"},
+		{"[portal] [b5a469da4e946f1f] UpstreamError (got 500): /srv/config.ru:16:in `call'", 40, "[portal] … UpstreamError (got 500)…"},
 		{"one two three four five six", 16, "one two three…"},
 	} {
 		if got := Shorten(c.line, c.width); got != c.want {
