@@ -108,7 +108,7 @@ func (w writer) timeline() {
 			continue
 		}
 		e := m.Event
-		item := "**" + w.Clock(e.Time) + "** " + w.name(e.Signature, e.Service) + " " + story.Verb(e) + story.Alike(e)
+		item := "**" + w.Clock(e.Time) + "** " + w.name(e.Signature, e.Service) + " " + story.Verb(e)
 		items = append(items, strings.TrimSuffix(item+": "+quote.Prose(phrase.Detail(e)), ": "))
 	}
 	histogram := w.Bucket > 0 && len(w.Errors.Buckets) > 0
