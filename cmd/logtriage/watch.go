@@ -21,7 +21,8 @@ const watchHelp = `Follow logs, and say when an incident opens, when its cause c
 Usage:
   logtriage watch [flags] [INPUT...]
 
-On a terminal it shows a full-screen view, where ? lists the keys. Elsewhere it prints a line an alert.
+On a terminal it shows a full-screen view, where ? lists the keys.
+Elsewhere it prints a line an alert.
 
 Examples:
   logtriage watch /var/log/app/

@@ -183,7 +183,7 @@ func (s *Session) printEnd(w *Watch, last watch.State) error {
 	if !w.JSON {
 		state := "No incident in the window"
 		if in := last.Findings.Incident; in != nil {
-			state = map[bool]string{true: "Incident, still going on: ", false: "Incident, over: "}[in.Ongoing] + phrase.Headline(last.Findings)
+			state = map[bool]string{true: "Incident, still going on: ", false: "Incident, now over: "}[in.Ongoing] + phrase.Headline(last.Findings)
 		}
 		return w.printLine(last.Time, "ended", words.Of(last.Records, "record")+" read. "+state)
 	}

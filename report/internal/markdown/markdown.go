@@ -109,7 +109,7 @@ func (w writer) timeline() {
 		}
 		e := m.Event
 		item := "**" + w.Clock(e.Time) + "** " + w.name(e.Signature, e.Service) + " " + story.Verb(e)
-		items = append(items, strings.TrimSuffix(item+": "+quote.Prose(phrase.Detail(e)), ": "))
+		items = append(items, strings.TrimSuffix(item+": "+quote.Prose(phrase.Detail(e)+story.Alike(e)), ": "))
 	}
 	histogram := w.Bucket > 0 && len(w.Errors.Buckets) > 0
 	if w.Period.Records == 0 || len(items) == 0 && !histogram {

@@ -10,7 +10,9 @@ import (
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
+	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/phrase"
+	"github.com/logtriage/logtriage/report/internal/story"
 	"github.com/logtriage/logtriage/report/internal/words"
 	"github.com/logtriage/logtriage/severity"
 )
@@ -39,9 +41,10 @@ type Row struct {
 	Confidence          string // of a cause
 	Service, Text       string
 	Count               int64
-	Chain               []Line // of a cause
 	Why                 []string
 
+	chain      []Line // of a cause
+	spare      []int  // indexes into chain, those that can best be spared first
 	signatures []*severity.Signature
 }
 
@@ -86,16 +89,39 @@ func NewScreen(f *severity.Findings, now time.Time) *Screen {
 func serviceName(name string) string { return cmp.Or(redact.Printable(name), "-") }
 
 func causeRow(c *severity.Cause) Row {
-	row := Row{Cause: true, ID: c.ID, Severity: c.Severity.String(), Confidence: string(c.Confidence), Service: serviceName(c.Service), Text: phrase.Summary(c), Why: phrase.Why(c)}
-	for _, step := range c.Chain {
-		row.Chain = append(row.Chain, Line{step.Time, step.Level, serviceName(step.Service), phrase.Line(step), place(step.Evidence), step.Records})
+	row := Row{Cause: true, ID: c.ID, Severity: c.Severity.String(), Confidence: string(c.Confidence), Service: serviceName(c.Service), Text: phrase.Summary(c), Why: story.Reasons(c)}
+	for i, step := range c.Chain {
+		l := digest.LineOf(step)
+		if l.Measured {
+			l.Count = 0 // its sentence has the numbers
+		}
+		row.chain = append(row.chain, Line{step.Time, step.Level, serviceName(step.Service), words.Trim(l.Message, 0) + l.Fields, place(step.Evidence), l.Count})
+		if i != digest.LeadOf(c) {
+			row.spare = slices.Insert(row.spare, 0, i)
+		}
 		for _, sig := range step.Signatures {
 			if !slices.Contains(row.signatures, sig) {
 				row.signatures, row.Count = append(row.signatures, sig), row.Count+sig.Count
 			}
 		}
 	}
+	remark := func(i int) int { return map[bool]int{true: 1}[c.Chain[i].Kind == severity.Remark] }
+	slices.SortStableFunc(row.spare, func(a, b int) int { return remark(b) - remark(a) })
 	return row
+}
+
+// Chain returns at most so many steps of a cause's chain. The one that shows the cause itself is the last to go.
+func (r *Row) Chain(most int) (steps []Line) {
+	if most < 1 {
+		return nil
+	}
+	dropped := r.spare[:max(0, len(r.chain)-most)]
+	for i, step := range r.chain {
+		if !slices.Contains(dropped, i) {
+			steps = append(steps, step)
+		}
+	}
+	return steps
 }
 
 func place(p ingest.Place) string {

@@ -161,7 +161,7 @@ func (m *model) drawIncident(steps int) []string {
 		}
 		return lines
 	}
-	state, color := "Incident, over: ", yellow
+	state, color := "Incident, now over: ", yellow
 	if f.Ongoing {
 		state, color = "Incident: ", alarm
 	}
@@ -173,11 +173,10 @@ func (m *model) drawIncident(steps int) []string {
 	for _, line := range m.wrap("Likely cause ("+cause.Confidence+" confidence): "+cause.Text, 2) {
 		lines = append(lines, m.paint(bold, line))
 	}
-	return append(lines, m.drawChain(cause.Chain, steps+2-len(lines))...)
+	return append(lines, m.drawChain(cause.Chain(steps+2-len(lines)))...)
 }
 
-func (m *model) drawChain(chain []triage.Line, most int) (lines []string) {
-	chain = chain[:max(min(len(chain), most), 0)]
+func (m *model) drawChain(chain []triage.Line) (lines []string) {
 	width := widest(chain, func(l triage.Line) string { return l.Service })
 	for _, step := range chain {
 		var times string
@@ -270,7 +269,7 @@ func (m *model) drawRecords(room int) []string {
 		lines = append(lines, m.paint(bold, line))
 	}
 	lines = append(lines, o.row.Why[:min(len(o.row.Why), room/10)]...)
-	lines = append(lines, m.drawChain(o.row.Chain, room/5)...)
+	lines = append(lines, m.drawChain(o.row.Chain(room/5))...)
 	kept := fmt.Sprintf("%s of %s records kept", humanize.Comma(int64(len(o.all))), humanize.Comma(o.row.Count))
 	lines = append(lines, "", m.paint(faint, m.spread(kept, strings.TrimSpace(o.row.Trend+"  "+o.row.ID))))
 	if len(o.lines) == 0 {
