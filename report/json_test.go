@@ -30,19 +30,19 @@ func TestJSONKeys(t *testing.T) {
 		"options":{"level":"error","where":["a=b"]},
 		"input":{"files":1,"bytes":0,"lines":0,"blank":0,"malformed":0,"records":1,"text":0,"untimed":0,"outOfWindow":0,"filtered":0,"readInFull":true},
 		"window":{"from":"2026-03-09T20:00:00Z","to":"2026-03-10T01:59:59Z"},
-		"levels":{"error":1},
-		"services":{"service-0":{"records":1,"errors":1,"errorsPerMinute":0,"trend":"steady"}},
-		"classes":{"Faultaaaa":1},
-		"timeline":{"from":"2026-03-09T18:00:00Z","bucketSeconds":10800,"errors":[1,0,0]},
 		"incident":{"start":"2026-03-09T20:00:00Z","end":"2026-03-09T20:00:00Z","ongoing":false,
-		"headline":"1 of 9 requests failed at 20:00:00; all on tenant=t-481",
+		"headline":"1 of 9 requests failed at 20:00:00; all have tenant=t-481",
 		"impact":{"failed":1,"requests":9,"services":["service-0"],"on":[{"field":"tenant","value":"t-481","share":1,"otherShare":0.003}]}},
 		"causes":[{"id":"c0ffee123456","kind":"errors","signature":"ID","service":"service-0","summary":"service-0 failed with Faultaaaa",
-		"confidence":"medium","why":["1 error from 20:00:00"],
+		"confidence":"medium","why":["1 error at 20:00:00"],
 		"evidence":{"file":"app.jsonl","line":1},"trace":"7f","onset":"2026-03-09T20:00:00Z","ongoing":false,
 		"focus":{"field":"tenant","value":"t-481","share":1,"otherShare":0.003},
 		"chain":[{"time":"2026-03-09T20:00:00Z","service":"service-0","message":"Faultaaaa: a sample","frame":"app.go:12","count":1,
 		"signatures":["ID"],"evidence":{"file":"app.jsonl","line":1}}]}],
+		"levels":{"error":1},
+		"services":{"service-0":{"records":1,"errors":1,"errorsPerMinute":0,"trend":"steady"}},
+		"classes":{"Faultaaaa":1},
+		"timeline":{"from":"2026-03-09T18:00:00Z","bucketSeconds":10800,"errors":[1,0,0]},
 		"events":[{"time":"2026-03-09T20:00:00Z","change":"appeared","signature":"ID","service":"service-0","detail":"1 error"}],
 		"signatures":[{"id":"ID","level":"error","class":"Faultaaaa","template":"step aaaa of order <id> failed",
 		"severity":"critical","count":1,"perMinute":0.00278,"trend":"new","peakPerMinute":0,"ongoing":false,
@@ -57,8 +57,8 @@ func TestJSONKeys(t *testing.T) {
 
 func TestNothingToSummarise(t *testing.T) {
 	f := &severity.Findings{Period: &aggregate.Period{}}
-	want := `"window":{},"levels":{},"services":{},"classes":{},"timeline":{"bucketSeconds":0,"errors":[]},` +
-		`"causes":[],"events":[],"signatures":[],"omitted":{"signatures":0,"records":0},"complete":true`
+	want := `"window":{},"causes":[],"levels":{},"services":{},"classes":{},"timeline":{"bucketSeconds":0,"errors":[]},` +
+		`"events":[],"signatures":[],"omitted":{"signatures":0,"records":0},"complete":true`
 	for _, format := range formats {
 		if format != report.JSON {
 			want := "There are no records"

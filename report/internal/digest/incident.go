@@ -145,7 +145,8 @@ func (d *Digest) isNoise(s *severity.Signature) bool {
 // isBanner reports whether a signature is written only as its program starts, or in the first moments of the log.
 func (d *Digest) isBanner(s *severity.Signature) bool {
 	first, last := Span(s.Series)
-	if !last.IsZero() && s.Count < surprising && last.Sub(d.Period.From) <= sameMoment && d.Period.To.Sub(d.Period.From) > openingPart*sameMoment {
+	if !last.IsZero() && s.Severity < severity.High && s.Count < surprising &&
+		last.Sub(d.Period.From) <= sameMoment && d.Period.To.Sub(d.Period.From) > openingPart*sameMoment {
 		return true
 	}
 	return slices.ContainsFunc(d.Changes, func(c *severity.Change) bool {
