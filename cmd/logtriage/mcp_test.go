@@ -143,7 +143,8 @@ func TestMCPFromTriageToAnApprovedReport(t *testing.T) {
 		a.expect("verify", toolArgs{"paths": paths, "report": report}, `"verdict":"approved"`)
 	}
 	a.expect("triage", toolArgs{"paths": a.root + "/app.jsonl", "service": "web", "noMmap": true, "since": nil}, `"filtered":3`)
-	a.expect("show", toolArgs{"paths": "app.jsonl:2", "timeline": true}, `"line":2`, `"message":"charge 17 timed out"`, `\"[message]\"`, "1 of 1 shown")
+	a.expect("show", toolArgs{"paths": "app.jsonl:2", "timeline": true}, " ERROR ", "PaymentTimeout: charge 17 timed out  ", "app.jsonl:2\n")
+	a.expect("show", toolArgs{"paths": "app.jsonl:2"}, `"line":2`, `"message":"charge 17 timed out"`, `\"[message]\"`, "1 of 1 shown")
 	a.expect("show", toolArgs{"paths": paths, "service": "web"}, "0 of 0 shown", "services: pay")
 	a.expect("verify", toolArgs{"paths": paths, "service": "web", "report": "All is well."}, "error: ", "services: pay")
 	a.expect("triage", toolArgs{"paths": paths, "format": "markdown"}, "# Triage of")

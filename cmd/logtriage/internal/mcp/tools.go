@@ -138,7 +138,10 @@ func (s *Server) show(ctx context.Context, c triage.Config, query triage.Query) 
 	if reply.Notes = session.Warnings(); session.ReadNothing() {
 		return reply, errNothingRead
 	}
-	page := recordPage{whole: query.Full}
+	page := recordPage{format: report.JSON, whole: query.Full}
+	if query.Timeline {
+		page.format, page.whole, query.Brief = report.Timeline, true, true
+	}
 	matched, err := session.Show(ctx, query, page.add)
 	note := fmt.Sprintf("%d of %d shown", page.shown, matched)
 	if errors.Is(err, errReplyFull) {
@@ -155,6 +158,7 @@ func (s *Server) show(ctx context.Context, c triage.Config, query triage.Query) 
 // A recordPage takes whole records until the reply is full.
 type recordPage struct {
 	text        strings.Builder
+	format      report.Format
 	size, shown int
 	whole       bool // raw keeps the message
 }
@@ -165,7 +169,7 @@ func (p *recordPage) add(r triage.Record) error {
 		r.Raw = withoutMessage(r.Raw, r.Message)
 	}
 	var line strings.Builder
-	if err := report.WriteShown(&line, r, report.JSON, false); err != nil {
+	if err := report.WriteShown(&line, r, p.format, false); err != nil {
 		return err
 	}
 	if p.size += sentSize(line.String()); p.size > maxResultBytes {
