@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
 
 // A kind says what a name, or the words around a value, tell of that value.
 type kind uint8
@@ -55,7 +59,13 @@ func isEnvironmentKey(key string) bool { return strings.HasSuffix(key, "_KEY") }
 
 // kind classifies a name by its last words.
 func (x *index) kind(key string) kind {
+	if n := len(key) - len("b64"); n > 0 && key[n+2] == '4' && strings.EqualFold(key[n:], "b64") {
+		key = key[:n]
+	}
 	key = key[:skipBack(key, len(key), digit|joiner|dot, maxKey)]
+	if at(key, len(key)-2) >= utf8.RuneSelf && slices.ContainsFunc(foreignNames, func(name string) bool { return strings.HasSuffix(key, name) }) {
+		return password
+	}
 	if n := len(key); n < 2 || !x.endings.has(at(key, n-3), key[n-2], key[n-1]) {
 		return notSecret
 	}

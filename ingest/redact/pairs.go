@@ -48,8 +48,10 @@ var (
 	// A value, and what joins it to a name that comes after it: "'x' is not a valid password".
 	valueFirst = newPattern(`(?:^|[\s:(])(` + quoted + `|[^\s"']+) (?:(?:is|was)(?: not|n't)?|as)(?: an?| the| your)?` +
 		`(?: valid| invalid| correct| incorrect| right| wrong| expired| new| old)?(?: \w+)?? $`)
+	// The number of one of several secrets, as in "Unseal Key 1: x".
+	ordinal = newPattern(`^ \d:`)
 	// What joins a name to its value in a sentence.
-	verb = newPattern(`(?i)^(?:(?: is| was| has been)?(?: now| set| reset| changed| generated| provided| used| given)?(?: (?:for|of)(?: [^\s:]+){0,2}? \S+?)??` +
+	verb = newPattern(`(?i)^(?:(?: value)?(?: is| was| has been)?(?: now| set| reset| changed| generated| provided| used| given| incorrect| invalid| wrong)?(?: (?:for|of)(?: [^\s:]+){0,2}? \S+?)??` +
 		`(?::| =| is:?| was| to)) +`)
 )
 
@@ -66,8 +68,13 @@ func (sc *scanner) atName(s string, l label) {
 	if before == ' ' && !l.quoted && l.kind >= token {
 		sc.beforeName(s, l)
 	}
+	if l.kind >= token {
+		defer sc.nearName(s, l, len(sc.spans))
+	}
 	if at(s, i) == ']' { // user[password]=x
 		i++
+	} else if is(at(s, i+1), digit) && ordinal.after(s, i) > 0 {
+		i += len(" 1")
 	}
 	next := skip(s, i, blank)
 	if n := separatorLength(s[next:]); n > 0 {
@@ -95,6 +102,9 @@ func (sc *scanner) atName(s string, l label) {
 	case l.quoted && oneOf(c, ",; "), c == ',' && (oneOf(before, "{[(") || at(s, from-2) == ','), c == '(': // neighbours in a list, or setPassword("x")
 		isValue := c != ';' && oneOf(at(s, skipBack(s, from, blank, maxKey)-1), ":=") // as in {"grant": "password", "x"...
 		isHeader := !l.quoted && c == ',' && strings.Contains(key, "-")
+		if at(s, next) == ',' {
+			i = next
+		}
 		if i = valueStart(s, skip(s, i+1, space)); !isValue && only(key, name) && (isHeader || is(at(s, i), quote)) {
 			sc.atValue(s, i, l.kind, func(value, after string) bool {
 				return !isKey(after) && !isProse(value) && (isMixed(value) || sc.kind(value) == notSecret)
@@ -106,7 +116,7 @@ func (sc *scanner) atName(s string, l label) {
 }
 
 // nameRoles are the keys under which a name is itself a value.
-var nameRoles = setOf("name key header field param parameter attribute property variable id type path")
+var nameRoles = setOf("name key k label header field param parameter attribute property variable id type path")
 
 // inContext settles a name that is a secret's only in some places.
 func (sc *scanner) inContext(k kind, key string, before byte, word string) kind {
@@ -156,6 +166,7 @@ func (sc *scanner) afterSeparator(s string, l label, sign, i int) {
 	case s[sign:i] == "=" && start > i && !l.quoted && (sign == l.end || startsPair(s, start)): // logfmt's empty value
 	case l.kind == password && !isQuoted && settingEnd(s, l.start, sign, start) > 0:
 		sc.hideIf(s, start, settingEnd(s, l.start, sign, start), l.kind)
+	case s[sign] == ':' && l.quoted && !isQuoted && is(at(s, start), letter) && isProse(s[start:bareEnd(s, start)]): // field 'password': rejected
 	case s[sign] != ':' || l.quoted || start == i:
 		sc.atValue(s, start, l.kind, nil)
 	case isQuoted: // a parser's `unexpected token: "while"` is no secret
@@ -252,7 +263,7 @@ func (sc *scanner) inElement(s string, i int, k kind) bool {
 // x", "the token is x". The less the words around it say, the less like a word it must be.
 func (sc *scanner) inSentence(s string, l label, previous string) {
 	key, start := s[l.start:l.end], verb.after(s, l.end)
-	isStated := start > 0 && !strings.HasSuffix(s[:start], key+" to ")
+	isStated := start > 0 && (!strings.HasSuffix(s[:start], key+" to ") || !isWord(key))
 	if !isStated {
 		start = skip(s, l.end, blank)
 	}
@@ -272,7 +283,7 @@ func (sc *scanner) inSentence(s string, l label, previous string) {
 		case l.kind == password && (!isVerb || isStated):
 			return isQuoted || isStated || len(value) >= minMixed || classesIn(value)&letter != 0 && classesIn(value)&digit != 0
 		case isStated && l.kind >= token && only(value, alnum):
-			return len(value) >= minMixed
+			return len(value) >= minMixed || len(value) > maxCount && only(value, digit)
 		}
 		return isOpaque(value)
 	})

@@ -32,7 +32,7 @@ func (sc *scanner) atPhrase(s string, start, end int, quoted bool) {
 	var buffer [maxKey]byte
 	word := appendLower(buffer[:0], s[start:end])
 	for _, p := range sc.phrases[string(word)] {
-		if !quoted && oneOf(at(s, end), " ,+(-=:") {
+		if !quoted && oneOf(at(s, end), " ,+(-=:/") {
 			switch m := p.inText().FindStringSubmatchIndex(s[end:min(len(s), end+maxReach)]); {
 			case len(m) > 2:
 				sc.hideIf(s, end+m[2], end+m[3], p.kind)

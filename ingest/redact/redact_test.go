@@ -74,6 +74,15 @@ var secretCases = []string{
 	"'«swordfish»' is not a valid password", "«Qw7zebraXk92» is not a valid API key.", `using "«sword fish»" as the password for bob`,
 	"using «swordfish» as password", "login with credentials bob/«swordfish» failed", "bad creds (bob:«swordfish»)", "login as bob/«Qw7zebraXk92» failed",
 	`{"keys":["password","user"],"values":["«swordfish»","«bob»"],"n":"x"}`, `columns=['id', 'api_token'] rows=[[1, '«abcdef»']]`,
+	"Invalid value '«swordfish»' for property spring.datasource.password", "Duplicate entry '«swordfish»' for key 'users.api_token'",
+	"Field error on field 'password': rejected value [«swordfish»]", "Key (api_key)=(«swordfish») already exists.",
+	"password: String should have 20 characters [type=string_too_short, input_value='«swordfish»', input_type=str]",
+	`{"loc":["body","password"],"msg":"too short","input":"«swordfish»"}`, "binding parameter [password] as [VARCHAR] - [«swordfish»]",
+	"contraseña=«swordfish»", "密码: «swordfish»", `{"пароль":"«swordfish»"}`, "senha: «swordfish»", "mot_de_passe=«swordfish»",
+	"Your verification code is «482913»", "Unseal Key 1: «Qw7zebraXk92»", "consumer_key=«swordfish»", "privateKeyPem=«swordfish»", "clientSecretB64=«swordfish»",
+	"GET /password-reset/«Qw7zebraXk92» 500", "ACL SETUSER bob on >«swordfish» ~*", "sqlcmd -U sa -P«swordfish»", "connect scott/«swordfish»@orcl",
+	"withPassword(«Qw7zebraXk92»)", "password | «Qw7zebraXk92»", "enable secret 5 «Qw7zebraXk92»", `password <- "«Qw7zebraXk92»"`,
+	"Access token expired: «Qw7zebraXk92»", `{"k":"password","v":"«Qw7zebraXk92»"}`, "Setting DB_PASSWORD to «swordfish»", "password is incorrect: «swordfish»",
 	"the password is '«open sesame»'",
 	"run --password «swordfish» --verbose",
 	"run --api-key=«abc» --verbose",
@@ -114,6 +123,8 @@ var secretCases = []string{
 }
 
 var ordinary = []string{
+	"token expired for user Ab12Cd34Ef", "refresh token failed: OAuth2Exception", "token invalid, Base64Decoder gave up", "token expired id=Ab12Cd34Ef",
+	`unexpected token: expected ',' got '}'`, "密码错误", "connection reset by peer", "test_shell[pwd] \x1b[32mPASSED\x1b[0m", "secret not found in 'default'", "missing 'name' in secret store",
 	"'strict' is not a valid password policy", "'while' is not a valid token", "this is not a valid password", "bob is missing a password",
 	"read credentials /etc/app/creds.json", "credentials https://example.com/a", `{"keys":["id","user"],"values":["7","bob"]}`,
 	"secret: NotFound", "secret: AccessDenied", "secret=ResourceExhausted", "refresh token: invalid_grant", "refresh token: ECONNREFUSED",

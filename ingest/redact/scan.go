@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/logtriage/logtriage/ingest/escape"
 )
@@ -40,7 +41,7 @@ func (sc *scanner) scan(s string) {
 		sc.copies(s)
 	}
 	// The text since the last quotation starts at plain.
-	plain, escaped := 0, false
+	plain, escaped, isForeign := 0, false, false
 	var unclosed [8]bool // by the low bits of the quote, in which the three differ
 	for i := 0; i < len(s); {
 		start := i
@@ -68,12 +69,37 @@ func (sc *scanner) scan(s string) {
 				sc.atURL(s, start+len("://"))
 			}
 		default:
+			isForeign = isForeign || s[i] >= utf8.RuneSelf
 			i++
 		}
 	}
 	if escaped {
 		sc.unquoted(s, plain, len(s), 0)
 	}
+	if isForeign {
+		sc.atForeignNames(s)
+	}
+}
+
+func (sc *scanner) atForeignNames(s string) {
+	outer := sc.read
+	for _, name := range foreignNames {
+		sc.read = 0
+		for end := 0; ; end = max(end, sc.read) {
+			n := strings.Index(s[end:], name)
+			if n < 0 {
+				break
+			}
+			start := end + n
+			end = start + len(name)
+			isQuoted := is(at(s, end), quote)
+			if i := skip(s, end, quote|blank); separatorLength(s[i:]) > 0 {
+				sc.afterSeparator(s, label{kind: password, start: start, end: end, quoted: isQuoted}, i, i+separatorLength(s[i:]))
+			}
+		}
+		outer = max(outer, sc.read)
+	}
+	sc.read = outer
 }
 
 // wordEnd returns the end of the word at i, which may hold joiners and inner dots.

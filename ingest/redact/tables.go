@@ -35,29 +35,37 @@ var formats = []format{
 // written as one: "apikey" stands for api_key, apiKey and X-Api-Key.
 var secretNames = map[kind]string{
 	password: "password passwords passwd passphrase passcode pwd pass pw pword psw pswd passwort pincode cvv cvc totp otp psk " +
-		"storepass keypass srcstorepass deststorepass requirepass masterauth bindpw rootpw dbpass sshpass",
+		"storepass keypass srcstorepass deststorepass requirepass masterauth bindpw rootpw dbpass sshpass " +
+		"kennwort senha contrasena wachtwoord depasse motdepasse haslo parola seedphrase recoveryphrase securityanswer secretanswer",
 	secret: "secret secrets credential credentials creds apikey apikeys appkey accesskey secretkey privatekey " +
 		"privkey signingkey encryptionkey masterkey accountkey licensekey licencekey sharedkey authkey unsealkey " +
 		"clientkey hmackey sshkey sessionkey subscriptionkey servicekey adminkey keybase keydata stringdata mnemonic secretid " +
-		"jsessionid phpsessid sessid cardnumber creditcard ssn authcode authorizationcode recoverycodes backupcodes codeverifier",
+		"jsessionid phpsessid sessid cardnumber creditcard ssn authcode authorizationcode recoverycodes backupcodes codeverifier " +
+		"consumerkey deploykey tlskey sslkey functionskey functionkey writekey ingestkey ingestionkey integrationkey applicationkey " +
+		"developerkey serverkey webhookkey jwtkey aeskey cryptokey cipherkey decryptionkey recoverykey activationkey " +
+		"storagekey accesscode securitycode verificationcode resetcode mfacode otpcode smscode logincode recoverycode backupcode " +
+		"invitecode activationcode devicecode pepper githubpat gitlabpat",
 	token:         "token jwt bearer csrf xsrf",
 	authorization: "authorization",
 	cookie:        "cookie cookies",
-	ifMixed:       "auth sessionid sid tokens pin",
+	ifMixed:       "auth sessionid sid tokens pin pat community",
 	ifLong:        "signature sig hmac session assertion",
-	inQuery:       "key code ticket",
+	inQuery:       "key code ticket appid",
 }
+
+// foreignNames are "password" and "key" in letters that the scanner does not read as words.
+var foreignNames = strings.Fields("contraseña Contraseña hasło Hasło şifre Şifre lösenord Lösenord пароль Пароль 密码 密碼 密钥 口令 パスワード 비밀번호")
 
 // joinedNames may also end a longer word, as in PGPASSWORD and authtoken.
 var joinedNames = []string{"password", "passwd", "secret", "token", "apikey"}
 
 var (
 	// qualifiers may follow a secret's name without making it harmless.
-	qualifiers = setOf("value hash digest plain plaintext raw string str base hex confirmation confirm header old new prod production staging")
+	qualifiers = setOf("value hash digest plain plaintext raw string str base hex confirmation confirm pem enc encoded encrypted text header old new prod production staging")
 
 	// harmless words turn the name that they lead into a statement about a
 	// secret (has_password, InvalidToken), or into a token that opens nothing.
-	harmless = setOf("has have is no use uses need needs require requires allow enable show skip with without ask " +
+	harmless = setOf("has have is no use uses need needs require requires allow enable show skip without ask " +
 		"invalid bad missing expired wrong incorrect unknown unexpected weak empty malformed revoked " +
 		"num max min total next page continuation pagination cancellation cancel sync resume idempotency fencing")
 
@@ -110,7 +118,9 @@ var wordEndings = strings.Fields("ed ing tion sion tions ly ment ments able ible
 var commands = []struct{ programs, option string }{
 	{"redis-cli valkey-cli keydb-cli", `-a␣`},
 	{"mysql mysqldump mysqladmin mysqlimport mariadb mariadb-dump 7za unrar", `-p`},
-	{"sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh rabbitmqadmin useradd", `-p␣`},
+	{"sshpass login twine mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh rabbitmqadmin useradd", `-p␣`},
+	{"sqlcmd bcp osql isql", `-P`},
+	{"lftp", `-u␣[^\s"',]+,`},
 	{"sqlcmd bcp osql isql ipmitool mosquitto_pub mosquitto_sub zip unzip", `-P␣`},
 	{"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", `-w␣`},
 	{"curl http smbclient rpcclient etcdctl", `(?:-[a-zA-Z]*[uU]|-a|--user|--proxy-user)(?:␣|=)?["']?[^\s:%"'/-][^\s:%"'/]*[:%]`},
@@ -142,6 +152,9 @@ var phrases = []struct {
 	{"net", ` use .*?/(?i:user):\S+ ([^\s/"]+)`, password},
 	{"credentials credential creds", `:? \(?["']?\w[\w.@-]*[/:]([^\s/"'),;]+)(?:[\s"'),;]|$)`, password},
 	{"login logon", ` as [\w.@-]+/([^\s/"]+)`, ifMixed},
+	{"reset invite invites invitation invitations activate magic-link verify-email confirm-email", `/([\w-]+)`, ifMixed},
+	{"connect conn", ` \w+/([^\s"/]+)@\w`, password},
+	{"setuser", `(?: \S+)+? >`, password},
 	{"bearer", `[ +]`, ifNoWord},
 	{"pdo", `(?:->__construct)?\(` + argument + argument, inCall},
 	{"mysqli mysqli_connect mysql_connect getconnection ldap_bind ftp_login", `(?:->__construct)?\(` + argument + argument, inCall},

@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	// minLength leaves out "1", "no" and the like, which would be found all over a log.
-	minLength = 4
-	// minPlain does the same for "true", "test" and "3600".
-	minPlain = 6
+	// minLength leaves out "1", "no" and the like, which would be found all over a log. A number needs a digit more.
+	minLength = 3
+	// minAnywhere is the length from which a value is hidden even inside a longer word.
+	minAnywhere = 6
 	// readSize is a pipe's capacity.
 	readSize = 64 << 10
 )
@@ -78,8 +78,28 @@ func hidden(value, clean string) (parts []string) {
 }
 
 func isDistinctive(text string) bool {
-	isPlain := strings.TrimFunc(text, unicode.IsLetter) == "" || strings.TrimFunc(text, unicode.IsDigit) == ""
-	return len(text) >= minPlain || len(text) >= minLength && !isPlain
+	isNumber := strings.TrimFunc(text, unicode.IsDigit) == ""
+	return len(text) > minLength && isNumber || len(text) >= minLength && !isNumber && !slices.Contains(standIns, strings.ToLower(text))
+}
+
+// standIns are set where a build needs some value, and are words of its output too. To hide one would give it away.
+var standIns = strings.Fields("test tests pass fail error root user admin dev local build run app foo bar key token dummy fake")
+
+func inWord(c byte) bool { return c|0x20-'a' < 26 || c-'0' < 10 }
+
+// hideWord hides value where it is no part of a longer word.
+func hideWord(text, value []byte) (out []byte) {
+	done := 0
+	for end := 0; ; {
+		n := bytes.Index(text[end:], value)
+		if n < 0 {
+			return append(out, text[done:]...)
+		}
+		start := end + n
+		if end = start + len(value); (start == 0 || !inWord(text[start-1])) && (end == len(text) || !inWord(text[end])) {
+			out, done = append(append(out, text[done:start]...), redact.Mark...), end
+		}
+	}
 }
 
 func spellings(text string) []string {
@@ -93,7 +113,11 @@ func spellings(text string) []string {
 
 func (v Values) hide(text []byte) []byte {
 	for _, value := range v {
-		if bytes.Contains(text, value) {
+		switch {
+		case !bytes.Contains(text, value):
+		case len(value) < minAnywhere:
+			text = hideWord(text, value)
+		default:
 			text = bytes.ReplaceAll(text, value, []byte(redact.Mark))
 		}
 	}
@@ -115,6 +139,9 @@ func (v Values) settled(text []byte) int {
 	cut := len(text)
 	for moved := true; moved; {
 		moved = false
+		for len(v[len(v)-1]) < minAnywhere && cut > 0 && inWord(text[cut-1]) {
+			cut--
+		}
 		for _, value := range v {
 			for i := max(cut-len(value)+1, 0); i < cut; i++ {
 				if text[i] == value[0] && bytes.HasPrefix(value, text[i:min(i+len(value), len(text))]) {
