@@ -21,6 +21,21 @@ var layouts = map[string]string{
 		app.1.log
 		app-2026-03-10T02-24-00.000.log.gz
 		app.2026-03-10.0.log`,
+	"names that tools and people add to": `
+		api-stderr---supervisor-q9zt11.log api api
+		cron.service.log cron cron
+		logs-redis.txt redis redis
+		worker_logs.txt worker worker`,
+	"hosts in files' names": `
+		web1_nginx.log nginx web1
+		db1-postgres.log postgres db1
+		api.h1.root.log.ERROR.20260310-020000.123 api h1`,
+	"partitions": `
+		service=api/dt=2026-03-10/part-0000.log api api
+		service=worker/dt=2026-03-10/hour=02/part-0000.log worker worker`,
+	"Laravel": `
+		admin/storage/logs/laravel.log admin admin
+		shop/storage/logs/laravel-2026-03-10.log shop shop`,
 	"days": `
 		2026/03/10/api.log
 		2026/03/11/api.log`,

@@ -60,15 +60,17 @@ const (
 )
 
 // patterns are compiled on first use, which keeps them out of start-up.
-var patterns = sync.OnceValue(func() (p struct{ podFolder, podLink, docker, date, address, replica, number *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ podFolder, podLink, docker, date, address, replica, number, glog, hosted *regexp.Regexp }) {
 	p.podFolder = regexp.MustCompile(`(?:(?:^|/)pods/[^/_]+_([^/_]+)_[^/_]+|(?:^|/)[^/_]+_([^/_]+)_` + uuid + `)/([^/]+)/\d+\.log[^/]*$`)
 	p.podLink = regexp.MustCompile(`(?:^|/)([^/_]+)_[^/_]+_([^/_]+)-[0-9a-f]{64}\.log[^/]*$`)
 	p.docker = regexp.MustCompile(`(?:^|/)([0-9a-f]{12})[0-9a-f]{52}-json\.log[^/]*$`)
 	p.date = regexp.MustCompile(`(?:^|[-_. =]|\B)(?:(?:19|20)\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?(?:0[1-9]|[12]\d|3[01])` +
-		`|\d\d[-_.]\d\d[-_.]20\d\d|20\d\d-(?:0[1-9]|1[0-2])\b|1\d{9})(?:[-_.:T ]?\d+)*Z?|-(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)$| \(\d+\)$| copy$`)
+		`|\d\d[-_.]\d\d[-_.]20\d\d|20\d\d-(?:0[1-9]|1[0-2])\b|1\d{9})(?:[-_.:T ]?\d+)*Z?|-(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)$| \(\d+\)$|(?: -)? [cC]opy(?: \d+)?$|---supervisor-\w+$`)
 	p.address = regexp.MustCompile(`^(?:\d+(?:\.\d+){3}|.+\.(?:com|net|org|io|internal|local|lan)|` + uuid + `|(?:i-)?[0-9a-f]{12,})$`)
 	p.replica = regexp.MustCompile(`^(.+?)(?:-(?:` + generated + `{6,10}|[0-9a-f]{8,10})-[0-9a-z]{5}|-(` + generated + `{5})|[-_.](?:` + uuid + `|[0-9a-f]{12,}))$`)
 	p.number = regexp.MustCompile(`^(?:\d+|(.+?)[-_.@]\d+(?:[-_.].*)?)$`)
+	p.glog = regexp.MustCompile(`^([^.]+)\.(.+)\.[^.]+\.log\.(?:INFO|WARNING|ERROR|FATAL)\.\d{8}-`)
+	p.hosted = regexp.MustCompile(`^([a-z]+-?\d+)[-_.]([a-z][a-z_.-]+)$`)
 	return p
 })
 
@@ -81,12 +83,15 @@ func locate(name string) location {
 		return l
 	}
 	var l location
-	folders, file := path.Split(name)
+	folders, file := path.Split(strings.Replace(name, "/storage/logs/", "/logs/", 1)) // Laravel's
 	for folder := range strings.SplitSeq(folders, "/") {
-		text := undated(folder)
+		text := undated(folder[strings.IndexByte(folder, '=')+1:]) // a partition's key says nothing
 		if p := partOf(text); p.kind == machine || p.base != "" && !p.in(filing) && !p.in(channels) {
 			l.folders = append(l.folders, p)
 		}
+	}
+	if host, rest := cutHost(file); host != "" {
+		l.folders, file = append(l.folders, part{host, "", machine}), rest
 	}
 	l.file, l.channel = fileOf(file)
 	return l
@@ -107,18 +112,35 @@ func locateContainer(name string) (location, bool) {
 	return location{folders: []part{{podName, Workload(podName), pod}}, file: part{container, container, plain}, named: true}, true
 }
 
+// cutHost takes a machine's name out of a file's, as in web1_nginx.log, or in glog's program.host.user.log.INFO.
+func cutHost(name string) (host, rest string) {
+	if m := patterns().glog.FindStringSubmatch(name); m != nil {
+		return m[2], m[1]
+	}
+	if m := patterns().hosted.FindStringSubmatch(undated(name)); m != nil && partOf(m[0]).kind != pod && !patterns().address.MatchString(m[0]) {
+		if file, _ := fileOf(m[2]); file.in(programs) || file.base != "" && partOf(m[1]).kind == machine {
+			return m[1], m[2]
+		}
+	}
+	return "", name
+}
+
 // fileOf splits a name such as gunicorn-access.log.2.gz into its writer and its channel.
 func fileOf(name string) (file part, channel string) {
 	if i := strings.Index(strings.ToLower(name), ".log."); i >= 0 {
 		name = name[:i]
 	}
-	file = partOf(undated(name))
+	name = strings.TrimSuffix(undated(name), ".service")
+	for _, lead := range [...]string{"logs-", "logs_"} {
+		name = strings.TrimPrefix(name, lead)
+	}
+	file = partOf(name)
 	for file.kind != machine && file.base != "" {
 		i := strings.LastIndexAny(file.base, "-_.")
 		word := strings.ToLower(file.base[i+1:])
 		if channels[word] {
 			channel = word
-		} else if !filing[word] || i >= 0 && word != "log" && word != "previous" {
+		} else if !filing[word] || i >= 0 && word != "log" && word != "logs" && word != "previous" {
 			break
 		}
 		if i < 0 {

@@ -25,10 +25,10 @@ type export interface {
 }
 
 // exports each return a reader of their format if head starts as that does, or else nil.
-var exports = [...]func(head []byte) export{detectW3C, detectJournal, detectTable, detectList, detectYAML}
+var exports = [...]func(head []byte) export{detectW3C, detectJournal, detectNotation, detectTable, detectList, detectYAML}
 
 func detectExport(head []byte) export {
-	if head = bytes.TrimLeft(head, noise); bytes.HasPrefix(head, []byte("{")) {
+	if head = bytes.TrimLeft(head, noise); bytes.HasPrefix(head, []byte("{")) && !bytes.HasPrefix(head, []byte("{'")) {
 		return nil
 	}
 	for _, detect := range exports {

@@ -3,11 +3,12 @@ package frame
 import (
 	"bytes"
 	"encoding/csv"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/logtriage/logtriage/ingest/internal/grade"
-	"github.com/logtriage/logtriage/ingest/internal/parse"
 	"github.com/logtriage/logtriage/ingest/internal/role"
 	"github.com/logtriage/logtriage/ingest/internal/stamp"
 )
@@ -34,6 +35,7 @@ type table struct {
 	message int    // the column that takes any cells too many, or -1
 	header  []byte // the header row, which comes again where exports are joined
 	titles  int64  // lines up to the header row
+	framed  bool   // each row starts and ends with a bar, as in Markdown
 
 	queue []numbered // lines that were read for a row whose quote never closed
 	row   []byte
@@ -99,8 +101,11 @@ func detectTable(head []byte) export {
 			}
 		}
 		// A record is no title.
-		if t := ask(func(p *parse.Parser) int64 { t, _ := p.TimeOf(line); return t }); t != stamp.None || bytes.HasPrefix(line, []byte("{")) {
-			return detectPostgres(head)
+		if hasTime(line) || bytes.HasPrefix(line, []byte("{")) {
+			if t := detectPostgres(head); t != nil {
+				return t
+			}
+			return detectHeadless(head)
 		}
 	}
 	return nil
@@ -112,13 +117,17 @@ func newTable(line, rest []byte, separator byte) *table {
 		return nil
 	}
 	t := &table{cells: cells{separator: separator}, header: bytes.Clone(line), message: -1}
-	names := slices.Clone(t.split(line))
+	t.framed = separator == '|' && line[0] == '|' && line[len(line)-1] == '|'
+	names := slices.Clone(t.split(t.unframed(line)))
 	if len(names) < 2 || slices.ContainsFunc(names, func(name string) bool { return len(name) > maxNameBytes || strings.ContainsAny(name, `={"`) }) {
 		return nil
 	}
 	keys, roles := keysOf(names)
-	row, _, _ := bytes.Cut(bytes.TrimLeft(rest, "\r\n"), []byte{'\n'})
-	width := len(t.split(row))
+	row, rest, _ := bytes.Cut(bytes.TrimLeft(rest, "\r\n"), []byte{'\n'})
+	if isRule(row) {
+		row, _, _ = bytes.Cut(rest, []byte{'\n'})
+	}
+	width := len(t.split(t.unframed(trimLine(row))))
 	if width == len(keys)+1 && roles&saysSomething == 0 && roles.Has(role.Time) && roles.Has(role.Level) { // Event Viewer leaves its last column unnamed
 		keys, roles = append(keys, "message"), roles|1<<role.Message
 	}
@@ -147,6 +156,45 @@ func detectPostgres(head []byte) export {
 	return t
 }
 
+// detectHeadless knows CSV with no header row, by a time, a level and a last cell that is quoted in some row.
+// Without quotes, such rows read as well as text.
+func detectHeadless(head []byte) export {
+	line, _, _ := bytes.Cut(head, []byte{'\n'})
+	for _, separator := range []byte(",;") {
+		t := &table{cells: cells{separator: separator}}
+		row := t.split(trimLine(line))
+		level := slices.IndexFunc(row, func(cell string) bool { return grade.Word([]byte(cell)) != grade.None })
+		if level < 1 || level == len(row)-1 || !bytes.Contains(head, []byte{separator, '"'}) || !bytes.Contains(head, []byte("\"\n")) && !bytes.Contains(head, []byte("\"\r\n")) {
+			continue
+		}
+		for i := range row {
+			t.keys = append(t.keys, keyOf("", i))
+		}
+		t.message = len(row) - 1
+		t.keys[0], t.keys[level], t.keys[t.message] = "time", "level", "message"
+		if level == 1 && len(row) == 4 {
+			t.keys[2] = "logger"
+		}
+		if _, n, _ := stamp.NewParser(time.UTC, time.Now()).Prefix([]byte(row[0])); n == len(row[0]) && !strings.ContainsAny(row[t.message], "{}") {
+			return t
+		}
+	}
+	return nil
+}
+
+func (t *table) unframed(line []byte) []byte {
+	if !t.framed {
+		return line
+	}
+	return bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("|")), []byte("|"))
+}
+
+// isRule reports whether a line has only separators, or is one that a table is drawn with.
+func isRule(line []byte) bool { return len(bytes.Trim(line, separators+` "+-=:`+"\r")) == 0 }
+
+// rowCount is what a database's client prints below a table.
+var rowCount = regexp.MustCompile(`^(?:\(\d+ rows?\)|\d+ rows? in set\b.*)$`)
+
 func (t *table) next(r *Reader) ([]byte, int64) {
 	if len(t.queue) == 0 {
 		return r.readLine()
@@ -162,11 +210,11 @@ func (t *table) step(r *Reader) bool {
 	if number == 0 {
 		return false
 	}
-	if number <= t.titles || bytes.Equal(line, t.header) || len(bytes.Trim(line, separators+` "`)) == 0 {
+	if number <= t.titles || bytes.Equal(line, t.header) || isRule(line) || t.separator == '|' && bytes.IndexByte(line, '|') < 0 && rowCount.Match(line) {
 		r.emit(nil, number)
 		return true
 	}
-	t.row = append(t.row[:0], line...)
+	t.row = append(t.row[:0], t.unframed(line)...)
 	if !queued && t.inQuotes(line, false) {
 		t.readOn(r, number)
 	}

@@ -89,6 +89,11 @@ func (p *Parser) readMessage(line, message []byte, h *plain.Header) {
 	if message = bytes.TrimSpace(message); h.Level >= grade.Warn {
 		message = plain.TrimContext(message)
 	}
+	if len(message) > 2 && message[0] == '[' && message[1] == '"' && h.Level != grade.None { // TiDB's and TiKV's ["words"] [key=value]
+		if words, pairs, found := bytes.Cut(message[2:], []byte(`"]`)); found && bytes.IndexByte(words, '"') < 0 {
+			message = p.arena.Join(words, "", pairs)
+		}
+	}
 	p.Message = message
 	p.noteText(role.Message, len(message) > 0)
 	if len(message) == 0 || p.readTrailingObject(message, h) {

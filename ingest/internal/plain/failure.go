@@ -30,7 +30,7 @@ var phrases = func() (table [26 * 26][]phrase) {
 		"i/o error|fs error|medium error|remounting filesystem read-only|read-only file system|no space left on device|disk quota exceeded|"+
 		"soft lockup|hard lockup|blocked for more than|too many open files|cannot allocate memory|address already in use|"+
 		"connection refused|no route to host|permission denied|has no server available|uncaught exception|unhandled exception|unhandled rejection")
-	add(grade.Error, true, "cannot |can't |could not |couldn't |unable to |error |error: |errno |bug: |oops: |timed out |main process exited, code=exited")
+	add(grade.Error, true, "cannot |can't |could not |couldn't |unable to |error |error: |errno |ora-0|ora-1|bug: |oops: |timed out |main process exited, code=exited")
 	add(grade.Fatal, true, "kernel panic|fatal error|emergency: ")
 	add(grade.None, false, "failed")
 	return table

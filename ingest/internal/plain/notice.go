@@ -19,7 +19,7 @@ var banners = [...]string{
 func IsBanner(line []byte) bool {
 	line = bytes.TrimSpace(line)
 	if len(line) < len("---") {
-		return false
+		return string(line) == "--" // between grep's groups
 	}
 	if slices.ContainsFunc(banners[:], func(b string) bool { return line[0] == b[0] && hasPrefix(line, b) }) {
 		return true
@@ -30,7 +30,21 @@ func IsBanner(line []byte) bool {
 	if (hasPrefix(line, "+ ") || hasPrefix(line, "- ")) && bytes.Contains(line, []byte(" › ")) { // stern
 		return true
 	}
-	return isDrawing(line)
+	return isDrawing(line) || isHeadingRow(line)
+}
+
+// isHeadingRow reports whether line names three or more padded columns in capitals, as kubectl and gcloud do.
+func isHeadingRow(line []byte) bool {
+	gaps := 0
+	for i, c := range line {
+		switch {
+		case c-'A' < 26 && i > 1 && line[i-1] == ' ' && line[i-2] == ' ':
+			gaps++
+		case c-'A' >= 26 && c != ' ' && c != '_':
+			return false
+		}
+	}
+	return gaps >= 2
 }
 
 // isDrawing reports whether line has only signs: a rule, or a row of a logo.

@@ -61,7 +61,8 @@ var table = [...]row{
 	{role: Time, keys: `created`, needs: `asctime`, tier: -1}, // which has no zone
 	{role: Time, keys: `@timestamp timestamp time ts @t t.$date asctime datetime timeunixnano timemillis instant.epochsecond
 		timestamp.seconds timestampseconds time.timestamp time.repr datetime.date timelocal timeiso8601 timegenerated eventtime logtime timestampms
-		timeutc timestamputc utctime @time sourcerealtimetimestamp timegenerated[utc] messagetime timecreated`},
+		timeutc timestamputc utctime @time sourcerealtimetimestamp timegenerated[utc] messagetime messagetimems timecreated
+		timestamp.$date time.$date ts.$date timestamp.$date.$numberlong time.$date.$numberlong ts.$date.$numberlong`},
 	{role: Time, keys: `t dt date`, tier: 1},
 	{role: Time, keys: `starttime startutc startedat requestreceivedtimestamp edgestarttimestamp requesttimeepoch`, tier: 1, form: AtStart},
 	{role: Time, keys: `realtimetimestamp observedtimeunixnano observedtimestamp

@@ -19,8 +19,14 @@ func lastCause(frames, firstFrame []byte) (stated []byte) {
 	if !ruby && !HasCause(frames) {
 		return nil
 	}
+	listed := false // below a bare "Caused by:", as Rust's anyhow and eyre write, each line is a cause
 	for line := range bytes.Lines(frames) {
-		if hasPrefix(line, "\tCaused by: ") { // of an error that was suppressed
+		text := bytes.TrimSpace(line)
+		if listed = listed && hasPrefix(line, "   ") && len(text) > 0; listed {
+			stated = bytes.TrimPrefix(bytes.TrimLeft(text, "0123456789"), []byte(": "))
+			continue
+		}
+		if listed = string(text) == "Caused by:"; hasPrefix(line, "\tCaused by: ") { // of an error that was suppressed
 			continue
 		}
 		if object, ok := bytes.CutPrefix(line, []byte("[previous exception] "+monologObject)); ok {

@@ -45,6 +45,9 @@ func Read(text []byte) Trace {
 			return Trace{Found: true, Crash: true, Head: trimHead(text[:at]), Class: panicClass, Text: line}
 		case isRustPanic(line):
 			return Trace{Found: true, Crash: true, Head: trimHead(text[:at]), Class: panicClass, Text: rustMessage(text[at:])}
+		case hasPrefix(line, "** (") && bytes.Contains(line, []byte("Error) ")): // Elixir's
+			class, said, _ := bytes.Cut(line[len("** ("):], []byte(") "))
+			return Trace{Found: true, Head: trimHead(text[:at]), Class: class, Text: said}
 		case n > 0 && k == goroutine:
 			return Trace{Found: true, Class: panicClass, Text: lineAt(text, 0)}
 		case n > 0 && (k == frame || k == cause):

@@ -2,6 +2,7 @@
 package stamp
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -60,6 +61,9 @@ func (p *Parser) value(text []byte) int64 {
 	}
 	if t := epoch(text); t != None {
 		return t
+	}
+	if millis, ok := bytes.CutPrefix(text, []byte("/Date(")); ok { // .NET's, and so PowerShell's
+		return epoch(millis[:min(len(millis), len("1772366400000"))])
 	}
 	if len(text) > 0 && text[0] == '[' {
 		text = text[1:]
