@@ -20,7 +20,16 @@ func summary(t *testing.T, in *Input) (records, problems string) {
 	for _, r := range all {
 		list = append(list, filepath.ToSlash(r.file)+":"+r.message)
 	}
-	return strings.Join(list, " "), filepath.ToSlash(fmt.Sprint(stats.Problems))
+	return strings.Join(list, " "), filepath.ToSlash(listed(stats.Problems))
+}
+
+// listed prints problems without their hints.
+func listed(problems []Problem) string {
+	var list []string
+	for _, p := range problems {
+		list = append(list, "{"+p.File+" "+p.Message+"}")
+	}
+	return fmt.Sprint(list)
 }
 
 func TestDirectoriesAreReadInOrderAndFilesOnce(t *testing.T) {
@@ -136,7 +145,7 @@ func TestSnapshotsAreHandedOverInInputOrder(t *testing.T) {
 		}
 		return err
 	}})
-	if !slices.Equal(got, want) || stats.Files != 14 || fmt.Sprint(stats.Problems) != "[{01 damaged: EOF}]" {
+	if !slices.Equal(got, want) || stats.Files != 14 || listed(stats.Problems) != "[{01 damaged: EOF}]" {
 		t.Errorf("got %q and %+v", got, stats)
 	}
 }

@@ -197,7 +197,7 @@ func TestDescribe(t *testing.T) {
 			Message: "GET /a 200", Fields: []Field{{"request", "GET /a HTTP/1.1"}, {"status", "200"}}, Duration: 14, Route: "GET /a", Status: 200},
 		`{"msg":"m","caller":"a.go:1","duration":0.25}`: {Message: "m", Fields: []Field{{"caller", "a.go:1"}}, Duration: 250},
 		`{"msg":"m","duration":250000000}`:              {Message: "m", Duration: 250},
-		"ValueError: bad\n  at f":                       {Message: "bad", Duration: -1, Cause: "ValueError: bad"},
+		"ValueError: bad\n  at f":                       {Message: "bad", Duration: -1, Cause: "ValueError: bad", Stack: "ValueError: bad\n  at f"},
 		`{"broken`:                                      {Duration: -1},
 	} {
 		if got := d.Describe([]byte(raw)); !reflect.DeepEqual(got, want) {

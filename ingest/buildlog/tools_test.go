@@ -98,6 +98,8 @@ func TestEachToolIsReadHoweverItsLogWasSaved(t *testing.T) {
 		"captured":       eachLine("2026-03-10T02:35:10.123456Z stderr F ", "\n"),
 		"docker build":   eachLine("#12 3.456 ", "\n"),
 		"docker-compose": eachLine("web-1  | ", "\n"),
+		"teamcity":       eachLine("[02:35:10] :\t [Step 1/2] ", "\n"),
+		"act":            eachLine("[CI/test]   | ", "\n"),
 		"turborepo":      eachLine("web:test: ", "\n"),
 	}
 	for _, s := range samples(t) {

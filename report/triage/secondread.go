@@ -3,10 +3,12 @@ package triage
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/report/internal/verify"
 )
@@ -40,7 +42,7 @@ func (s *Session) SecondRead(ctx context.Context, wanted *bool) (*SecondRead, er
 		if counts = s.counts; counts != nil {
 			return nil
 		}
-		opts, erase := s.withProgress("verifying")
+		opts, erase := s.forSecondRead()
 		defer erase()
 		if counts, err = verify.SecondRead(ctx, s.in, opts); err != nil {
 			return err
@@ -55,6 +57,14 @@ func (s *Session) SecondRead(ctx context.Context, wanted *bool) (*SecondRead, er
 		second.Disagreements = append(second.Disagreements, Warning{Text: "the second read disagrees: " + reason})
 	}
 	return second, nil
+}
+
+// forSecondRead returns the options for a second read, and a function to call at its end.
+// It follows only a scan that dropped every snapshot, as one beside its own logs is.
+func (s *Session) forSecondRead() (opts aggregate.Options, erase func()) {
+	opts, erase = s.withProgress("verifying")
+	opts.Read.Snapshot = func(string, io.Reader) error { return nil }
+	return opts, erase
 }
 
 // rechecked returns what the scan found in the part that it read both ways.

@@ -59,7 +59,7 @@ func (s *Session) openGate(ctx context.Context) (gate *verify.Gate, err error) {
 		if err := s.cannotPass(); err != nil {
 			return fmt.Errorf("cannot check a report: %w", err)
 		}
-		opts, erase := s.withProgress("verifying")
+		opts, erase := s.forSecondRead()
 		defer erase()
 		if gate, err = verify.NewGate(ctx, s.in, opts, s.Findings(), s.config.Baseline); err != nil {
 			return err

@@ -19,6 +19,8 @@ const (
 	maxTitleLines = 12
 	// maxNameBytes is room for a dotted path, such as that of a Kubernetes label.
 	maxNameBytes = 120
+	// maxHeadlessColumns leaves out PostgreSQL's csvlog, and other rows too wide to guess their message.
+	maxHeadlessColumns = 8
 	// maxRowLines is more than a stack trace has. A quote that is open for longer was never closed.
 	maxRowLines = 2000
 )
@@ -100,12 +102,13 @@ func detectTable(head []byte) export {
 				return t
 			}
 		}
+		if t := newHeadless(line, rest); t != nil {
+			t.titles = number - 1
+			return t
+		}
 		// A record is no title.
 		if hasTime(line) || bytes.HasPrefix(line, []byte("{")) {
-			if t := detectPostgres(head); t != nil {
-				return t
-			}
-			return detectHeadless(head)
+			return detectPostgres(head)
 		}
 	}
 	return nil
@@ -156,15 +159,14 @@ func detectPostgres(head []byte) export {
 	return t
 }
 
-// detectHeadless knows CSV with no header row, by a time, a level and a last cell that is quoted in some row.
+// newHeadless knows CSV with no header row, by a time, a level and a last cell that is quoted in some row.
 // Without quotes, such rows read as well as text.
-func detectHeadless(head []byte) export {
-	line, _, _ := bytes.Cut(head, []byte{'\n'})
+func newHeadless(line, rest []byte) *table {
 	for _, separator := range []byte(",;") {
 		t := &table{cells: cells{separator: separator}}
-		row := t.split(trimLine(line))
+		row := t.split(line)
 		level := slices.IndexFunc(row, func(cell string) bool { return grade.Word([]byte(cell)) != grade.None })
-		if level < 1 || level == len(row)-1 || !bytes.Contains(head, []byte{separator, '"'}) || !bytes.Contains(head, []byte("\"\n")) && !bytes.Contains(head, []byte("\"\r\n")) {
+		if level < 1 || level == len(row)-1 || len(row) > maxHeadlessColumns || !quotedLastCell.Match(line) && !quotedLastCell.Match(rest) {
 			continue
 		}
 		for i := range row {
@@ -181,6 +183,8 @@ func detectHeadless(head []byte) export {
 	}
 	return nil
 }
+
+var quotedLastCell = regexp.MustCompile(`(?m)[,;]"[^\n]*"\r?$`)
 
 func (t *table) unframed(line []byte) []byte {
 	if !t.framed {

@@ -11,7 +11,7 @@ var banners = [...]string{
 	"-- Logs begin at ", "-- Journal begins at ", "-- No entries --", "-- Boot ", "-- Reboot --", "-- cursor: ", // journalctl
 	"Hint: You are currently not seeing messages",
 	"Common labels: ", "Line limit: ", "Total bytes processed: ", // Grafana
-	"Attaching to ", "Defaulted container ", "--------- beginning of ", "=~=~=~=~", "Script started on ", "Script done on ",
+	"```", "Attaching to ", "Defaulted container ", "--------- beginning of ", "=~=~=~=~", "Script started on ", "Script done on ",
 	"#Software: ", "#Version: ", "#Date: ", "#Fields: ", "#Remark: ", ":: Spring Boot ::",
 }
 

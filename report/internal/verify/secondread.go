@@ -48,7 +48,7 @@ func secondRead(ctx context.Context, in *ingest.Input, opts aggregate.Options, w
 		return nil, err
 	}
 	read := opts.Read
-	read.GeneralOnly, read.Explain, read.Snapshot = true, false, nil
+	read.GeneralOnly, read.Explain = true, false
 
 	var parts []*Counts
 	stats := in.Read(ctx, read, func() func(*ingest.Record) bool {

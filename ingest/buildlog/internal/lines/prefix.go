@@ -33,7 +33,7 @@ func stripPrefixes(s string) (line Line, isOutput bool) {
 		}
 		s, line.Flagged = strings.CutPrefix(s, "##[error]")
 		s, line.Warned = strings.CutPrefix(s, "##[warning]")
-		s = stripBuildKit(strings.TrimPrefix(s, "##[notice]"))
+		s = stripJob(stripBuildKit(strings.TrimPrefix(s, "##[notice]")))
 	}
 	line.Text = stripRunner(s)
 	return line, true
@@ -74,6 +74,13 @@ func cutTimestamp(s string) (string, bool) {
 	if s == "" {
 		return s, true
 	}
+	if bracketed && len(s) > 2 && s[1:3] == ":\t" { // TeamCity's mark of severity, and the step
+		s = strings.TrimLeft(s[3:], "\t")
+		if _, text, found := strings.Cut(s, "]"); found && strings.HasPrefix(s, " [Step ") {
+			s = text
+		}
+		return strings.TrimPrefix(s, " "), true
+	}
 	return s[1:], s[0] == ' '
 }
 
@@ -104,6 +111,14 @@ func stripBuildKit(s string) string {
 		return s
 	}
 	return text
+}
+
+// stripJob removes act's "[workflow/job]   | ".
+func stripJob(s string) string {
+	if job, text, found := strings.Cut(s, "]   |"); found && job != "" && job[0] == '[' && strings.Contains(job, "/") && !strings.Contains(job, "]") {
+		return strings.TrimPrefix(text, " ")
+	}
+	return s
 }
 
 // stripRunner removes Turborepo's "web:build: ", pnpm's "packages/web build: "

@@ -40,7 +40,7 @@ func (s *scan) rustc(text string) int {
 		return 0
 	}
 	f, end := Finding{Kind: Compile, Tool: "rustc", Code: m[2], Message: m[3]}, s.paragraph(1)
-	f.Frame, _, _ = cutLocation(place)
+	f.Frame, _, _ = cutLocation(place + ": error: ") // which shows a name with spaces to be a path
 	if m[1] == "warning" {
 		f.Kind, f.Standing = Lint, Warning
 		return s.report(f, 0, end)
