@@ -3,7 +3,6 @@ package aggregate
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"github.com/logtriage/logtriage/ingest"
 )
@@ -36,19 +35,15 @@ func (s stamp) compare(t stamp) int {
 // A cell counts the records of one leaf from one service.
 type cell struct {
 	// Each record touches these, so they share as few cache lines as they can.
-	into  *cell  // set once this cell has been merged into another
-	bar   uint64 // no record with a higher hash enters samples
-	count int64
-
-	// open is the bucket last counted into, which spans the Unix seconds from
-	// openFrom up to openTo. Records mostly arrive in time order.
-	open             *Bucket
-	openFrom, openTo int64
-	earliest         stamp
+	into     *cell  // set once this cell has been merged into another
+	bar      uint64 // no record with a higher hash enters samples
+	count    int64
+	earliest stamp
+	detail   *detail
+	tape     tape // the records added since the series was last settled
 
 	series  Series
 	samples []pick // lowest hash first
-	detail  *detail
 	leaf    *leaf
 	service string // a name, or a pathService
 	text    int64  // records that were plain text
@@ -75,16 +70,9 @@ func (c *cell) add(at stamp) {
 		c.earliest = at
 	}
 	c.count++
-	if at.time == ingest.NoTime {
-		return
+	if at.time != ingest.NoTime {
+		c.tape.add(unixSecond(at.time), c.detail)
 	}
-	second := unixSecond(at.time)
-	if second < c.openFrom || second >= c.openTo {
-		c.openBucket(second)
-	}
-	b := c.open
-	b.First, b.Last = min(b.First, second), max(b.Last, second)
-	b.Count++
 }
 
 func unixSecond(nanoseconds int64) int64 {
@@ -94,30 +82,11 @@ func unixSecond(nanoseconds int64) int64 {
 	return nanoseconds / 1e9
 }
 
-// openBucket finds or makes the bucket for second.
-func (c *cell) openBucket(second int64) {
-	s := &c.series
-	s.Width = max(s.Width, ladder[0])
-	from := c.openTo
-	if c.open == nil || second < from || second >= from+s.Width { // else it is the next one, which spares a division
-		from = s.Start(second)
+// settle moves the tape into the series.
+func (c *cell) settle() {
+	if c.tape.open.Count > 0 {
+		c.series, c.tape = seriesOf(c.detail.buckets, c), tape{}
 	}
-	i := len(s.Buckets)
-	if i > 0 && s.Buckets[i-1].Last >= from {
-		i, _ = slices.BinarySearchFunc(s.Buckets, from, func(b Bucket, from int64) int { return cmp.Compare(b.Last, from) })
-	}
-	if i == len(s.Buckets) || s.Buckets[i].First >= from+s.Width {
-		if len(s.Buckets) >= c.detail.buckets && s.widenOnce() {
-			c.open = nil
-			c.openBucket(second)
-			return
-		}
-		if n := len(s.Buckets); n == cap(s.Buckets) && n >= 64 {
-			s.Buckets = slices.Grow(s.Buckets, max(0, min(3*n, c.detail.buckets-n))) // in few steps, as each leaves garbage
-		}
-		s.Buckets = slices.Insert(s.Buckets, i, Bucket{First: second, Last: second})
-	}
-	c.open, c.openFrom, c.openTo = &s.Buckets[i], from, from+s.Width
 }
 
 // absorb moves all that src holds into c.
@@ -127,7 +96,7 @@ func (c *cell) absorb(src *cell) {
 	}
 	c.count += src.count
 	c.text += src.text
-	c.series = Sum(c.series, src.series)
+	c.series, c.tape = seriesOf(c.detail.buckets, c, src), tape{}
 	c.mergeSamples(src.samples)
 	c.fit()
 	*src = cell{into: c}
@@ -136,12 +105,7 @@ func (c *cell) absorb(src *cell) {
 // fit cuts c down to what its table's detail allows. A series has the finest
 // width at which it fits, which depends only on the records in it.
 func (c *cell) fit() {
-	for len(c.series.Buckets) > c.detail.buckets {
-		if !c.series.widenOnce() {
-			break
-		}
-	}
-	c.open, c.openFrom, c.openTo = nil, 0, 0
+	c.series.fit(c.detail.buckets)
 	if n := c.detail.samples; len(c.samples) >= n {
 		clear(c.samples[n:])
 		c.samples = c.samples[:n]

@@ -62,7 +62,7 @@ func Window(epochs []*Epoch, since int64, stats ingest.Stats) *Tally {
 		parts[i] = &part
 	}
 	t := Merge(parts...)
-	t.readSamples([]*sampleReader{epochs[0].worker.now.reader})
+	t.settle([]*sampleReader{epochs[0].worker.now.reader})
 	stats.Files = int64(len(t.sources))
 	t.addStats(stats)
 	return t
@@ -104,7 +104,8 @@ func (t *Tally) since(second int64) *Tally {
 // since returns a copy of c without its records before a second. If no sample is that late, an earlier one stands for the rest.
 func (c *cell) since(second int64) cell {
 	part := *c
-	part.series.Buckets = slices.DeleteFunc(slices.Clone(c.series.Buckets), func(b Bucket) bool { return b.First < second })
+	part.settle()
+	part.series.Buckets = slices.DeleteFunc(slices.Clone(part.series.Buckets), func(b Bucket) bool { return b.First < second })
 	part.count = part.series.total()
 	part.text = min(part.text, part.count)
 	if part.count == c.count || len(c.samples) == 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -217,7 +218,7 @@ func mergeWorkers(workers []*worker) *Tally {
 	for _, tally := range []*Tally{t, t.earlier} {
 		if tally != nil {
 			tally.fit()
-			tally.readSamples(readers)
+			tally.settle(readers)
 		}
 	}
 	return t
@@ -235,21 +236,20 @@ func mergeInPairs(workers []*worker) {
 	}
 }
 
-// readSamples parses the samples that are still raw, with the readers side by side.
-func (t *Tally) readSamples(readers []*sampleReader) {
-	var unread []*sample
-	for c := range t.allCells {
-		for _, p := range c.samples {
-			if len(p.raw) > 0 {
-				unread = append(unread, p.sample)
-			}
-		}
-	}
+// settle completes the series and parses the samples that are still raw, with the readers side by side.
+func (t *Tally) settle(readers []*sampleReader) {
+	cells := slices.Collect(t.allCells)
 	var wg sync.WaitGroup
-	for i, reader := range readers {
+	var next atomic.Int64
+	for _, reader := range readers {
 		wg.Go(func() {
-			for j := i; j < len(unread); j += len(readers) {
-				reader.read(unread[j], unread[j].raw)
+			for i := next.Add(1) - 1; i < int64(len(cells)); i = next.Add(1) - 1 {
+				cells[i].settle()
+				for _, p := range cells[i].samples {
+					if len(p.raw) > 0 {
+						reader.read(p.sample, p.raw)
+					}
+				}
 			}
 		})
 	}

@@ -37,7 +37,11 @@ type Bucket struct {
 
 // Start returns the Unix second at which the bucket that holds second begins.
 func (s Series) Start(second int64) int64 {
-	return second - (second%s.Width+s.Width)%s.Width
+	into := second % s.Width
+	if into < 0 {
+		into += s.Width
+	}
+	return second - into
 }
 
 // Widen returns a copy of s whose buckets are at least width seconds wide.
@@ -71,7 +75,7 @@ func Sum(series ...Series) Series {
 		return sum
 	}
 	half := len(series) / 2
-	return addSparse(Sum(series[:half]...), Sum(series[half:]...))
+	return addSparse(nil, Sum(series[:half]...), Sum(series[half:]...))
 }
 
 // addDense adds series in an array with a slot for every interval.
@@ -89,9 +93,10 @@ func addDense(series []Series, from, width, slots int64) []Bucket {
 	return slices.DeleteFunc(sum, func(b Bucket) bool { return b.Count == 0 })
 }
 
-func addSparse(a, b Series) Series {
+// addSparse adds two series, in room if that is large enough.
+func addSparse(room []Bucket, a, b Series) Series {
 	x, y := a.Buckets, b.Buckets
-	sum := Series{Width: max(a.Width, b.Width), Buckets: make([]Bucket, 0, len(x)+len(y))}
+	sum := Series{Width: max(a.Width, b.Width), Buckets: slices.Grow(room[:0], len(x)+len(y))}
 	var end int64
 	for len(x)+len(y) > 0 {
 		if len(x) == 0 || len(y) > 0 && y[0].First < x[0].First {
@@ -103,19 +108,16 @@ func addSparse(a, b Series) Series {
 	return sum
 }
 
-// widenOnce moves s, in place, to the next width on the ladder, if there is one.
-func (s *Series) widenOnce() bool {
-	next := slices.Index(ladder[:], s.Width) + 1
-	if next == len(ladder) {
-		return false
+// fit widens s, in place, until it has at most so many buckets or is as wide as can be.
+func (s *Series) fit(most int) {
+	for next := slices.Index(ladder[:], s.Width) + 1; len(s.Buckets) > most && next < len(ladder); next++ {
+		narrow := s.Buckets
+		*s = Series{Width: ladder[next], Buckets: narrow[:0]}
+		var end int64
+		for _, b := range narrow {
+			end = s.extend(b, end)
+		}
 	}
-	narrow := s.Buckets
-	*s = Series{Width: ladder[next], Buckets: narrow[:0]}
-	var end int64
-	for _, b := range narrow {
-		end = s.extend(b, end)
-	}
-	return true
 }
 
 // extend counts b, which starts no earlier than any bucket before it, into s.

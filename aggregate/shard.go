@@ -1,20 +1,16 @@
 package aggregate
 
 import (
-	"encoding/binary"
-
 	"github.com/zeebo/xxh3"
 
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/signature"
+	"github.com/logtriage/logtriage/signature/quickhash"
 )
 
 const (
-	// maxIndexBytes bounds a shard's index, which is emptied when it is full.
-	maxIndexBytes = 16 << 20
-	// indexEntryBytes is about what an entry takes beside its key, counting the
-	// emptied cell that it may keep alive.
-	indexEntryBytes = 200
+	// maxIndexed bounds a shard's index, which is emptied when it is full. An entry may keep an emptied cell alive.
+	maxIndexed = 2 * maxExactCells
 	// fitEvery is how many records may pass before the budgets are checked: few
 	// enough that they add little memory, enough to make the check's cost vanish.
 	fitEvery = 1 << 15
@@ -30,36 +26,41 @@ type shard struct {
 	tally *Tally
 	// cells leads from a record to its cell without masking its message.
 	cells *signature.Memo[*cell]
-	// index serves where that fails. It leads from a level, service, class and
-	// template to the cell, so that names are redacted once, not once a shape.
-	index            map[string]*cell
-	indexBytes       int
-	key              []byte
-	writers          map[uint64]*knownWriter // by a hash of the names as written
-	service, pathKey []byte
-	records          int64
-	reader           *sampleReader
-	pools            map[*table]*samplePool // empty unless other workers share the scan
-	pooled           map[*cell]*pooledHashes
+	// index serves where that fails. It leads from a hash of a level, service, class
+	// and template to the cell, so that names are redacted once, not once a shape.
+	index         map[uint64]*cell
+	writers       map[uint64]*knownWriter // by a hash of the names as written
+	recentWriters [1 << 11]*knownWriter   // those of writers last looked up
+	pathKey       []byte
+	records       int64
+	reader        *sampleReader
+	pools         map[*table]*samplePool // empty unless other workers share the scan
+	pooled        map[*cell]*pooledHashes
 }
 
 func newShard(t *Tally, opts *Options) *shard {
-	s := &shard{tally: t, index: map[string]*cell{}, writers: map[uint64]*knownWriter{}, reader: newSampleReader(opts)}
+	s := &shard{tally: t, index: map[uint64]*cell{}, writers: map[uint64]*knownWriter{}, reader: newSampleReader(opts)}
 	s.cells = signature.NewMemo(s.cellFor)
 	return s
 }
 
 func (s *shard) add(r *ingest.Record, from *feed) {
-	c := s.cellOf(r, from)
-	at := stamp{time: r.Time, line: r.Line, from: &from.logFile}
-	c.add(at)
-	if r.Text {
-		c.text++
+	at, t, named := stamp{time: r.Time, line: r.Line, from: &from.logFile}, s.tally, r.Service
+	if own, claim, byPath := r.OwnService(); byPath {
+		s.pathKey = appendPathService(s.pathKey[:0], from.group, claim, own[:min(len(own), maxRawName)])
+		r.Service = s.pathKey
 	}
-	t := s.tally
+	// The instance is counted while the memo's slot is on its way from memory.
+	s.cells.Ask(r)
 	w := s.writerOf(r, from, at)
 	if in := w.in; in != nil && in.hash == w.hash {
 		in.add(r, t.instances)
+	}
+	c := s.cells.Answer(r).current()
+	r.Service = named
+	c.add(at)
+	if r.Text {
+		c.text++
 	}
 	if len(r.Trace) > 0 && r.Time != ingest.NoTime {
 		hash := xxh3.Hash(r.Trace)
@@ -82,42 +83,37 @@ func (s *shard) add(r *ingest.Record, from *feed) {
 	}
 }
 
-// cellOf returns r's cell, and leaves the key of its service in s.service.
-func (s *shard) cellOf(r *ingest.Record, from *feed) *cell {
-	named := r.Service
-	if own, claim, byPath := r.OwnService(); byPath {
-		s.pathKey = appendPathService(s.pathKey[:0], from.group, claim, own[:min(len(own), maxRawName)])
-		r.Service = s.pathKey
-	}
-	c := s.cells.Of(r).current()
-	s.service, r.Service = r.Service, named
-	return c
-}
-
 // A knownWriter spares redacting and looking up the names of one that the shard has met.
 type knownWriter struct {
+	key, hash uint64
+	in        *instance // nil if the tally has no room for it
+	since     stamp     // the earliest of its records
 	writer
-	hash  uint64
-	in    *instance // nil if the tally has no room for it
-	since stamp     // the earliest of its records
 }
 
 func (s *shard) writerOf(r *ingest.Record, from *feed, at stamp) *knownWriter {
-	key := xxh3.Hash(s.service)
+	key := quickhash.Add(0, r.Service)
 	if r.InstanceFromPath {
 		key ^= from.hash
 	} else {
-		key = key*oddConstant + xxh3.Hash(r.Instance)
+		key = quickhash.Add(key, r.Instance)
 	}
-	if len(r.Node)+len(r.Version) > 0 {
-		key = (key*oddConstant+xxh3.Hash(r.Node))*oddConstant + xxh3.Hash(r.Version)
+	if len(r.Node) > 0 {
+		key = quickhash.Add(key, r.Node)
 	}
-	w := s.writers[key]
+	if len(r.Version) > 0 {
+		key = quickhash.Add(^key, r.Version)
+	}
+	recent := &s.recentWriters[key%uint64(len(s.recentWriters))]
+	if *recent == nil || (*recent).key != key {
+		*recent = s.writers[key]
+	}
+	w := *recent
 	if w == nil {
 		if len(s.writers) == maxKnownWriters {
 			clear(s.writers)
 		}
-		w = &knownWriter{writer: writer{serviceKey(s.service), pathInstance(from.logFile, Name(r.Node))}}
+		w = &knownWriter{key: key, writer: writer{serviceKey(r.Service), pathInstance(from.logFile, Name(r.Node))}}
 		if !r.InstanceFromPath {
 			w.instance = Name(r.Instance)
 		}
@@ -136,18 +132,14 @@ func (s *shard) writerOf(r *ingest.Record, from *feed, at stamp) *knownWriter {
 
 func (s *shard) cellFor(r *ingest.Record, template []byte) *cell {
 	service, class := r.Service[:min(len(r.Service), maxRawName)], r.Class[:min(len(r.Class), maxRawName)]
-	key := binary.LittleEndian.AppendUint32(s.key[:0], uint32(r.Level)|uint32(len(service))<<4|uint32(len(class))<<18)
-	key = append(append(append(key, service...), class...), template...)
-	s.key = key
-
-	if c := s.index[string(key)]; c != nil {
+	key := quickhash.Add(quickhash.Add(quickhash.Add(uint64(r.Level)<<32, service), class), template)
+	if c := s.index[key]; c != nil {
 		return c.current()
 	}
-	if s.indexBytes += len(key) + indexEntryBytes; s.indexBytes > maxIndexBytes {
+	if len(s.index) == maxIndexed {
 		clear(s.index)
-		s.indexBytes = 0
 	}
 	c := s.tally.cell(leafOf(r.Level, class, template, templateSecrets(r)), templateDepth, serviceKey(service))
-	s.index[string(key)] = c
+	s.index[key] = c
 	return c
 }

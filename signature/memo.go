@@ -5,6 +5,7 @@ import (
 
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/signature/internal/mask"
+	"github.com/logtriage/logtriage/signature/quickhash"
 )
 
 const (
@@ -14,8 +15,8 @@ const (
 	memoWays = 8
 	// A skeleton is tried once masking it anew has cost about what a trial does. Many never come that often.
 	sightingsToTry = 4
-	// Odd constants, one for each part of a key.
-	serviceFactor, classFactor, smallFactor = 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93, 0xa0761d6478bd642f
+	// smallFactor is odd, and mixes lengths into a key.
+	smallFactor = 0xa0761d6478bd642f
 )
 
 // A Memo remembers a function of a record's level, service, class and
@@ -33,6 +34,11 @@ type Memo[V any] struct {
 
 	shape, skeleton [mask.ShapeRoom]byte
 	template        []byte
+
+	// Of the record asked about: its key, that key without the message, and the message's length without a status.
+	hash, rest uint64
+	body       int
+	fetched    uint64 // never read
 }
 
 type memoSlot[V any] struct {
@@ -58,15 +64,20 @@ func NewMemo[V any](compute func(r *ingest.Record, template []byte) V) *Memo[V] 
 
 // Of returns what compute returns for r and the result of [Mask] for its message.
 func (m *Memo[V]) Of(r *ingest.Record) V {
+	m.Ask(r)
+	return m.Answer(r)
+}
+
+// Ask is the first half of Of. It starts to fetch r's slot, which is seldom in a near cache.
+func (m *Memo[V]) Ask(r *ingest.Record) {
 	message := r.Message
 	if len(message) > mask.MaxShaped {
-		m.template = mask.Append(m.template[:0], message)
-		return m.compute(r, m.template)
+		return
 	}
-	padded := mask.Shape(&m.shape, message)
-	rest := maphash.Bytes(m.seed, r.Service)*serviceFactor + uint64(r.Level)<<24*smallFactor
+	mask.Shape(&m.shape, message)
+	rest := quickhash.Add(uint64(r.Level)<<32, r.Service)
 	if len(r.Class) > 0 {
-		rest += maphash.Bytes(m.seed, r.Class) * classFactor
+		rest = quickhash.Add(rest, r.Class)
 	}
 	// A request's status ends its message, and is part of the key as it is written.
 	body, small := len(message), uint64(1)<<28
@@ -75,7 +86,17 @@ func (m *Memo[V]) Of(r *ingest.Record) V {
 		small |= uint64(message[body])<<48 | uint64(message[body+1])<<40 | uint64(message[body+2])<<32
 	}
 	size := mask.Skeleton(&m.skeleton, &m.shape, body)
-	hash := maphash.Bytes(m.seed, m.skeleton[:max(size, mask.MinPadded)]) + rest + (small|uint64(size))*smallFactor | 1
+	m.hash = maphash.Bytes(m.seed, m.skeleton[:max(size, mask.MinPadded)]) + rest + (small|uint64(size))*smallFactor | 1
+	m.rest, m.body, m.fetched = rest, body, m.slots[m.hash>>32&uint64(len(m.slots)-1)].hash
+}
+
+// Answer is the second half of Of, for the record that was last asked about.
+func (m *Memo[V]) Answer(r *ingest.Record) V {
+	message, hash, body := r.Message, m.hash, m.body
+	if len(message) > mask.MaxShaped {
+		m.template = mask.Append(m.template[:0], message)
+		return m.compute(r, m.template)
+	}
 	s := m.find(hash)
 	switch {
 	case s.hash != hash:
@@ -83,7 +104,7 @@ func (m *Memo[V]) Of(r *ingest.Record) V {
 	case s.state == decided:
 		return s.value
 	case s.state == undecided:
-		return m.ofShape(r, padded, rest)
+		return m.ofShape(r, m.shape[:max(len(message), mask.MinPadded)], m.rest)
 	}
 	var exact mask.Extent
 	m.template, exact = m.mask(message)

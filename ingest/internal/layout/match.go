@@ -1,6 +1,10 @@
 package layout
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
 
 // A cursor is how far a line has been matched.
 type cursor struct{ node, at, slot uint32 }
@@ -60,27 +64,57 @@ func (d *Doc) reserve() {
 // runWords is the portable kernel, and the oracle for the vector one.
 func runWords(nodes []node, text []byte, spans []span, c *cursor) int {
 	line := text[:bytes.IndexByte(text, '\n')]
-	for {
-		n := &nodes[c.node]
-		at := int(c.at + n.length)
-		fits := bytes.HasPrefix(line[c.at:], n.literal[:n.length])
-		if !fits || n.then == thenValue && (at == len(line) || line[at] == '{' || line[at] <= ' ') {
-			if c.node = n.other; c.node == 0 {
+	text = text[:len(line)+Padding]
+	for from, slot, index := int(c.at), c.slot, c.node; ; {
+		n := &nodes[index]
+		at := from + int(n.length)
+		if !n.starts(text[from:]) || n.then == thenValue && (text[at] == '{' || text[at] <= ' ') {
+			if index = n.other; index == 0 {
 				return missed
 			}
 			continue
 		}
 		switch n.then {
 		case thenEnd:
-			c.at = uint32(at)
+			c.node, c.at = index, uint32(at)
 			return matched
 		case thenValue:
-			if spans[c.slot], at = checkedValue(line, at); at == 0 {
+			if end := plainStringEnd(text, at); end > 0 {
+				spans[slot], at = span{uint32(at + 1), uint32(end), String}, end+1
+			} else if spans[slot], at = checkedValue(line, at); at == 0 {
 				return missed
 			}
-			c.slot++
+			slot++
 		}
-		c.node, c.at = n.next, uint32(at)
+		index, from = n.next, at
+	}
+}
+
+// starts reports whether text, which has room for a vector, starts with n's literal.
+func (n *node) starts(text []byte) bool {
+	if n.length > 16 {
+		return string(text[:n.length]) == string(n.literal[:n.length])
+	}
+	low := binary.LittleEndian.Uint64(text) ^ binary.LittleEndian.Uint64(n.literal[:])
+	high := binary.LittleEndian.Uint64(text[8:]) ^ binary.LittleEndian.Uint64(n.literal[8:])
+	return low<<(64-8*min(n.length, 8))|high<<(128-8*n.length) == 0
+}
+
+// plainStringEnd returns the index of the quote that closes a string with no escapes at i, or 0.
+// A newline and a word's room must follow.
+func plainStringEnd(text []byte, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	if text[i] != '"' {
+		return 0
+	}
+	for i++; ; i += 8 {
+		word := binary.LittleEndian.Uint64(text[i:])
+		if stops := ((word ^ '"'*ones - ones) | (word ^ '\\'*ones - ones) | (word ^ '\n'*ones - ones)) &^ word & highs; stops != 0 {
+			if i += bits.TrailingZeros64(stops) / 8; text[i] != '"' {
+				return 0
+			}
+			return i
+		}
 	}
 }
 

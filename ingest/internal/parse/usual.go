@@ -32,8 +32,14 @@ func (p *Parser) resolveUsual(doc *layout.Doc, plan *role.Plan) role.Set {
 			left &^= 1<<role.Service | lesserServices
 		}
 	}
+	if left.Has(role.Instance) && plan.FirstForm(role.Instance) == role.AsIs {
+		if name := doc.Plain(plan.First(role.Instance)); len(name) >= len("a-1") && name[0] != '/' {
+			p.Instance = name
+			left &^= 1 << role.Instance
+		}
+	}
 	if left&(1<<role.Node|1<<role.Instance) == 1<<role.Node && plan.FirstForm(role.Node) == role.AsIs {
-		if node := doc.Plain(plan.First(role.Node)); len(node) > len("-") && !role.IsPodName(node) {
+		if node := doc.Plain(plan.First(role.Node)); len(node) > len("-") && !role.IsPodName(node) && string(node) != string(p.Instance) {
 			p.Node = node
 			left &^= 1 << role.Node
 		}

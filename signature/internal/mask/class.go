@@ -1,7 +1,5 @@
 package mask
 
-import "encoding/binary"
-
 // windowSize is how many bytes are classified at once: one for each bit of a word.
 const windowSize = 64
 
@@ -46,25 +44,58 @@ func classTable(members [classCount]string) (table [256]uint8) {
 	return table
 }
 
+// A classifier has a table of classes in the form that each kernel needs.
+type classifier struct {
+	table [256]uint8
+	// nibbles has, for each class and low nibble, one bit for each high nibble, so that a
+	// byte shuffle can look it up. A row is there twice, once for each half of a vector.
+	nibbles [classCount][32]byte
+}
+
+func newClassifier(members [classCount]string) *classifier {
+	k := &classifier{table: classTable(members)}
+	for class, set := range members {
+		for _, c := range []byte(set) {
+			k.nibbles[class][c&15] |= 1 << (c >> 4)
+			k.nibbles[class][c&15+16] |= 1 << (c >> 4)
+		}
+	}
+	return k
+}
+
+var byClass = newClassifier(members)
+
 const lowBits = 0x0101010101010101
 
 // bitmaps has, for each class, one bit for each byte of a window.
 type bitmaps [classCount]uint64
 
-// classifyPortable is classify in plain Go, eight bytes at a time.
+// classifyPortable is classify in plain Go. Word n first takes the classes of every eighth
+// byte from the nth. Then words and bits trade places, in blocks of four, two and one.
 func classifyPortable(window *[windowSize]byte, classes *[256]uint8, b *bitmaps) {
-	const gather = 0x0102040810204080 // moves the low bit of each byte into the top byte
-	*b = bitmaps{}
-	for at := 0; at < windowSize; at += 8 {
-		var group [8]byte
-		for i, c := range window[at : at+8] {
-			group[i] = classes[c]
-		}
-		word := binary.LittleEndian.Uint64(group[:])
-		for class := range b {
-			b[class] |= (word >> class & lowBits) * gather >> 56 << at
-		}
+	for n := range b {
+		b[n] = uint64(classes[window[n]]) | uint64(classes[window[n+8]])<<8 | uint64(classes[window[n+16]])<<16 |
+			uint64(classes[window[n+24]])<<24 | uint64(classes[window[n+32]])<<32 | uint64(classes[window[n+40]])<<40 |
+			uint64(classes[window[n+48]])<<48 | uint64(classes[window[n+56]])<<56
 	}
+	b0, b4 := trade(b[0], b[4], 4, 0x0f)
+	b1, b5 := trade(b[1], b[5], 4, 0x0f)
+	b2, b6 := trade(b[2], b[6], 4, 0x0f)
+	b3, b7 := trade(b[3], b[7], 4, 0x0f)
+	b0, b2 = trade(b0, b2, 2, 0x33)
+	b1, b3 = trade(b1, b3, 2, 0x33)
+	b4, b6 = trade(b4, b6, 2, 0x33)
+	b5, b7 = trade(b5, b7, 2, 0x33)
+	b[0], b[1] = trade(b0, b1, 1, 0x55)
+	b[2], b[3] = trade(b2, b3, 1, 0x55)
+	b[4], b[5] = trade(b4, b5, 1, 0x55)
+	b[6], b[7] = trade(b6, b7, 1, 0x55)
+}
+
+// trade swaps, in each byte, the bits of y that are in low with those of x that are n places higher.
+func trade(x, y uint64, n int, low uint64) (uint64, uint64) {
+	differ := (x>>n ^ y) & (low * lowBits)
+	return x ^ differ<<n, y ^ differ
 }
 
 func isLower(c byte) bool  { return c-'a' < 26 }

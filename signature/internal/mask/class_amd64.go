@@ -4,29 +4,16 @@ package mask
 
 import "golang.org/x/sys/cpu"
 
-// nibbles is members in the form that a byte shuffle can look up: for each
-// class and low nibble, one bit for each high nibble. A row is there twice,
-// once for each half of a vector.
-var nibbles = func() (table [classCount][32]byte) {
-	for class, set := range members {
-		for _, c := range []byte(set) {
-			table[class][c&15] |= 1 << (c >> 4)
-			table[class][c&15+16] |= 1 << (c >> 4)
-		}
-	}
-	return table
-}()
-
 //go:noescape
 func classifyAVX2(window *[windowSize]byte, table *[classCount][32]byte, b *bitmaps)
 
 // classify sorts the bytes of a window into classes.
-func classify(window *[windowSize]byte, b *bitmaps) {
+func (c *classifier) classify(window *[windowSize]byte, b *bitmaps) {
 	if cpu.X86.HasAVX2 {
-		classifyAVX2(window, &nibbles, b)
+		classifyAVX2(window, &c.nibbles, b)
 		return
 	}
-	classifyPortable(window, &classes, b)
+	classifyPortable(window, &c.table, b)
 }
 
 var hasShapeVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
@@ -42,7 +29,7 @@ func drawShape(shape *[ShapeRoom]byte, message []byte) {
 	drawShapePortable(shape, message)
 }
 
-// standInDigits returns which bytes of a window are standInDigit. It needs only SSE2.
+// equal returns which bytes of a window are c. It needs only SSE2.
 //
 //go:noescape
-func standInDigits(window *[windowSize]byte) uint64
+func equal(window *[windowSize]byte, c byte) uint64

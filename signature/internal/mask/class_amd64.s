@@ -52,7 +52,7 @@ TEXT ·classifyAVX2(SB), NOSPLIT, $0-24
 	VZEROUPPER
 	RET
 
-// QUARTER adds to AX the stand-in digits among 16 bytes.
+// QUARTER adds to AX those of 16 bytes that are as in X0.
 #define QUARTER(offset) \
 	MOVOU    offset(SI), X1; \
 	PCMPEQB  X0, X1;         \
@@ -60,10 +60,12 @@ TEXT ·classifyAVX2(SB), NOSPLIT, $0-24
 	SHLQ     $offset, DX;    \
 	ORQ      DX, AX
 
-// func standInDigits(window *[windowSize]byte) uint64
-TEXT ·standInDigits(SB), NOSPLIT, $0-16
+// func equal(window *[windowSize]byte, c byte) uint64
+TEXT ·equal(SB), NOSPLIT, $0-24
 	MOVQ       window+0(FP), SI
-	MOVQ       $0x3434343434343434, AX
+	MOVBQZX    c+8(FP), DX
+	MOVQ       $0x0101010101010101, AX
+	IMULQ      DX, AX
 	MOVQ       AX, X0
 	PUNPCKLQDQ X0, X0
 	XORL       AX, AX
@@ -71,5 +73,5 @@ TEXT ·standInDigits(SB), NOSPLIT, $0-16
 	QUARTER(16)
 	QUARTER(32)
 	QUARTER(48)
-	MOVQ       AX, ret+8(FP)
+	MOVQ       AX, ret+16(FP)
 	RET

@@ -3,8 +3,10 @@
 package mask
 
 // classify sorts the bytes of a window into classes.
-func classify(window *[windowSize]byte, b *bitmaps) { classifyPortable(window, &classes, b) }
+func (c *classifier) classify(window *[windowSize]byte, b *bitmaps) {
+	classifyPortable(window, &c.table, b)
+}
 
 func drawShape(shape *[ShapeRoom]byte, message []byte) { drawShapePortable(shape, message) }
 
-func standInDigits(window *[windowSize]byte) uint64 { return standInDigitsPortable(window) }
+func equal(window *[windowSize]byte, c byte) uint64 { return equalPortable(window, c) }

@@ -19,7 +19,7 @@ func TestClassifiersAgreeWithTheTable(t *testing.T) {
 				}
 			}
 		}
-		classify(&window, &fast)
+		byClass.classify(&window, &fast)
 		classifyPortable(&window, &classes, &portable)
 		if fast != want || portable != want {
 			t.Fatalf("%q\n    fast %x\nportable %x\n    want %x", window, fast, portable, want)

@@ -136,6 +136,9 @@ func (m *masker) isList() bool {
 	if c := m.at(end); end > first && (c == '(' || c == '{') { // of objects: [Trip(id=
 		return isUpper(m.at(first)) && m.at(span(m.in, end+1, isToken)) == '='
 	}
+	if len(m.template()) > 0 {
+		end = max(end, m.plainItems(first))
+	}
 	for items := 1; end > first && len(m.template()) > 0; items++ {
 		if m.at(end) == ':' && isAlnum(m.at(end+1)) { // a pair
 			end = span(m.in, end+1, isToken)

@@ -78,11 +78,11 @@ func (m *masker) window() {
 	base, rest := m.pos, m.in[m.pos:]
 	var b bitmaps
 	if cap(rest) >= windowSize {
-		classify((*[windowSize]byte)(rest[:windowSize]), &b)
+		byClass.classify((*[windowSize]byte)(rest[:windowSize]), &b)
 	} else {
 		var padded [windowSize]byte
 		copy(padded[:], rest)
-		classify(&padded, &b)
+		byClass.classify(&padded, &b)
 	}
 	size := min(len(rest), windowSize)
 	valid := below(size)
@@ -95,6 +95,9 @@ func (m *masker) window() {
 		valid = below(size)
 	}
 	hot := ^b[quiet] | b[upper]&(b[lower]<<1) | b[dot]&(b[lower]>>1) | b[space]&(b[space]<<1)
+	if underscores := b[link] &^ b[quiet] &^ b[slash] & valid; underscores&(underscores-1) != 0 && cap(rest) >= windowSize {
+		hot &^= plainNames((*[windowSize]byte)(rest[:windowSize]), tokens, b[lower], underscores)
+	}
 	if m.afterSpace() {
 		hot |= b[space] & 1
 	}

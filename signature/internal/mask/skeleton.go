@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"sync"
 )
 
 // A shape keeps the length of each number, so one kind of message has hundreds. Its skeleton
@@ -31,7 +32,7 @@ func isFree(shape []byte, start, end int) bool {
 func Skeleton(out, shape *[ShapeRoom]byte, size int) int {
 	var n, done int // shape[:done] has become out[:n]
 	for at := 0; at < size; {
-		digits := standInDigits((*[windowSize]byte)(shape[at:])) & below(size-at)
+		digits := equal((*[windowSize]byte)(shape[at:]), standInDigit) & below(size-at)
 		next := at + windowSize
 		if last := bits.Len64(^digits); last > 0 { // the next window takes a number that may cross the end
 			digits, next = digits&upTo[last], at+last
@@ -61,11 +62,11 @@ func copyBlocks(dst *[ShapeRoom]byte, at int, src *[ShapeRoom]byte, from, to int
 	}
 }
 
-// standInDigitsPortable is standInDigits in plain Go, eight bytes at a time.
-func standInDigitsPortable(window *[windowSize]byte) (set uint64) {
+// equalPortable is equal in plain Go, eight bytes at a time.
+func equalPortable(window *[windowSize]byte, c byte) (set uint64) {
 	const low7, gather = 0x7f * lowBits, 0x0002040810204081 // moves the high bit of each byte into the top byte
 	for at := 0; at < windowSize; at += 8 {
-		other := binary.LittleEndian.Uint64(window[at:]) ^ standInDigit*lowBits
+		other := binary.LittleEndian.Uint64(window[at:]) ^ uint64(c)*lowBits
 		set = set>>8 | ^(other&low7+low7|other|low7)*gather&(0xff<<56)
 	}
 	return set
@@ -73,6 +74,8 @@ func standInDigitsPortable(window *[windowSize]byte) (set uint64) {
 
 // trialLengths are the extremes, and each length that a rule asks for exactly: that of a status, a year or a term.
 var trialLengths = [...]int{3, 1, 2, 4, maxFree}
+
+var trialRoom = sync.Pool{New: func() any { return new([2][2 * MaxTemplate]byte) }}
 
 // FitsSkeleton reports whether all shapes that have the skeleton of shape, and then tail, have this template.
 // One number's length is enough to sway a rule, or else their sum, so it tries each length on all of them at once.
@@ -92,7 +95,9 @@ func FitsSkeleton(shape, tail, template []byte) bool {
 	if len(between) == 0 {
 		return true
 	}
-	trial, out := make([]byte, 0, 2*ShapeRoom), make([]byte, 0, MaxTemplate)
+	room := trialRoom.Get().(*[2][2 * MaxTemplate]byte)
+	defer trialRoom.Put(room)
+	trial, out := room[0][:0], room[1][:0]
 	for _, length := range trialLengths {
 		trial = trial[:0]
 		for _, text := range between {

@@ -24,7 +24,7 @@ func TestSkeleton(t *testing.T) {
 	}
 }
 
-func TestStandInDigitsAgreesWithPortable(t *testing.T) {
+func TestEqualAgreesWithPortable(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {
 		var window [windowSize]byte
@@ -34,7 +34,7 @@ func TestStandInDigitsAgreesWithPortable(t *testing.T) {
 				want |= 1 << i
 			}
 		}
-		if got, plain := standInDigits(&window), standInDigitsPortable(&window); got != want || plain != want {
+		if got, plain := equal(&window, standInDigit), equalPortable(&window, standInDigit); got != want || plain != want {
 			t.Fatalf("%q: got %x and %x, want %x", window, got, plain, want)
 		}
 	}
