@@ -188,14 +188,17 @@ func (m *snapshotSet) leaveOutRepeats(raw *Tally) (all []*source) {
 		holder string
 	}
 	index := map[content][]held{}
-	take := func(sources []*source, holder func(*source) string) {
-		for _, src := range sources {
-			if all = append(all, src); src.records > 0 {
-				index[src.content()] = append(index[src.content()], held{src, holder(src)})
-			}
+	hold := func(src *source, holder string) {
+		if src.records > 0 {
+			index[src.content()] = append(index[src.content()], held{src, holder})
 		}
 	}
-	take(raw.sources, func(src *source) string { return src.file })
+	for _, src := range raw.sources {
+		whole := *src
+		whole.filter = filterID{} // a snapshot has no record that passes the filter and that this read missed
+		all = append(all, src)
+		hold(&whole, src.file)
+	}
 	slices.SortStableFunc(m.snapshots, func(a, b *snapshot) int { return cmp.Compare(b.records, a.records) })
 	m.snapshots = slices.DeleteFunc(m.snapshots, func(s *snapshot) bool {
 		var repeated, holder string
@@ -210,7 +213,10 @@ func (m *snapshotSet) leaveOutRepeats(raw *Tally) (all []*source) {
 		}
 		switch {
 		case holder == "":
-			take(s.sources, func(*source) string { return s.name })
+			for _, src := range s.sources {
+				all = append(all, src)
+				hold(src, s.name)
+			}
 		case adds:
 			s.problem = fmt.Errorf("left out, so as not to count records twice: it shares those of %s with %s", repeated, holder)
 		default:

@@ -92,6 +92,20 @@ func (s *source) covers(t *source) bool {
 	return (s.filter == t.filter || s.filter == filterID{}) && s.records >= t.records && s.bytes >= t.bytes && (t.bytes > 0 || s.last >= t.last)
 }
 
+// HeldWhole names a log of t's of which other holds every record too, or returns "".
+func (t *Tally) HeldWhole(other *Tally) string {
+	index := map[content][]*source{}
+	for _, s := range other.sources {
+		index[s.content()] = append(index[s.content()], s)
+	}
+	for _, src := range t.sources {
+		if src.bytes >= headSize && slices.ContainsFunc(index[src.content()], func(s *source) bool { return s.overlaps(src) && s.covers(src) }) {
+			return src.file
+		}
+	}
+	return ""
+}
+
 func compareSources(a, b *source) int {
 	return cmp.Or(cmp.Compare(a.label, b.label), cmp.Compare(a.file, b.file), cmp.Compare(a.first, b.first), cmp.Compare(a.head, b.head),
 		cmp.Compare(a.records, b.records), cmp.Compare(a.filter.flags, b.filter.flags), cmp.Compare(a.filter.values, b.filter.values))

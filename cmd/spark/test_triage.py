@@ -3,6 +3,7 @@
 Run them with `make test-spark`.
 """
 
+import gzip
 import json
 import os
 import shlex
@@ -53,6 +54,16 @@ class PlanTest(unittest.TestCase):
     def test_tasks_are_balanced(self) -> None:
         files = [("a", 1), ("b", 90), ("c", 50), ("d", 40)]
         self.assertEqual(triage.plan_tasks(files, 2), [["a", "b"], ["c", "d"]])
+
+    def test_a_copy_is_in_the_task_of_its_original(self) -> None:
+        root = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (root / "a").write_bytes(b"a\n" * 2000)
+        (root / "a.zst").write_bytes(b"")
+        (root / "b").write_bytes(b"b\n" * 2000)
+        (root / "c.gz").write_bytes(gzip.compress(b"a\n" * 1000))
+        tasks = triage.plan_tasks(list(triage.list_files([str(root)], set())), 4)
+        names = [[Path(path).name for path in task] for task in tasks]
+        self.assertEqual(names, [["a", "a.zst", "c.gz"], ["b"]])
 
     def test_no_task_has_too_many_files(self) -> None:
         files = [("huge", 1 << 30)] + [(str(n), 0) for n in range(2 * triage.TASK_FILES - 1)]

@@ -8,7 +8,10 @@ and on every executor.
 """
 
 import argparse
+import bz2
+import gzip
 import heapq
+import lzma
 import math
 import os
 import re
@@ -16,8 +19,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from io import BufferedIOBase
 from pathlib import Path
 from typing import IO
 
@@ -25,12 +30,20 @@ from pyspark import RDD, SparkContext, SparkFiles
 
 # A task of this size takes seconds: long beside Spark's overhead, and cheap to retry.
 TASK_BYTES = 4 << 30
-# This many paths fit on any system's command line.
+# Twice this many paths fit on any system's command line.
 TASK_FILES = 500
 # A merge takes in a few MB a snapshot, which a Python worker holds easily.
 FAN_IN = 32
 
 EXIT_TROUBLE = 2
+
+# logtriage takes a file for a copy of another from this much text in common.
+COPY_BYTES = 1 << 10
+READERS: dict[bytes, Callable[[str], BufferedIOBase]] = {
+    b"\x1f\x8b": gzip.GzipFile,
+    b"BZh": bz2.BZ2File,
+    b"\xfd7zXZ": lzma.LZMAFile,
+}
 
 # How each format of the report opens. Only such a file may be replaced by --output.
 REPORT_OPENING = re.compile(
@@ -105,15 +118,46 @@ def is_special(path: str) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
+def opening_of(path: str) -> bytes | str:
+    """Return what a file has in common with its copies: how its text starts or, failing that, its name."""
+    stem, suffix = os.path.splitext(path)
+    if suffix in (".zst", ".zstd", ".lz4"):  # which Python cannot read
+        return opening_of(stem) if os.path.isfile(stem) else stem
+    if not os.path.isfile(path):
+        return path
+    try:
+        with open(path, "rb") as file:
+            text = file.read(COPY_BYTES)
+        for magic, reader in READERS.items():
+            if text.startswith(magic):
+                with reader(path) as unpacked:
+                    text = unpacked.read(COPY_BYTES)
+                break
+    except (OSError, EOFError, lzma.LZMAError, zlib.error):
+        return path  # logtriage will name the fault
+    return text if len(text) == COPY_BYTES else path
+
+
 def plan_tasks(files: Sequence[tuple[str, int]], at_least: int) -> list[list[str]]:
-    """Deal files into tasks of about equal size, largest first."""
-    total = sum(size for _, size in files)
+    """Deal files into tasks of about equal size, largest first.
+
+    Files that start alike go to one task, as only a scan that has both can tell a copy from its original.
+    """
+    alike: dict[bytes | str, Files] = {}
+    for file in files:
+        alike.setdefault(opening_of(file[0]), []).append(file)
+    groups = [
+        (sum(size for _, size in group[i : i + TASK_FILES]), [path for path, _ in group[i : i + TASK_FILES]])
+        for group in alike.values()
+        for i in range(0, len(group), TASK_FILES)
+    ]
+    total = sum(size for size, _ in groups)
     count = max(at_least, math.ceil(total / TASK_BYTES), math.ceil(len(files) / TASK_FILES))
-    tasks: list[list[str]] = [[] for _ in range(min(count, len(files)))]
+    tasks: list[list[str]] = [[] for _ in range(min(count, len(groups)))]
     loads = [(0, index) for index in range(len(tasks))]
-    for path, size in sorted(files, key=lambda file: (-file[1], file[0])):
+    for size, paths in sorted(groups, key=lambda group: (-group[0], group[1])):
         load, index = heapq.heappop(loads)
-        tasks[index].append(path)
+        tasks[index] += paths
         if len(tasks[index]) < TASK_FILES:
             heapq.heappush(loads, (load + size + 1, index))
     return [sorted(task) for task in tasks]

@@ -3,10 +3,12 @@ package triage
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/ingest/redact"
 )
 
 // openBaseline lists the baseline's files. It leaves out those that are inputs
@@ -39,6 +41,17 @@ func (s *Session) scanBaseline(ctx context.Context) (err error) {
 	opts.Filter.Since, opts.Filter.Until, opts.By = time.Time{}, time.Time{}, ""
 	s.baseline, err = aggregate.Scan(ctx, s.baselineIn, opts)
 	return err
+}
+
+// comparedWithItself returns an error if the baseline holds all of an input, as a copy or in a snapshot.
+func (s *Session) comparedWithItself() error {
+	if s.baseline == nil {
+		return nil
+	}
+	if file := s.tally.HeldWhole(s.baseline); file != "" {
+		return fmt.Errorf("the baseline holds a copy of %s, which is compared with itself and so looks healthy", redact.Printable(file))
+	}
+	return nil
 }
 
 func (s *Session) baselineStats() ingest.Stats {

@@ -35,7 +35,15 @@ func (s *Session) SaveSnapshot(ctx context.Context, path string) error {
 			return WithHint(fmt.Errorf("kept the earlier snapshot %s, as this scan %s", path, lack), "to save it all the same, give another name")
 		}
 	}
+	s.saved = path
 	return cannotSave("snapshot", path, snapshotFile.Write(path, s.tally.Save))
+}
+
+// wrote reports whether file is the snapshot that the session saved, perhaps into the folder that it read.
+func (s *Session) wrote(file string) bool {
+	saved, err := os.Stat(s.saved)
+	info, otherErr := os.Stat(file)
+	return err == nil && otherErr == nil && os.SameFile(saved, info)
 }
 
 // lacksBeside says why the scan is no fit successor to the snapshot at path, or

@@ -94,7 +94,7 @@ func (s *Session) cheapToReread() bool {
 // since the scan. Counts that differ for that reason are not wrong.
 func (s *Session) keepCounts(counts *verify.Counts) error {
 	for _, again := range counts.Stats().Problems {
-		if !slices.ContainsFunc(s.Stats().Problems, func(first ingest.Problem) bool {
+		if !s.wrote(again.File) && !slices.ContainsFunc(s.Stats().Problems, func(first ingest.Problem) bool {
 			return first.Message == again.Message && strings.HasSuffix(first.File, again.File) // first may have a label
 		}) {
 			return fmt.Errorf("%s: %s", again.File, again.Message)

@@ -32,6 +32,7 @@ type Session struct {
 	findings func() *severity.Findings
 
 	reading chan struct{} // a lock on in, which allows one read at a time, and on what follows
+	saved   string        // the snapshot that this session wrote
 	counts  *verify.Counts
 	gate    *verify.Gate
 }
@@ -77,6 +78,9 @@ func (s *Session) Run(ctx context.Context) (err error) {
 	}
 	if s.tally, err = aggregate.Scan(ctx, s.in, opts); err != nil {
 		return err
+	}
+	if err := s.comparedWithItself(); err != nil {
+		s.warnings = append(s.warnings, WarningOf(err))
 	}
 	s.observer = *s.newObserver()
 	for _, o := range observers {

@@ -81,5 +81,5 @@ func (s *Session) AsSevereAs(least severity.Severity) (string, error) {
 	case slices.ContainsFunc(s.Findings().Causes, func(c severity.Cause) bool { return c.Severity >= least }):
 		return "a service's silence, slowness or traces", nil
 	}
-	return "", cmp.Or(s.cannotPass(), s.skippedErrors())
+	return "", cmp.Or(s.cannotPass(), s.skippedErrors(), s.comparedWithItself())
 }
