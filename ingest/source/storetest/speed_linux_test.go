@@ -1,0 +1,94 @@
+package storetest
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/logtriage/logtriage/report"
+)
+
+const million = 1_000_000
+
+// manyLines repeats a recorded system until it has a million lines.
+func manyLines() (all []line) {
+	once := slices.DeleteFunc(media("healthy-quiet-1"), func(l line) bool { return !strings.HasPrefix(l.Log, `{"`) })
+	for i := range million {
+		l := once[i%len(once)]
+		l.Time = once[0].Time.Add(time.Duration(i) * 200 * time.Microsecond)
+		all = append(all, l)
+	}
+	return all
+}
+
+// BenchmarkStores sets logtriage STORE against the store's own client piped into logtriage. The CPU time is
+// that of all their processes, without the server's. Ratios are ours over theirs.
+func BenchmarkStores(b *testing.B) {
+	installed(b, "")
+	program, all := filepath.Join(b.TempDir(), "logtriage"), manyLines()
+	if out, err := exec.Command("go", "build", "-o", program, "../../../cmd/logtriage").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	period := around(all)
+	compare := func(b *testing.B, input string, client func() *exec.Cmd) {
+		var ours, theirs cost
+		for b.Loop() {
+			ours.add(b, nil, exec.Command(program, "--json", "--since", period.Since, "--until", period.Until, input))
+			theirs.add(b, client(), exec.Command(program, "--json"))
+		}
+		b.ReportMetric(ours.wall.Seconds()/float64(b.N), "s")
+		b.ReportMetric(ours.cpu.Seconds()/float64(b.N), "cpu-s")
+		b.ReportMetric(ours.wall.Seconds()/theirs.wall.Seconds(), "wall-ratio")
+		b.ReportMetric(ours.cpu.Seconds()/theirs.cpu.Seconds(), "cpu-ratio")
+	}
+	b.Run("journal", func(b *testing.B) {
+		useJournal(b, all)
+		compare(b, "journal:", func() *exec.Cmd { return exec.Command("journalctl", "--output=json", "--all") })
+	})
+	b.Run("loki", func(b *testing.B) {
+		pagedStores[0].serve(b, &fake{pageSize: 5000}, all...)
+		compare(b, lokiInput, func() *exec.Cmd { return logcli(b, period, "--output=jsonl") })
+	})
+	b.Run("s3", func(b *testing.B) {
+		var text bytes.Buffer
+		for _, l := range all {
+			check(json.NewEncoder(&text).Encode(l))
+		}
+		startMinIO(b)("all.jsonl", text.Bytes())
+		period = report.Flags{Since: "@0", Until: period.Until}
+		compare(b, "s3://logs/all.jsonl", func() *exec.Cmd {
+			return exec.Command(installed(b, "bin/aws"), "s3", "cp", "s3://logs/all.jsonl", "-")
+		})
+	})
+}
+
+type cost struct{ wall, cpu time.Duration }
+
+// add runs a scan, of what client writes unless that is nil.
+func (c *cost) add(b *testing.B, client, scan *exec.Cmd) {
+	began, ran := time.Now(), []*exec.Cmd{scan}
+	var pipe io.Reader
+	if client != nil {
+		pipe, ran = must(client.StdoutPipe()), append(ran, client)
+		check(client.Start())
+	}
+	scan.Stdin, scan.Stderr = pipe, os.Stderr
+	var got summary
+	if check(json.Unmarshal(must(scan.Output()), &got)); got.Input.Records != million {
+		b.Fatalf("%v counted %d records", ran, got.Input.Records)
+	}
+	if client != nil {
+		check(client.Wait())
+	}
+	c.wall += time.Since(began)
+	for _, cmd := range ran {
+		c.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	}
+}
