@@ -157,7 +157,7 @@ func (p *Parser) readPiece(start []byte) bool {
 		w.take()
 	}
 	switch {
-	case (c.shape == textual || c.plan.Roles.Has(role.Line)) && (len(bytes.TrimSpace(text)) == 0 || !c.partial && plain.IsBanner(text) && !p.headerOf(c).Found()):
+	case (c.shape == textual || c.plan.Roles.Has(role.Line) || c.plan.Journal) && (len(bytes.TrimSpace(text)) == 0 || !c.partial && plain.IsBanner(text) && !p.headerOf(c).Found()):
 		p.Counts.Blank += p.line - p.Line + 1 + w.gathered
 		return false
 	case c.shape == textual && opensObject(text):

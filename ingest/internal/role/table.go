@@ -116,7 +116,8 @@ var table = [...]row{
 	{role: Origin, keys: `functionname faas.name moduleid`},
 	{role: Origin, keys: `container`, tier: 1, form: Container},
 	{role: Origin, keys: `pod.name pod`, unless: `caller`, tier: 2, form: Pod}, // a controller names the pod that it works on
-	{role: Origin, keys: `syslogidentifier ident syslog.appname`, tier: 3},
+	{role: Origin, keys: `syslogidentifier syslog.appname`, tier: 3},
+	{role: Origin, keys: `ident`, top: true, tier: 3}, // MongoDB has one for each table
 	{role: Origin, keys: `processname`, needs: `syslogmessage`, tier: 3},
 	{role: Origin, keys: `systemdunit systemduserunit`, tier: 3, form: Unit},
 	{role: Origin, keys: `labels.unit stream.unit`, tier: 3, form: Unit},
