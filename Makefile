@@ -88,7 +88,7 @@ $(tools)/release/bin/goreleaser:
 	$(call conda,release,goreleaser=2)
 
 $(tools)/stores/bin/minio:
-	$(call conda,stores,minio-server opensearch=3 kubernetes-server kubernetes-client etcd loki-logcli moto flask flask-cors awscli)
+	$(call conda,stores,minio-server opensearch=3 kubernetes-server kubernetes-client etcd loki-logcli moto flask flask-cors awscli opensearch-py)
 
 $(journal-remote):
 	apt-get update -qq

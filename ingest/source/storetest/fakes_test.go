@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"cmp"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
@@ -24,6 +25,9 @@ type fake struct {
 	failedShards int
 	oldServer    bool // has no _shard_doc
 	calls, pits  atomic.Int64
+
+	groups  map[string]*lines
+	grouped int // how many lines groups was made from
 }
 
 func (f *fake) throttles(w http.ResponseWriter) bool {
@@ -130,7 +134,23 @@ func (f *fake) openSearch(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// cloudWatch has a group for each container and a stream for each pod. Every other page is empty if it is busy.
+func (f *fake) logGroups() map[string]*lines {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.grouped != len(f.all) {
+		f.grouped, f.groups = len(f.all), map[string]*lines{}
+		for _, l := range f.all {
+			name := "/media/" + l.Kubernetes.Container
+			if f.groups[name] == nil {
+				f.groups[name] = new(lines)
+			}
+			f.groups[name].all = append(f.groups[name].all, l)
+		}
+	}
+	return f.groups
+}
+
+// cloudWatch has a group for each container and a stream for each pod. Every other page is empty.
 func (f *fake) cloudWatch(w http.ResponseWriter, r *http.Request) {
 	var request struct {
 		LogGroupName, NextToken string
@@ -141,11 +161,7 @@ func (f *fake) cloudWatch(w http.ResponseWriter, r *http.Request) {
 		reply(w, http.StatusBadRequest, object{"__type": "ThrottlingException", "message": "Rate exceeded"})
 		return
 	}
-	all, _ := f.between(0, 1<<62)
-	groups := map[string]bool{}
-	for _, l := range all {
-		groups["/media/"+l.Kubernetes.Container] = true
-	}
+	groups := f.logGroups()
 	page, body := int(number("0"+request.NextToken)), object{}
 	if r.Header.Get("X-Amz-Target") == "Logs_20140328.DescribeLogGroups" {
 		if body["logGroups"] = []object{{"logGroupName": slices.Sorted(maps.Keys(groups))[page]}}; page+1 < len(groups) {
@@ -153,12 +169,11 @@ func (f *fake) cloudWatch(w http.ResponseWriter, r *http.Request) {
 		}
 		reply(w, http.StatusOK, body)
 		return
-	} else if !groups[request.LogGroupName] {
+	} else if groups[request.LogGroupName] == nil {
 		reply(w, http.StatusBadRequest, object{"__type": "ResourceNotFoundException", "message": "The specified log group does not exist."})
 		return
 	}
-	found, _ := f.between(request.StartTime*1e6, (request.EndTime+1)*1e6)
-	found = slices.DeleteFunc(slices.Clone(found), func(l line) bool { return "/media/"+l.Kubernetes.Container != request.LogGroupName })
+	found, _ := groups[request.LogGroupName].between(request.StartTime*1e6, (cmp.Or(request.EndTime, 1<<42)+1)*1e6)
 	from, to, events := page/2*f.pageSize, (page+1)/2*f.pageSize, []object{}
 	for _, l := range found[min(from, len(found)):min(to, len(found))] {
 		events = append(events, object{"logStreamName": l.Kubernetes.Pod, "timestamp": l.Time.UnixMilli(), "message": l.Log})

@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -60,13 +61,13 @@ func (c *cluster) log(w io.Writer, pod, sinceTime string, previous bool) {
 	}
 	c.mu.Unlock()
 	found, _ := c.between(from, to)
-	var text strings.Builder
-	for _, l := range found {
-		if l.Kubernetes.Pod == pod {
-			fmt.Fprintln(&text, l.Time.UTC().Format("2006-01-02T15:04:05.000000000Z"), l.Log)
+	out := bufio.NewWriterSize(w, 32<<10)
+	for i := range found {
+		if l := &found[i]; l.Kubernetes.Pod == pod {
+			fmt.Fprintln(out, l.Time.UTC().Format("2006-01-02T15:04:05.000000000Z"), l.Log)
 		}
 	}
-	fmt.Fprint(w, text.String())
+	_ = out.Flush() // the client may have gone
 }
 
 func (c *cluster) end(pod string, at time.Time, code int, reason string) {

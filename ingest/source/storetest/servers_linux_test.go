@@ -30,8 +30,21 @@ import (
 	"github.com/logtriage/logtriage/report"
 )
 
-// cases are those of media that each real server is loaded with: a crash, a bad instance and a bad machine.
-var cases = []string{"mongodb-killed", "bad-canary", "node-frozen"}
+// cases are all those of media. Each real server is loaded with them.
+var cases = func() (names []string) {
+	for _, path := range must(filepath.Glob(mediaPath("*"))) {
+		names = append(names, filepath.Base(filepath.Dir(filepath.Dir(path))))
+	}
+	return names
+}()
+
+func jsonLines(all []line) []byte {
+	var text bytes.Buffer
+	for _, l := range all {
+		check(json.NewEncoder(&text).Encode(l))
+	}
+	return text.Bytes()
+}
 
 // installed returns a path in the folder where make test-stores puts the servers.
 func installed(t testing.TB, path string) string {
@@ -95,7 +108,8 @@ func port(address string) string { return address[strings.LastIndexByte(address,
 func startMinIO(t testing.TB) (put func(escapedKey string, body []byte)) {
 	address := freeAddress()
 	cmd := exec.Command(installed(t, "bin/minio"), "server", "--address", address, "--certs-dir", t.TempDir(), t.TempDir())
-	cmd.Env = []string{"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_ROOT_USER=dummy-id", "MINIO_ROOT_PASSWORD=dummy-secret", "HOME=" + t.TempDir()}
+	cmd.Env = []string{"MINIO_UPDATE=off", "MINIO_BROWSER=off", "AWS_EC2_METADATA_DISABLED=true",
+		"MINIO_ROOT_USER=dummy-id", "MINIO_ROOT_PASSWORD=dummy-secret", "HOME=" + t.TempDir()}
 	launch(t, cmd, answers(http.DefaultClient, "http://"+address+"/minio/health/cluster"))
 	t.Setenv("AWS_ENDPOINT_URL", "http://"+address)
 	service := must(amazon.Connect(t.Context(), "s3", "S3"))
@@ -118,6 +132,9 @@ func TestRealMinIO(t *testing.T) {
 	if got := texts(t, run(t, report.Flags{}, "s3://logs/many/")); len(got) != 1010 {
 		t.Errorf("%d records of 1010", len(got))
 	}
+	all := outage()
+	put("outage/all.jsonl", jsonLines(all))
+	everyCommand(t, "s3://logs/outage/", all)
 	refused(t, "s3://lgos/", "no bucket", "aws s3 ls")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "another-dummy")
 	refused(t, "s3://logs/", "SignatureDoesNotMatch", "AWS_PROFILE")
@@ -125,24 +142,57 @@ func TestRealMinIO(t *testing.T) {
 
 func TestRealCloudWatchAPIOfMoto(t *testing.T) {
 	address := freeAddress()
-	launch(t, exec.Command(installed(t, "bin/moto_server"), "-H", "127.0.0.1", "-p", port(address)), answers(http.DefaultClient, "http://"+address+"/moto-api/"))
+	// As it comes, moto takes no event older than two weeks, so it could not hold a recording.
+	const moto = `import datetime, moto.logs.models, moto.server
+moto.logs.models.timedelta = lambda **_: datetime.timedelta(days=15000)
+moto.server.main()`
+	launch(t, exec.Command(installed(t, "bin/python"), "-c", moto, "-H", "127.0.0.1", "-p", port(address)), answers(http.DefaultClient, "http://"+address+"/moto-api/"))
 	t.Setenv("AWS_ENDPOINT_URL", "http://"+address)
 	service := must(amazon.Connect(t.Context(), "logs", "CloudWatch Logs"))
 	call := func(action string, request object) {
 		must(service.Fetch(t.Context(), remote.Request{Method: http.MethodPost, URL: service.Endpoint + "/", Body: must(json.Marshal(request)),
 			Header: http.Header{"Content-Type": {"application/x-amz-json-1.1"}, "X-Amz-Target": {"Logs_20140328." + action}}}))
 	}
-	// It takes no event older than two weeks, so it cannot hold the recorded system.
-	const events = 25_000
-	start, batch := time.Now().Add(-time.Hour/2).UnixMilli(), []object{}
-	call("CreateLogGroup", object{"logGroupName": "/ecs/api"})
-	call("CreateLogStream", object{"logGroupName": "/ecs/api", "logStreamName": "task"})
-	for i := range int64(events) {
-		if batch = append(batch, object{"timestamp": start + i/6000*1000, "message": fmt.Sprint("line ", i)}); len(batch) == 5000 {
-			call("PutLogEvents", object{"logGroupName": "/ecs/api", "logStreamName": "task", "logEvents": batch})
-			batch = nil
+	// load makes a group for each container, and a stream for each pod.
+	load := func(prefix string, all []line) {
+		groups := map[string]map[string][]object{}
+		for _, l := range all {
+			group, pod := prefix+l.Kubernetes.Container, l.Kubernetes.Pod
+			if groups[group] == nil {
+				groups[group] = map[string][]object{}
+				call("CreateLogGroup", object{"logGroupName": group})
+			}
+			groups[group][pod] = append(groups[group][pod], object{"timestamp": l.Time.UnixMilli(), "message": l.Log})
+		}
+		for group, streams := range groups {
+			for pod, events := range streams {
+				call("CreateLogStream", object{"logGroupName": group, "logStreamName": pod})
+				for batch := range slices.Chunk(events, 5000) {
+					call("PutLogEvents", object{"logGroupName": group, "logStreamName": pod, "logEvents": batch})
+				}
+			}
 		}
 	}
+	for _, name := range cases {
+		all := media(name)
+		if name == "node-frozen" { // an event has no machine, unless it is the collector's whole record, as with Container Insights
+			for i, l := range all {
+				all[i].Log = string(must(json.Marshal(l)))
+			}
+		}
+		load("/"+name+"/", all)
+		sameAsFile(t, name, "cloudwatch:/"+name+"/*")
+	}
+	all := outage()
+	load("/outage/", all)
+	everyCommand(t, "cloudwatch:/outage/*", all)
+
+	const events = 25_000
+	start, tied := time.Now().Add(-time.Hour/2), []line{}
+	for i := range events {
+		tied = append(tied, newLine(start.Add(time.Duration(i/6000)*time.Second), "api-1", fmt.Sprint("line ", i)))
+	}
+	load("/ecs/", tied)
 	got := texts(t, run(t, report.Flags{}, "cloudwatch:/ecs/*"))
 	if n := len(got); n != events || len(slices.Compact(slices.Sorted(slices.Values(got)))) != events {
 		t.Errorf("%d records of %d, or some twice", n, events)
@@ -198,6 +248,9 @@ func TestRealJournal(t *testing.T) {
 		sameAsFile(t, name, "journal:")
 	}
 	refused(t, "journal:--help", "nothing of this unit", "lists the units")
+	recent := outage()
+	useJournal(t, recent)
+	everyCommand(t, "journal:", recent)
 
 	start, long := time.Now().Add(-time.Minute).Truncate(time.Second), strings.Repeat("long ", 2000)+"message"
 	all, want := crowded(start)
@@ -212,7 +265,7 @@ func TestRealJournal(t *testing.T) {
 	expect("new")
 }
 
-func startOpenSearch(t *testing.T) (url string) {
+func startOpenSearch(t testing.TB, javaOptions string) (url string) {
 	const nobody = 65534
 	home, address := installed(t, "libexec/opensearch"), freeAddress()
 	dir := must(os.MkdirTemp("", "opensearch"))
@@ -222,40 +275,49 @@ func startOpenSearch(t *testing.T) (url string) {
 	cmd := exec.Command(dir+"/home/bin/opensearch", "-Ediscovery.type=single-node", "-Enetwork.host=127.0.0.1", "-Ehttp.port="+port(address),
 		"-Etransport.port="+port(freeAddress()), "-Ecluster.routing.allocation.disk.threshold_enabled=false")
 	cmd.Dir, cmd.Env = dir, []string{"PATH=/usr/bin:/bin", "OPENSEARCH_JAVA_HOME=" + installed(t, "lib/jvm"), "OPENSEARCH_TMPDIR=" + dir,
-		"OPENSEARCH_JAVA_OPTS=-Xms512m -Xmx512m -XX:TieredStopAtLevel=1"}
+		"OPENSEARCH_JAVA_OPTS=-Xms512m -Xmx512m " + javaOptions}
 	if os.Geteuid() == 0 {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
 	launch(t, cmd, answers(http.DefaultClient, "http://"+address+"/_cluster/health?wait_for_status=green"))
+	t.Setenv("OPENSEARCH_URL", "http://"+address)
 	return "http://" + address
 }
 
-func TestRealOpenSearch(t *testing.T) {
-	url := startOpenSearch(t)
-	t.Setenv("OPENSEARCH_URL", url)
-	load := func(index, timeType string, shards int, all []line) {
-		if timeType != "" {
-			send(http.DefaultClient, http.MethodPut, url+"/"+index, object{
-				"settings": object{"number_of_shards": shards, "number_of_replicas": 0},
-				"mappings": object{"dynamic": false, "properties": object{"time": object{"type": timeType}}}})
-		}
+// loadIndex adds lines to an index, which it first creates unless timeType is empty.
+func loadIndex(name, timeType string, shards int, all []line) {
+	index := os.Getenv("OPENSEARCH_URL") + "/" + name
+	if timeType != "" {
+		send(http.DefaultClient, http.MethodPut, index, object{
+			"settings": object{"number_of_shards": shards, "number_of_replicas": 0},
+			"mappings": object{"dynamic": false, "properties": object{"time": object{"type": timeType}}}})
+	}
+	for batch := range slices.Chunk(all, 20_000) {
 		var bulk strings.Builder
-		for _, l := range all {
+		for _, l := range batch {
 			fmt.Fprintf(&bulk, "{\"index\":{}}\n%s\n", must(json.Marshal(l)))
 		}
-		send(http.DefaultClient, http.MethodPost, url+"/"+index+"/_bulk?refresh=true", bulk.String())
+		send(http.DefaultClient, http.MethodPost, index+"/_bulk?refresh=true&filter_path=errors", bulk.String())
 	}
+}
+
+func TestRealOpenSearch(t *testing.T) {
+	url := startOpenSearch(t, "-XX:TieredStopAtLevel=1") // starts sooner, and runs slower
 	for _, name := range cases {
-		load(name, "date", 1, media(name))
+		loadIndex(name, "date", 1, media(name))
 		sameAsFile(t, name, "opensearch:"+name)
 	}
+
+	all := outage()
+	loadIndex("outage", "date", 2, all)
+	everyCommand(t, "opensearch:outage", all)
 
 	now, tied := time.Now().Add(-time.Minute), []line{}
 	for i := range 12_000 {
 		tied = append(tied, newLine(now, "api-1", fmt.Sprint("line ", i)))
 	}
-	load("tied-1", "date", 3, tied[:8000])
-	load("tied-2", "date_nanos", 2, tied[8000:])
+	loadIndex("tied-1", "date", 3, tied[:8000])
+	loadIndex("tied-2", "date_nanos", 2, tied[8000:])
 	t.Setenv("ELASTICSEARCH_URL", url) // whose points in time this server lacks, so it is paged without one
 	for _, input := range []string{"opensearch:tied-*", "elastic:tied-*"} {
 		session := run(t, report.Flags{}, input)
@@ -275,10 +337,10 @@ func TestRealOpenSearch(t *testing.T) {
 	send(http.DefaultClient, http.MethodPost, url+"/tied-3/_doc?refresh=true", object{"when": now})
 	refused(t, "opensearch:tied-*", "1 documents have no time", "inputs of their own")
 
-	load("live", "date", 1, tied[:1])
+	loadIndex("live", "date", 1, tied[:1])
 	expect := follow(t, opensearch.New(query("opensearch:live", now.Add(-time.Hour))))
 	expect("line 0")
-	load("live", "", 0, tied[:2])
+	loadIndex("live", "", 0, tied[:2])
 	expect("line 0", "line 1")
 }
 
@@ -291,7 +353,7 @@ func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 // startKubernetes returns a function that creates an object, and then sets its status if it has one.
-func startKubernetes(t *testing.T) (create func(path string, o object)) {
+func startKubernetes(t testing.TB) (create func(path string, o object)) {
 	dir, etcd, peer, address := t.TempDir(), "http://"+freeAddress(), "http://"+freeAddress(), freeAddress()
 	launch(t, exec.Command(installed(t, "bin/etcd"), "--data-dir="+dir+"/etcd", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer), answers(http.DefaultClient, etcd+"/health"))
@@ -312,7 +374,7 @@ func startKubernetes(t *testing.T) (create func(path string, o object)) {
 		return err == nil && answers(client, "https://"+address+"/readyz")()
 	})
 	useKubeconfig(t, address, dir+"/apiserver.crt", "dummy-token")
-	t.Setenv("PATH", installed(t, "bin"))
+	t.Setenv("PATH", installed(t, "bin")+":/usr/bin:/bin")
 	t.Setenv("HOME", dir)
 	return func(path string, o object) {
 		if send(client, http.MethodPost, "https://"+address+path, o); o["status"] != nil {
@@ -321,25 +383,14 @@ func startKubernetes(t *testing.T) (create func(path string, o object)) {
 	}
 }
 
-func useKubeconfig(t *testing.T, address, authority, token string) {
+func useKubeconfig(t testing.TB, address, authority, token string) {
 	path := filepath.Join(t.TempDir(), "kubeconfig")
 	check(os.WriteFile(path, fmt.Appendf(nil, `{apiVersion: v1, kind: Config, current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}],
  clusters: [{name: c, cluster: {server: "https://%s", certificate-authority: %q}}], users: [{name: u, user: {token: %s}}]}`, address, authority, token), 0o600))
 	t.Setenv("KUBECONFIG", path)
 }
 
-func TestRealKubernetes(t *testing.T) {
-	create, clusters := startKubernetes(t), map[string]*cluster{}
-	for _, name := range cases {
-		clusters[name] = new(cluster)
-		clusters[name].add(media(name)...)
-	}
-	c, fault := shop(time.Now().Add(-11 * time.Minute).Truncate(time.Second))
-	c.end(victim, fault, 137, "OOMKilled")
-	c.event(fault.Add(2*time.Second), "Pod", victim, "Warning", "BackOff", "Back-off restarting failed container pay")
-	clusters["media"], clusters["live"] = c, new(cluster)
-	clusters["live"].add(newLine(fault, "api-0", "first"))
-
+func loadNamespaces(t testing.TB, create func(string, object), clusters map[string]*cluster) {
 	// No kubelet runs without a container runtime, so this stands in for each node's.
 	kubelet := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		path := strings.Split(r.URL.Path, "/") // /containerLogs/NAMESPACE/POD/CONTAINER
@@ -362,10 +413,28 @@ func TestRealKubernetes(t *testing.T) {
 			create("/api/v1/namespaces/"+namespace+"/events", e)
 		}
 	}
+}
+
+func TestRealKubernetes(t *testing.T) {
+	create, clusters := startKubernetes(t), map[string]*cluster{}
+	for _, name := range cases {
+		clusters[name] = new(cluster)
+		clusters[name].add(media(name)...)
+	}
+	c, fault := shop(time.Now().Add(-11 * time.Minute).Truncate(time.Second))
+	c.end(victim, fault, 137, "OOMKilled")
+	c.event(fault.Add(2*time.Second), "Pod", victim, "Warning", "BackOff", "Back-off restarting failed container pay")
+	clusters["media"], clusters["live"] = c, new(cluster)
+	clusters["live"].add(newLine(fault, "api-0", "first"))
+	clusters["outage"] = new(cluster)
+	clusters["outage"].add(outage()...)
+
+	loadNamespaces(t, create, clusters)
 	labels := object{"app": "pay"}
 	create("/apis/apps/v1/namespaces/media/deployments", object{"metadata": object{"name": "pay"}, "spec": object{"selector": object{"matchLabels": labels},
 		"template": object{"metadata": object{"labels": labels}, "spec": object{"containers": []object{{"name": "pay", "image": "x"}}}}}})
 
+	everyCommand(t, "k8s:outage", clusters["outage"].all)
 	for _, name := range cases {
 		sameAsFile(t, name, "k8s:"+name)
 	}

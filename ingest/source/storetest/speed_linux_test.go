@@ -1,21 +1,21 @@
 package storetest
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/logtriage/logtriage/report"
 )
 
 const million = 1_000_000
+
+// scroll exports an index with OpenSearch's Python client, as there is no command for it. It does not sort.
+const scroll = `import json, sys, opensearchpy as o
+for hit in o.helpers.scan(o.OpenSearch(sys.argv[1], timeout=300), index="logs", size=5000): print(json.dumps(hit["_source"]))`
 
 // manyLines repeats a recorded system until it has a million lines.
 func manyLines() (all []line) {
@@ -32,16 +32,13 @@ func manyLines() (all []line) {
 // that of all their processes, without the server's. Ratios are ours over theirs.
 func BenchmarkStores(b *testing.B) {
 	installed(b, "")
-	program, all := filepath.Join(b.TempDir(), "logtriage"), manyLines()
-	if out, err := exec.Command("go", "build", "-o", program, "../../../cmd/logtriage").CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, out)
-	}
+	all := manyLines()
 	period := around(all)
 	compare := func(b *testing.B, input string, client func() *exec.Cmd) {
 		var ours, theirs cost
 		for b.Loop() {
-			ours.add(b, nil, exec.Command(program, "--json", "--since", period.Since, "--until", period.Until, input))
-			theirs.add(b, client(), exec.Command(program, "--json"))
+			ours.add(b, nil, exec.Command(program(), "--json", "--since", period.Since, "--until", period.Until, input))
+			theirs.add(b, client(), exec.Command(program(), "--json"))
 		}
 		b.ReportMetric(ours.wall.Seconds()/float64(b.N), "s")
 		b.ReportMetric(ours.cpu.Seconds()/float64(b.N), "cpu-s")
@@ -56,13 +53,31 @@ func BenchmarkStores(b *testing.B) {
 		pagedStores[0].serve(b, &fake{pageSize: 5000}, all...)
 		compare(b, lokiInput, func() *exec.Cmd { return logcli(b, period, "--output=jsonl") })
 	})
-	b.Run("s3", func(b *testing.B) {
-		var text bytes.Buffer
-		for _, l := range all {
-			check(json.NewEncoder(&text).Encode(l))
+	b.Run("k8s", func(b *testing.B) {
+		c := new(cluster)
+		c.add(all...)
+		loadNamespaces(b, startKubernetes(b), map[string]*cluster{"media": c})
+		compare(b, "k8s:media", func() *exec.Cmd {
+			return exec.Command("kubectl", "logs", "--namespace=media", "--selector=app", "--tail=-1", "--prefix", "--timestamps", "--since-time="+period.Since)
+		})
+	})
+	b.Run("opensearch", func(b *testing.B) {
+		url := startOpenSearch(b, "")
+		loadIndex("logs", "date", 1, all)
+		compare(b, "opensearch:logs", func() *exec.Cmd { return exec.Command(installed(b, "bin/python"), "-c", scroll, url) })
+	})
+	b.Run("cloudwatch", func(b *testing.B) {
+		oneGroup := slices.Clone(all)
+		for i := range oneGroup {
+			oneGroup[i].Kubernetes.Container = "all"
 		}
-		startMinIO(b)("all.jsonl", text.Bytes())
-		period = report.Flags{Since: "@0", Until: period.Until}
+		pagedStores[3].serve(b, &fake{pageSize: 4000}, oneGroup...) // a page is at most 1 MB
+		compare(b, "cloudwatch:/media/all", func() *exec.Cmd {
+			return exec.Command(installed(b, "bin/aws"), "logs", "tail", "/media/all", "--since="+period.Since)
+		})
+	})
+	b.Run("s3", func(b *testing.B) {
+		startMinIO(b)("all.jsonl", jsonLines(all))
 		compare(b, "s3://logs/all.jsonl", func() *exec.Cmd {
 			return exec.Command(installed(b, "bin/aws"), "s3", "cp", "s3://logs/all.jsonl", "-")
 		})
