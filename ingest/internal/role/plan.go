@@ -78,7 +78,11 @@ func NewPlan(paths []string, overrides map[string][]string) *Plan {
 		b.match(slot, b.keys[slot])
 	}
 	b.dropUnfit()
-	p := &Plan{InfoByDefault: slices.Contains(b.keys, "@t")}
+	p := &Plan{InfoByDefault: slices.Contains(b.keys, "@t"), Journal: b.hasAny(b.journal)}
+	if p.Journal { // its keys come in another order in each entry, so the table's order breaks ties
+		place := func(m match) int { return strings.Index(table[m.row].keys, b.keys[m.Slot]) }
+		slices.SortStableFunc(b.matches, func(m, n match) int { return place(m) - place(n) })
+	}
 	b.fill(p)
 	p.Carrier = b.carrier(p)
 	p.Docker = len(b.keys) > 1 && b.keys[0] == "log" && b.keys[1] == "stream"
@@ -94,7 +98,6 @@ func NewPlan(paths []string, overrides map[string][]string) *Plan {
 		}
 	}
 	slices.Sort(p.Lists)
-	p.Journal = b.hasAny(b.journal)
 	if len(overrides) > 0 {
 		b.override(p, paths, overrides)
 		b.fill(p)
