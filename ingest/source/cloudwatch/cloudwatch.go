@@ -179,7 +179,7 @@ func (s *store) fetch(ctx context.Context, group string, from, to int64, emit re
 			if envelopes[e.LogStreamName] == nil {
 				envelopes[e.LogStreamName] = remote.NewEnvelope(e.LogStreamName).With("logGroup", group).With("logStream", e.LogStreamName)
 			}
-			line = envelopes[e.LogStreamName].Wrap(line[:0], e.Timestamp*1e6, e.Message)
+			line = envelopes[e.LogStreamName].WrapShipped(line[:0], e.Timestamp*1e6, e.Message)
 			page[i] = remote.Entry{Time: e.Timestamp * 1e6, Line: bytes.Clone(line)}
 		}
 		if last := reply.NextToken == ""; !emit(page, last) || last {

@@ -170,7 +170,7 @@ func entries(streams []stream, from, to int64) (page []remote.Entry, ok bool) {
 				return nil, false
 			}
 			start := len(text)
-			text = s.envelope.Wrap(text, t, v[1])
+			text = s.envelope.WrapShipped(text, t, v[1])
 			page = append(page, remote.Entry{Time: t, Line: text[start:]})
 		}
 	}

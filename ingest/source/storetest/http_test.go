@@ -62,6 +62,13 @@ func TestMediaGivesWhatItsFileDoes(t *testing.T) {
 	})
 }
 
+func TestACollectorsRecordIsReadAsInItsFile(t *testing.T) {
+	for _, s := range []pagedStore{pagedStores[0], pagedStores[3]} {
+		s.serve(t, &fake{pageSize: 1000}, shipped(media("mongodb-killed"))...)
+		sameAsFile(t, "mongodb-killed", s.input)
+	}
+}
+
 // crowded returns lines of three pods, with repeats, and with ties that straddle and fill pages.
 func crowded(start time.Time) (all []line, texts []string) {
 	for i, ties := range []int{1, 7, 1, 1, 30, 2, 11, 1, 45, 3} {

@@ -174,6 +174,23 @@ func mediaPath(name string) string {
 	return "../../../testdata/systems/media/" + name + "/logs/all.jsonl.zst"
 }
 
+func jsonLines(all []line) []byte {
+	var text bytes.Buffer
+	for _, l := range all {
+		check(json.NewEncoder(&text).Encode(l))
+	}
+	return text.Bytes()
+}
+
+// shipped returns lines whose text is the collector's whole record, as Container Insights sends it.
+func shipped(all []line) (records []line) {
+	for _, l := range all {
+		l.Log = string(must(json.Marshal(l)))
+		records = append(records, l)
+	}
+	return records
+}
+
 func media(name string) (all []line) {
 	text := must(ingest.OpenText(bytes.NewReader(must(os.ReadFile(mediaPath(name))))))
 	for d := json.NewDecoder(text); d.More(); {
@@ -232,9 +249,15 @@ func summarise(t testing.TB, s *triage.Session) (parsed summary, text string) {
 // sameAsFile checks that a store that holds a case of media gives its file's counts and cause, and that a second read agrees.
 func sameAsFile(t *testing.T, name, input string) {
 	t.Helper()
+	sameAs(t, mediaPath(name), name, input)
+}
+
+// sameAs is sameAsFile for a copy of the file.
+func sameAs(t *testing.T, path, name, input string) {
+	t.Helper()
 	session := run(t, around(media(name)), input)
 	got, _ := summarise(t, session)
-	want, _ := summarise(t, run(t, report.Flags{}, mediaPath(name)))
+	want, _ := summarise(t, run(t, report.Flags{}, path))
 	if second := must(session.SecondRead(t.Context(), new(true))); !second.Agrees() {
 		t.Error(second.Disagreements)
 	}

@@ -38,14 +38,6 @@ var cases = func() (names []string) {
 	return names
 }()
 
-func jsonLines(all []line) []byte {
-	var text bytes.Buffer
-	for _, l := range all {
-		check(json.NewEncoder(&text).Encode(l))
-	}
-	return text.Bytes()
-}
-
 // installed returns a path in the folder where make test-stores puts the servers.
 func installed(t testing.TB, path string) string {
 	prefix := os.Getenv("LOGTRIAGE_SERVERS")
@@ -174,14 +166,16 @@ moto.server.main()`
 		}
 	}
 	for _, name := range cases {
-		all := media(name)
-		if name == "node-frozen" { // an event has no machine, unless it is the collector's whole record, as with Container Insights
-			for i, l := range all {
-				all[i].Log = string(must(json.Marshal(l)))
-			}
+		all, path := media(name), filepath.Join(t.TempDir(), "all.jsonl")
+		for i := range all {
+			all[i].Time = all[i].Time.Truncate(time.Millisecond) // as CloudWatch keeps it
+		}
+		check(os.WriteFile(path, jsonLines(all), 0o600))
+		if name == "node-frozen" { // an event has no other place for its machine
+			all = shipped(all)
 		}
 		load("/"+name+"/", all)
-		sameAsFile(t, name, "cloudwatch:/"+name+"/*")
+		sameAs(t, path, name, "cloudwatch:/"+name+"/*")
 	}
 	all := outage()
 	load("/outage/", all)

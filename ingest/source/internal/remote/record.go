@@ -2,7 +2,11 @@ package remote
 
 import (
 	"bytes"
+	"encoding/json"
+	"strings"
 	"time"
+
+	"github.com/bytedance/sonic"
 )
 
 // An Envelope wraps a program's lines as a log shipper would, with the store's time and who wrote them.
@@ -36,6 +40,23 @@ func (e Envelope) Append(out []byte, t int64) []byte { return append(e.open(out,
 func (e Envelope) Wrap(out []byte, t int64, quoted []byte) []byte {
 	out = append(e.open(out, t), `,"log":`...)
 	return append(append(out, quoted...), "}\n"...)
+}
+
+// WrapShipped is Wrap for a store that collectors write to. A line may then be a collector's own
+// record of the program's line. That gains e's fields, and is not wrapped twice, so that stack traces still join.
+func (e Envelope) WrapShipped(out []byte, t int64, quoted []byte) []byte {
+	var record string
+	if !bytes.HasPrefix(quoted, []byte(`"{`)) || !bytes.Contains(quoted, []byte(`\"log\":`)) || sonic.Unmarshal(quoted, &record) != nil {
+		return e.Wrap(out, t, quoted)
+	}
+	var fields struct{ Log *string }
+	if record = strings.TrimSpace(record); strings.Contains(record, "\n") || json.Unmarshal([]byte(record), &fields) != nil || fields.Log == nil {
+		return e.Wrap(out, t, quoted)
+	}
+	end := len(out) + len(record) - 1
+	out = e.Append(append(out, record[:len(record)-1]...), t)
+	out[end] = ',' // of two equal keys, the reader takes the first
+	return out
 }
 
 func (e Envelope) open(out []byte, t int64) []byte {

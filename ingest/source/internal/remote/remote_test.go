@@ -53,7 +53,12 @@ func TestSpansLoseAndRepeatNothing(t *testing.T) {
 
 func FuzzEnvelope(f *testing.F) {
 	f.Add("pod", "a \"line\"\t\\ \x1b[0m\n\xff")
+	f.Add("pod", `{"log":"a\n","stream":"stdout"} `)
+	f.Add("pod", `{"log":"cut off`)
 	f.Fuzz(func(t *testing.T, stream, text string) {
+		if line := NewEnvelope(stream).WrapShipped(nil, 1, AppendQuoted(nil, []byte(text))); !json.Valid(line) || bytes.Count(line, []byte("\n")) != 1 {
+			t.Errorf("%q was shipped as %s", text, line)
+		}
 		line := NewEnvelope(stream).Wrap(nil, 1, AppendQuoted(nil, []byte(text)))
 		var got struct{ Log string }
 		if err := json.Unmarshal(line, &got); err != nil || bytes.Count(line, []byte("\n")) != 1 || utf8.ValidString(text) && got.Log != text {
