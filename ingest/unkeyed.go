@@ -8,7 +8,7 @@ import (
 )
 
 // visitorFields returns who made the request of an access line in text, where no key says so:
-// the client's address, the user, the site and the user agent, and any headers that a proxy captured.
+// the client's address, the user, the site and the user agent, any headers that a proxy captured, and what its format adds by name.
 func visitorFields(line, route []byte) []Field {
 	method, _, _ := bytes.Cut(route, []byte(" "))
 	at := bytes.Index(line, append(append([]byte{'"'}, method...), ' '))
@@ -50,7 +50,8 @@ func visitorFields(line, route []byte) []Field {
 	if quoted := bytes.Split(line[at:], []byte(`"`)); len(quoted) > 6 && len(quoted[4]) <= len(` \`) {
 		add("agent", quoted[5])
 	}
-	return fields
+	_, added, _ := bytes.Cut(line[at+1:], []byte(`"`))
+	return append(fields, messageFields(strings.ReplaceAll(string(added), `="`, "="))...)
 }
 
 // messageFields returns the first few words that a message names with a key, as in "publish failed tenant=acme: no route".

@@ -71,10 +71,12 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 		}
 	}
 	// What the lead does not show, the root's other changes may.
+	several := false
 	for _, step := range c.Chain {
 		own := step.Part == lead.Part || slices.Contains(lead.Members, step.Change)
 		if step.Part == lead.Part && step.Kind != Action && step.Kind != Remark {
 			c.Instance, c.Version = cmp.Or(c.Instance, step.Instance), cmp.Or(c.Version, step.Version)
+			several = several || step.Instance != "" && step.Instance != c.Instance && step.Kind == Crash
 		}
 		if own && c.Focus == nil {
 			c.Focus = firstFocus(step.Focus)
@@ -88,6 +90,9 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 		if c.Trace == "" && len(step.Marks) > 0 {
 			c.Trace = step.Marks.Earliest().Trace
 		}
+	}
+	if several {
+		c.Instance = ""
 	}
 	if own := t.signatures.of(lead); lead.Kind == Errors && len(own) > 0 {
 		c.Signature, c.Focus = own[0], cmp.Or(firstFocus(lead.Focus), c.Focus)

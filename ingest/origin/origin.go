@@ -133,7 +133,7 @@ func (t *tree) name(l location) Name {
 	switch p := l.file; {
 	case p.kind == numbered && p.base == "" && service != "":
 		instance = append(instance, service+"-"+p.text)
-	case p.kind == machine || t.program(p) != p.text:
+	case p.kind == machine || t.program(p) != p.text || p.isCopy() && owner >= 0 && folders[owner].in(programs):
 		instance = append(instance, p.text)
 	}
 	return Name{service, cmp.Or(strings.Join(slices.Compact(instance), "/"), service)}
@@ -154,6 +154,8 @@ func (t *tree) service(l location, folders []part) (name string, owner int) {
 	}
 	folder, at := folders[owner], keys(l.folders)
 	switch name = t.program(folder); {
+	case l.file.in(lodgers) && folder.in(programs) && !l.named:
+		return file, owner
 	case file == "" || l.file.kind == machine || strings.EqualFold(file, name) || folder.in(programs) && !l.named:
 		return name, owner
 	case l.file.in(vague):

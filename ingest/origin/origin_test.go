@@ -79,6 +79,10 @@ var layouts = map[string]string{
 		cart-1/stdout.log cart cart-1
 		cart-2/stdout.log cart cart-2
 		redis/6379.log redis redis-6379
+		postgresql/db-primary.log postgresql db-primary
+		postgresql/db-replica.log postgresql db-replica
+		postgresql/pgbouncer.log pgbouncer pgbouncer
+		mysql/mysqld.log mysql mysql
 		pay/pay.log pay pay
 		pay/proxy.log pay/proxy pay/proxy
 		store/api.log store/api store/api

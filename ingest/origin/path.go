@@ -29,6 +29,11 @@ func (p part) key() string { return p.base + string(p.kind) }
 
 func (p part) in(words map[string]bool) bool { return words[strings.ToLower(p.base)] }
 
+// isCopy reports whether the name says which copy of a store it is, as db-primary does.
+func (p part) isCopy() bool {
+	return copies[strings.ToLower(p.base[strings.LastIndexAny(p.base, "-_.")+1:])]
+}
+
 // A location is a path, taken apart.
 type location struct {
 	folders []part

@@ -17,12 +17,18 @@ var (
 	// machines are what hosts are called, before their number.
 	machines = set("host node server srv vm ip i machine instance box web www prod pod replica")
 
+	// copies are the places of a store's instances.
+	copies = set("primary master leader replica slave standby secondary follower sentinel")
+
 	// programs are known by name. A folder named for one holds that program's
 	// logs, and any other folder around a file named for one is a host.
 	programs = set("nginx apache httpd haproxy caddy traefik varnish squid tomcat gunicorn uwsgi php-fpm " +
 		"postgresql postgres pgbouncer mysql mysqld mariadb mongodb mongod redis redis-server memcached " +
 		"elasticsearch opensearch cassandra clickhouse-server rabbitmq kafka zookeeper etcd minio " +
 		"kubelet containerd dockerd sshd syslog messages kern dmesg")
+
+	// lodgers are programs whose logs are kept in another's folder.
+	lodgers = set("pgbouncer pgpool patroni")
 
 	// extensions end a file's name, as do the numbers and dates that rotation adds.
 	extensions = set("log txt text json jsonl ndjson csv tsv yaml yml gz gzip zst zstd xz bz2 lz4 " +

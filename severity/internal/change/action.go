@@ -89,7 +89,7 @@ func (l *Log) actionLines(p *topology.Part, s *aggregate.Stream, act lexicon.Act
 		if len(p.Log.Instances) > 1 {
 			c.Instance = x.Instance
 		}
-		if p.Role == lexicon.Supervisor {
+		if p.Role == lexicon.Supervisor || act == lexicon.Deployed && !p.Serves() {
 			named := l.Map.Mentioned(p, topology.Read(s, s.Samples[i:i+1]))
 			if len(named) == 1 {
 				c.Part, c.Instance = named[0].Part, named[0].Instance

@@ -86,7 +86,7 @@ func (l *Log) read(c *Change, typical focus.Group) {
 		during := activityOf(c.Part, c.Instance).Between(c.From, c.To)
 		c.Total = float64(cmp.Or(during.Requests, during.Count))
 	}
-	if c.Symptom == lexicon.Crash || c.Level == ingest.Fatal && c.Part.Role != lexicon.Store && l.dies(c) || l.endsLogs(c) {
+	if c.Symptom == lexicon.Crash || c.Level == ingest.Fatal && (c.Part.Role != lexicon.Store || c.Symptom == lexicon.Exhausted) && l.dies(c) || l.endsLogs(c) {
 		l.crash(c, r)
 	}
 }

@@ -35,7 +35,8 @@ type Log struct {
 	clumps   traces.Clumps
 	flurries onset.Flurries
 	bar      float64 // the evidence that a change in one stream needs
-	strays   float64 // how many errors the reference shows only a few times
+	strays   float64 // how many errors the log shows only a few times
+	rarities float64 // and how many warnings or other words of failure
 }
 
 // NewLog readies now, with before as its baseline unless that is nil or empty.

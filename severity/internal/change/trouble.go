@@ -108,8 +108,10 @@ func (l *Log) troubles() []*Change {
 		if t.shape.Period == 0 && t.shift == 0 {
 			series = append(series, t.series)
 		}
-		if t.level() >= ingest.Error && countOf(t.streams) < LeastOccasions {
+		if rare := countOf(t.streams) < LeastOccasions; rare && t.level() >= ingest.Error {
 			l.strays++
+		} else if rare && t.symptom != lexicon.Rejected {
+			l.rarities++
 		}
 	}
 	l.flurries = onset.NewFlurries(series, l.Map.Span).Or(l.Past.flurries())
@@ -214,10 +216,14 @@ func (l *Log) whole(t *trouble) *Change {
 	}
 	c := &Change{Count: n, Occasions: n / clump, Now: n / float64(max(span.Seconds(), 1))}
 	gap := float64(span.Seconds()) / n
-	c.Novel = c.Occasions < LeastOccasions || float64(span.From-t.window.From) > quietGaps*gap*clump
+	before := float64(span.From - t.window.From)
+	c.Novel = before > quietGaps*gap*clump || c.Occasions < LeastOccasions && (before >= gap*clump || span.Seconds() < onset.FlurrySeconds)
 	c.during(span, t.window)
 	c.Standing = !c.Novel || len(b) == 0
 	strays, exposure := max(l.strays-1, 0), float64(t.window.Seconds())/max(float64(span.Seconds()), gap, onset.FlurrySeconds/2)
+	if t.level() < ingest.Error {
+		strays = max(l.strays+l.rarities-1, 0)
+	}
 	if l.Past != nil {
 		if then := l.Past.streams(t.streams); len(then) > 0 {
 			return l.aboveBaseline(t, c, then)
@@ -227,11 +233,15 @@ func (l *Log) whole(t *trouble) *Change {
 	}
 	// The evidence that its records keep together, in less of the log's time and traffic than chance would put them.
 	exposure /= max(1, l.traffic.Ratio(span, t.window.Without(span)...))
-	together := (c.Occasions-1)*math.Log(max(exposure, 1)) - math.Log(c.Occasions) - l.bar + faintAllowance
-	if l.Past == nil && c.Occasions >= LeastOccasions && (together <= 0 || exposure < onset.MinRatio) {
+	together := (c.Occasions-1)*math.Log(max(exposure, 1)) - l.bar + faintAllowance
+	if l.Past == nil { // its span was searched for
+		together -= math.Log(c.Occasions)
+	}
+	if l.Past == nil && c.Occasions >= LeastOccasions && (together <= 0 || exposure < onset.MinRatio && together < faintAllowance) {
 		c.Novel, c.Standing = false, true // its first record came late by chance
 	}
-	if c.Routine = !c.Novel; c.Novel {
+	ended := c.Standing && together > 0 && t.window.To-span.To > span.Seconds()/2
+	if c.Routine = !c.Novel && !ended; !c.Routine {
 		// Good-Turing: a log that has shown few errors once is unlikely to show another by chance.
 		c.Evidence = -math.Log(strays+unseenStrays) - 1 + max(0, together)
 	}

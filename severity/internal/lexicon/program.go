@@ -17,11 +17,18 @@ const (
 	Supervisor Role = "supervisor"
 )
 
+const (
+	// A Pooler stands between SQL stores and their clients, who cannot tell it from them.
+	Pooler = "pooler"
+	// A Worker takes its work from a queue or a clock, so nobody calls it.
+	Worker = "worker"
+)
+
 // A Program is a well-known server, or a kind of one.
 type Program struct {
 	Name string // "" for a kind
 	Role Role
-	Kind string // of a store: "sql", "cache", "broker", or "" for any other
+	Kind string // of a store: "sql", "cache", "broker", Pooler, or "" for any other; of an app: Worker
 
 	names   string // as services are called
 	ports   string
@@ -30,7 +37,7 @@ type Program struct {
 }
 
 var programs = []Program{
-	{"pgbouncer", Store, "sql", "pgbouncer, pgpool, proxysql", "6432 6033", "", ""},
+	{"pgbouncer", Store, Pooler, "pgbouncer, pgpool, proxysql, maxscale", "6432 6033", "login attempt db", ""},
 	{"postgresql", Store, "sql", "postgres*, postgre sql, pg, pgsql", "5432", "database system is, checkpoint starting, checkpoint complete, autovacuum",
 		"psql, psycopg*, pq, pgx, pgconn, npgsql, asyncpg, due to administrator command, canceling statement, database system is, connection slots are reserved, too many clients already"},
 	{"mysql", Store, "sql", "mysql*, my sql, mariadb*, maria db, percona, galera", "3306", "inno db, mysqld, mariadbd, aborted connection _ to db",
@@ -58,6 +65,7 @@ var programs = []Program{
 	{"", Store, "broker", "broker $, queue $, mq $", "", "", ""},
 	{"", Proxy, "", "nginx, haproxy, traefik, envoy, caddy, varnish*, apache*, httpd, lighttpd, squid, kong, ingress, proxy $, lb $, balancer $, edge $",
 		"", "connecting to upstream, from upstream, has no server available", ""},
+	{"", App, Worker, "celery*, sidekiq, resque, rq, worker $, workers $, consumer $, consumers $, job $, jobs $, batch $, scheduler $", "", "", ""},
 	{"", Supervisor, "", "systemd, supervisor*, kernel, kern, kubelet, dockerd, containerd, runit, runsv*, monit, pm2, init, cron, crond, deploy, deployer, ansible*, puppet*, chef*, salt*, helm, capistrano, argocd, events $, syslog, messages",
 		"", "", ""},
 }
@@ -105,7 +113,13 @@ func ProgramAt(port string) *Program {
 	return programAt(slices.IndexFunc(programs, func(p Program) bool { return slices.Contains(strings.Fields(p.ports), port) }))
 }
 
-// MayBe reports whether p and q are one program, or one is the kind of the other.
+// MayBe reports whether p and q are one program, or one is the kind of the other, or q answers for p.
 func (p *Program) MayBe(q *Program) bool {
-	return p != nil && q != nil && (p == q || (p.Name == "" || q.Name == "") && p.Role == q.Role && p.Kind == q.Kind)
+	return p != nil && q != nil && (p == q || (p.Name == "" || q.Name == "") && p.Role == q.Role && p.Kind == q.Kind || q.Pools(p))
 }
+
+// Pools reports whether p passes its clients on to such a store as q.
+func (p *Program) Pools(q *Program) bool { return p.Is(Pooler) && q.Is("sql") }
+
+// Is reports whether p, which may be nil, is of a kind.
+func (p *Program) Is(kind string) bool { return p != nil && p.Kind == kind }

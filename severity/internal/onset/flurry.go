@@ -80,7 +80,7 @@ func Clump(series aggregate.Series, window Span) float64 {
 // just beyond. It is 1 for records that come alone, too thickly to tell, or in
 // fewer than so many flurries.
 func (c Curve) clump(spans []Span, width int64, flurries float64) float64 {
-	if width > FlurrySeconds || c.In(spans...).Rate()*2*FlurrySeconds > flurryRecords {
+	if width > FlurrySeconds || c.In(spans...).Rate()*2*FlurrySeconds > flurryRecords || !slices.ContainsFunc(spans, c.pauses) {
 		return 1
 	}
 	var n, near, beyond float64
@@ -101,6 +101,17 @@ func (c Curve) clump(spans []Span, width int64, flurries float64) float64 {
 		return 1
 	}
 	return size
+}
+
+// pauses reports whether records within s lie further apart than those of one failure.
+func (c Curve) pauses(s Span) bool {
+	b := c.within(s)
+	for i := 1; i < len(b); i++ {
+		if b[i].First-b[i-1].Last > FlurrySeconds {
+			return true
+		}
+	}
+	return false
 }
 
 // A neighbourhood counts the records around a second that only moves forward.

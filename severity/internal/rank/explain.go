@@ -16,7 +16,7 @@ func traitOf(c *change.Change) trait {
 	switch c.Kind {
 	case change.Errors, change.Crash:
 		t := traits[c.Symptom]
-		if c.Part.Role == lexicon.Store && len(c.Targets) == 0 && t.depth > 0 && c.Symptom != lexicon.Denied {
+		if c.Part.Role == lexicon.Store && !c.Part.Pools() && len(c.Targets) == 0 && t.depth > 0 && c.Symptom != lexicon.Denied {
 			return trait{strong, faint, t.depth} // a store speaks of itself
 		}
 		return t
@@ -88,8 +88,8 @@ func (r *ranking) timing(y, x *change.Change) float64 {
 	case y.To+longestLag < x.From:
 		return 0
 	case x.Standing && (y.Standing || y.Earliest <= x.Latest+lagSeconds):
-		if y.Kind == change.Errors && (y.Count*sure < x.Count || y.Ongoing && !x.Ongoing && y.Routine) {
-			return faint // too few to be behind them, or not over when they are
+		if y.Kind == change.Errors && (y.Count*sure < x.Count || y.Ongoing && !x.Ongoing && y.Routine) || y.Kind == change.Slow && 2*y.Seconds() < x.Seconds() {
+			return faint // too few or too brief to be behind them, or not over when they are
 		}
 		return strong
 	case y.Standing && y.Routine:
@@ -236,7 +236,7 @@ func namesPeer(c *change.Change) bool {
 
 // trips reports whether x is y's part stumbling on a call that failed: it follows at once, and about as often.
 func trips(y, x *change.Change) bool {
-	failedCall := y.Kind == change.Errors && len(y.Targets) > 0 && y.Symptom != lexicon.Relayed && y.Symptom != lexicon.Failed && y.Began <= x.Began
+	failedCall := y.Kind == change.Errors && (len(y.Targets) > 0 || y.Symptom == lexicon.SlowWork && x.Kind == change.Crash) && y.Symptom != lexicon.Relayed && y.Symptom != lexicon.Failed && y.Began <= x.Began
 	return failedCall && (x.Kind == change.Errors && len(x.Targets) == 0 && x.Began-y.Began < 1 && 2*y.Count > x.Count || x.Kind == change.Crash && x.Began-y.Began < 2*lagSeconds)
 }
 

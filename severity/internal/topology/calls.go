@@ -45,9 +45,9 @@ func (p *Part) Depends(q *Part) float64 {
 	)
 	depth := map[lexicon.Role]int{lexicon.Proxy: 0, lexicon.App: 1, lexicon.Store: 2}
 	switch above := depth[q.Role] - depth[p.Role]; {
-	case p.Reaches(q):
+	case p.Reaches(q), p.program.Pools(q.program):
 		return 1
-	case q.Reaches(p), above < 0, p.Role == lexicon.Store, p.Role == lexicon.Supervisor, q.Role == lexicon.Supervisor:
+	case q.Reaches(p), above < 0, q.program.Is(lexicon.Worker), p.Role == lexicon.Store, p.Role == lexicon.Supervisor, q.Role == lexicon.Supervisor:
 		return contrary
 	case above > 0:
 		return byRole / float64(above)

@@ -122,8 +122,8 @@ func (m *Map) describe(s *aggregate.Service) *Part {
 			p.noteAnnouncements(stream.Samples)
 		}
 	}
-	// A program that serves HTTP is no store for having one in its name, as a "cache-api" has.
-	if named != nil && (p.program == nil || named.Name != "") && (named.Role != lexicon.Store || named.Name != "" || all.Requests == 0) {
+	// A program that serves HTTP is no store or worker for having one in its name, as a "cache-api" has.
+	if named != nil && (p.program == nil || named.Name != "") && (named.Role != lexicon.Store && !named.Is(lexicon.Worker) || named.Name != "" || all.Requests == 0) {
 		p.program = named
 	}
 	return p
@@ -140,6 +140,9 @@ func (p *Part) UnseenAt(second int64) bool {
 	b := p.Log.Series.Buckets
 	return b[0].First-second > max(straySeconds/2, strayGaps*(b[len(b)-1].Last-b[0].First)/p.Log.Records)
 }
+
+// Pools reports whether p only passes its clients on to a store.
+func (p *Part) Pools() bool { return p.program.Is(lexicon.Pooler) }
 
 // Serves reports whether p answers requests, so that somebody would complain if it died.
 func (p *Part) Serves() bool {

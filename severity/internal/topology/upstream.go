@@ -84,13 +84,16 @@ func (p *Part) Samples(yield func(*aggregate.Sample) bool) {
 	}
 }
 
-// behind returns the app that a proxy sends a route to, if only one logs that route or there is only one.
+// behind returns the app that a proxy sends a route to, if only one logs that route or only one other could serve it.
 func (m *Map) behind(route string) *Part {
 	masked := string(signature.Mask(nil, []byte(route)))
-	var servers, sameRoute []*Part
+	var servers, unlogged, sameRoute []*Part
 	for _, p := range m.Logged() {
-		if p.Role != lexicon.App || !p.Serves() && p.Log.Records < busyRecords {
+		if p.Role != lexicon.App || p.program.Is(lexicon.Worker) || !p.Serves() && p.Log.Records < busyRecords {
 			continue
+		}
+		if p.Log.Activity.Total().Requests == 0 {
+			unlogged = append(unlogged, p)
 		}
 		if servers = append(servers, p); route != "" && slices.ContainsFunc(p.Log.Streams, func(s *aggregate.Stream) bool {
 			return s.Samples[0].Route != "" && string(signature.Mask(nil, []byte(s.Samples[0].Route))) == masked
@@ -103,6 +106,8 @@ func (m *Map) behind(route string) *Part {
 		return sameRoute[0]
 	case len(servers) == 1 && servers[0].Serves():
 		return servers[0]
+	case len(sameRoute) == 0 && len(unlogged) == 1 && len(unlogged[0].Log.Instances) > 1: // the others log their requests, and not this one
+		return unlogged[0]
 	}
 	return nil
 }
