@@ -115,12 +115,12 @@ func (l *Log) dies(c *Change) bool {
 // endsLogs reports whether a change's stack traces are the last thing in their logs: in several, or in that of an instance that never worked.
 func (l *Log) endsLogs(c *Change) bool {
 	ended := map[string]int{}
-	for _, s := range c.samples {
-		isEnd := func(log aggregate.Source) bool {
-			return log.Last == s.Time && log.File == s.File && log.Label == s.Label
-		}
-		if s.Stack != "" && s.Time != ingest.NoTime && s.Route == "" && len(c.samples) <= mostRead && slices.ContainsFunc(l.Now.Sources, isEnd) {
-			ended[s.Instance]++
+	for i := 0; i < len(l.Now.Sources) && len(c.samples) <= mostRead; i++ {
+		log := &l.Now.Sources[i]
+		if j := slices.IndexFunc(c.samples, func(s *aggregate.Sample) bool {
+			return log.Last == s.Time && log.File == s.File && log.Label == s.Label && s.Stack != "" && s.Time != ingest.NoTime && s.Route == ""
+		}); j >= 0 {
+			ended[c.samples[j].Instance]++
 		}
 	}
 	return c.Level >= ingest.Error && slices.ContainsFunc(c.Part.Log.Instances, func(in *aggregate.Instance) bool {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/onset"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 	"github.com/logtriage/logtriage/severity/internal/topology"
@@ -40,6 +41,10 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 	if !found {
 		return nil
 	}
+	active := onset.Span{From: window.From, To: e.From}
+	if instance == "" && p.Role == lexicon.App && !steady(series, active) && l.Past == nil {
+		return nil // it writes in bursts, as when it comes up
+	}
 	c := &Change{Kind: Silence, Part: p, Instance: instance, Evidence: e.Evidence, Expected: e.Expected, Usual: e.Usual.Rate(), Streams: p.Log.Streams}
 	c.during(e.Span, window)
 	c.Earliest, c.Latest = c.Began-1, c.Began+3*e.Clump/c.Usual
@@ -47,7 +52,7 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 	finder.Traffic = l.traffic.Apart(func(s *aggregate.Stream) bool { return s.Service == p.Name && instance == "" })
 	_, alone := finder.Silence(series)
 	if instance != "" {
-		all, active := onset.NewCurve(p.Log.Series), onset.Span{From: window.From, To: c.From}
+		all := onset.NewCurve(p.Log.Series)
 		alone = 2*all.In(c.Span).Rate() >= all.In(active).Rate()-c.Usual
 	}
 	kinds, late := 0, instance == "" && window.From-l.Map.Span.From > c.From-window.From
@@ -67,7 +72,7 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 	c.Unheard = l.Map.Followed && c.Ongoing && !slices.ContainsFunc(l.Map.Logged(), func(other *topology.Part) bool {
 		return other.Serves() && other.Log.Activity.Between((c.From+c.To)/2, c.To).Count > 0
 	})
-	c.Routine, c.Place = !alone || kinds < leastKinds && c.Ongoing || !steady(series, onset.Span{From: window.From, To: c.From}) || late || l.Past.paused(p.Name, c.Seconds()), p.Log.Streams[0].Evidence
+	c.Routine, c.Place = !alone || kinds < leastKinds && c.Ongoing || !steady(series, active) || late || l.Past.paused(p.Name, c.Seconds()), p.Log.Streams[0].Evidence
 	if last != nil {
 		c.cite(last)
 	}

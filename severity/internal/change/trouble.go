@@ -241,7 +241,8 @@ func (l *Log) whole(t *trouble) *Change {
 		c.Novel, c.Standing = false, true // its first record came late by chance
 	}
 	ended := c.Standing && together > 0 && t.window.To-span.To > span.Seconds()/2
-	if c.Routine = !c.Novel && !ended; !c.Routine {
+	banner := t.level() < ingest.Error && len(b) > 0 && c.Occasions < LeastOccasions && span.To <= t.part.Log.Series.Buckets[0].First+actionSeconds && l.Past == nil
+	if c.Routine = !c.Novel && !ended || banner; !c.Routine {
 		// Good-Turing: a log that has shown few errors once is unlikely to show another by chance.
 		c.Evidence = -math.Log(strays+unseenStrays) - 1 + max(0, together)
 	}

@@ -44,7 +44,7 @@ func Find(changes []*change.Change, window onset.Span) []*Incident {
 		}
 		// A part whose log begins with its crash may have been crashing before.
 		earlier := c.Kind == change.Crash && len(all) > 0 && all[len(all)-1].To > window.From && c.Part.UnseenAt(all[len(all)-1].To)
-		if n := len(all); n == 0 || c.From > all[n-1].To+pause && !earlier {
+		if n := len(all); n == 0 || c.From > all[n-1].To+pause && !earlier && !all[n-1].comesBack(c, pause) {
 			all = append(all, &Incident{})
 		}
 		in := all[len(all)-1]
@@ -59,6 +59,12 @@ func Find(changes []*change.Change, window onset.Span) []*Incident {
 	}
 	slices.SortStableFunc(all, func(a, b *Incident) int { return cmp.Compare(b.weight, a.weight) })
 	return all
+}
+
+// comesBack reports whether c is one of the incident's errors again, after a few pauses at most.
+func (in *Incident) comesBack(c *change.Change, pause int64) bool {
+	const mostPauses = 3
+	return c.Kind == change.Errors && c.From <= in.To+mostPauses*pause && slices.ContainsFunc(in.Harms, func(h Harm) bool { return slices.Equal(h.Streams, c.Streams) })
 }
 
 // weigh adds up the harm. One symptom of one part counts once, in however many wordings it comes.

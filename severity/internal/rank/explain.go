@@ -191,6 +191,8 @@ func within(y, x *change.Change) float64 {
 	switch {
 	case y.IsStart() && y.Routine:
 		return 0 // everything follows a first start
+	case y.Act == lexicon.Restarted && x.Symptom == lexicon.Refused && namesPeer(x):
+		odds = faint // it only came upon a store that was full
 	case y.Kind == change.Action && y.Act != lexicon.Stopped:
 		odds = 2 * fair
 		if x.Version != "" && x.Version == y.Version || x.Symptom == lexicon.Bug || x.Symptom == lexicon.Denied || x.Kind == change.Crash {

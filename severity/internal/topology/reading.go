@@ -70,10 +70,16 @@ var errorKeys = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(^|[._])(err|error|errmsg|exc|exception|reason|cause|panic|detail)($|[._](code|type|name|message|msg)$)`)
 })
 
+// option finds the arguments of a command line, which name failures and tell of none: -XX:+ExitOnOutOfMemoryError.
+var option = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` -(?:XX:|D[a-z])\S+`) })
+
 func readSample(sig *aggregate.Signature, s *aggregate.Sample) *Reading {
 	text := s.Message
 	if _, path, ok := strings.Cut(s.Route, " "); ok && len(path) > 1 {
 		text = strings.ReplaceAll(text, path, " ")
+	}
+	if strings.Contains(text, " -") {
+		text = option().ReplaceAllString(text, "")
 	}
 	text += " " + sig.Class + " " + s.Cause
 	for _, f := range s.Fields {
