@@ -84,6 +84,9 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 		if own && len(step.Signatures) > 0 && step.Kind != Remark && step.Kind != Surge && step.Kind != Slow && (c.Signature == nil || lead.Kind == Action && c.Signature.Level < ingest.Warn && step.Level >= ingest.Error) {
 			c.Signature = step.Signatures[0]
 		}
+		if step.Kind == Remark && step.Precedes(t.ranker.Changes()) {
+			c.After = step.Message
+		}
 		if c.Trace == "" && step.Example != nil && step.Kind != Silence && step.Kind != Action {
 			c.Trace = step.Example.Trace
 		}

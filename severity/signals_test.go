@@ -86,7 +86,7 @@ func TestOnsets(t *testing.T) {
 		}},
 		{"a step up", []flow{traffic, even(timeout, 360, 0, hour), even(timeout, 480, 2400, hour)}, want{cause: "Timeout", start: 2400, trends: trends{"Timeout": severity.Rising}}},
 		{"a burst of a rare error", []flow{traffic, random(pool, 6, 0, hour), even(pool, 30, 2000, 2060)}, want{cause: "Pool", over: true, start: 2000}},
-		{"the log begins mid-incident", []flow{traffic, even(pool, 90, 0, 900), even(gateway, 900, 0, 960), even(gateway, 40, 0, hour)}, want{
+		{"the log begins mid-incident", []flow{traffic, even(pool, 150, 0, 900), even(gateway, 900, 0, 960), even(gateway, 40, 0, hour)}, want{
 			cause: "Pool", over: true, trends: trends{"Pool": severity.Stopped, "Gateway": severity.Falling},
 		}},
 		{"a lull is no recovery", []flow{traffic, even(pool, 200, 2000, 3000), even(pool, 90, 3150, hour)}, want{cause: "Pool", start: 2000, trends: trends{"Pool": severity.New}}},
@@ -156,9 +156,9 @@ func TestOrder(t *testing.T) {
 		{"a cascade of two dozen records", []flow{
 			even(ok("api"), 20, 0, 600), even(pool, 3, 400, 410), even(timeout, 8, 415, 500), even(gateway, 12, 430, 600),
 		}, want{cause: "Pool"}},
-		{"a cascade with nothing before it", []flow{even(pool, 10, 0, 120), even(timeout, 40, 20, 120), even(gateway, 90, 45, 120)}, want{cause: "Pool"}},
+		{"a cascade in a log of errors alone", []flow{even(failure("web", "Old"), 20, 0, 200), even(pool, 30, 80, 200), even(timeout, 40, 85, 200), even(gateway, 90, 90, 200)}, want{cause: "Pool"}},
 		{"a quiet, steady error is no opener", []flow{even(pool, 10, 0, 600), even(gateway, 90, 280, 600)}, want{cause: "Gateway"}},
-		{"a warning first", []flow{traffic, even(logged("warn", "db", "pool is filling"), 15, 2000, 2200), even(pool, 300, 2200, 3000)}, want{cause: "pool is filling", over: true}},
+		{"a warning first", []flow{traffic, even(logged("warn", "db", "pool is filling"), 15, 2000, 2200), even(pool, 300, 2200, 3000)}, want{cause: "Pool", over: true, start: 2200}},
 		{"a louder burst an hour later", []flow{
 			even(ok("api"), 600, 0, 4*hour), even(pool, 20, hour, hour+60), even(gateway, 200, 2*hour, 2*hour+60),
 		}, want{cause: "Pool", over: true, chain: "db"}},

@@ -59,6 +59,7 @@ type Cause struct {
 	Instance string // if its siblings are well, or it has none and its name says more than the service's
 	Version  string // if it is that version's fault
 	Lead     *Change
+	After    string // the line that came before each of its crashes, if one did
 	Separate bool // it is the cause of another, lesser incident
 
 	Signature  *Signature // nil if no record shows it, as for a silence

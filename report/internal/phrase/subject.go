@@ -198,6 +198,9 @@ func Summary(c *severity.Cause) string {
 	if len(shown.Routes) == 1 && shown.Kind != severity.Unreachable { // those would be its callers' routes
 		s += " on " + text(shown.Routes[0])
 	}
+	if c.After != "" {
+		s += `, each time after "` + text(c.After) + `"`
+	}
 	return s
 }
 

@@ -4,13 +4,16 @@
 package change
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/onset"
+	"github.com/logtriage/logtriage/severity/internal/stat"
 	"github.com/logtriage/logtriage/severity/internal/topology"
 	"github.com/logtriage/logtriage/severity/internal/traces"
 )
@@ -81,6 +84,21 @@ func (c *Change) Samples() []*aggregate.Sample { return c.samples }
 
 // Belief is the chance that c is no accident.
 func (c *Change) Belief() float64 { return 1 / (1 + math.Exp(-c.Evidence)) }
+
+// Accompanies reports whether c's records come in the very seconds of another's, which are too few for chance to do that.
+func (c *Change) Accompanies(other *Change) bool {
+	const mostBusy, leastShare = 0.6, 0.85
+	b := other.Series.Buckets
+	if other.Series.Width != 1 || len(c.samples) < LeastOccasions || float64(len(b)) > mostBusy*float64(other.Seconds()) {
+		return false
+	}
+	var together stat.Share
+	for i := 0; i < len(c.samples); i += 1 + len(c.samples)/mostRead {
+		_, found := slices.BinarySearchFunc(b, c.samples[i].Time/1e9, func(b aggregate.Bucket, at int64) int { return cmp.Compare(b.First, at) })
+		together = together.Plus(stat.Try(found))
+	}
+	return together.Rate() >= leastShare
+}
 
 // during sets the span, and an onset at its start that is as unsure as its seconds are.
 func (c *Change) during(span, coverage onset.Span) {

@@ -2,6 +2,7 @@ package change
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -16,6 +17,20 @@ const (
 	// mostRemarks keeps a banner from filling a chain.
 	mostRemarks = 2
 )
+
+// Precedes reports whether a remark is the last thing that its part says, time after time, before it crashes.
+func (c *Change) Precedes(changes []*Change) bool {
+	var crashes float64
+	for _, x := range changes {
+		if x.Kind == Crash && x.Part == c.Part && x.Level < ingest.Warn {
+			crashes += x.Count
+		}
+	}
+	samples := c.Stream.Samples
+	return crashes >= loopStarts && math.Abs(c.Count-crashes) <= crashes/loopStarts && c.Symptom == lexicon.None && !slices.ContainsFunc(samples, func(s aggregate.Sample) bool {
+		return s.Message != samples[0].Message || activityOf(c.Part, s.Instance).Between(s.Time/1e9+2, s.Time/1e9+3).Count > 0
+	})
+}
 
 // Context returns up to most lines that lead's part first wrote as lead began, and that shown lacks.
 // No table has to know their words: a rare line at any level may be the explanation.

@@ -85,7 +85,7 @@ func (l *Log) Changes() []*Change {
 	}) {
 		all = append(all, found...)
 	}
-	all = slices.Concat(withoutMirrors(all), l.actions(), l.paths(), l.vanished())
+	all = slices.Concat(l.withoutMirrors(all), l.actions(), l.paths(), l.vanished())
 	if len(all) > mostChanges {
 		slices.SortStableFunc(all, func(a, b *Change) int { return cmp.Compare(b.notability(), a.notability()) })
 		all = all[:mostChanges]

@@ -88,15 +88,16 @@ func steady(series aggregate.Series, span onset.Span) bool {
 }
 
 // withoutMirrors drops the errors that seem raised only because their part wrote nothing at other times.
-func withoutMirrors(all []*Change) []*Change {
+func (l *Log) withoutMirrors(all []*Change) []*Change {
 	silences := slices.DeleteFunc(slices.Clone(all), func(c *Change) bool { return c.Kind != Silence || c.Instance != "" })
+	onlyErrors := !slices.ContainsFunc(l.Now.Services, func(s *aggregate.Service) bool { return s.Errors < s.Records })
 	// Several parts that fall silent together, with no error between them, have only run out of work.
 	for _, s := range silences {
 		s.Routine = s.Routine || !s.Unheard && slices.ContainsFunc(silences, func(t *Change) bool { return t != s && max(s.From, t.From)+s.Seconds()/2 < min(s.To, t.To) })
 	}
 	return slices.DeleteFunc(all, func(c *Change) bool {
 		return c.Kind == Errors && !c.Routine && (c.Standing || !c.Novel) && slices.ContainsFunc(silences, func(s *Change) bool {
-			return s.Part == c.Part && (c.Standing && c.Count > 0 && 2*c.Seconds() > s.From-c.From || c.From >= s.To && c.From < s.To+c.Seconds()/2)
+			return s.Part == c.Part && (s.Part.Log.Errors < s.Part.Log.Records || onlyErrors) && (c.Standing && c.Count > 0 && 2*c.Seconds() > s.From-c.From || c.From >= s.To && c.From < s.To+c.Seconds()/2)
 		})
 	})
 }

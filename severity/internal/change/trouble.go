@@ -240,9 +240,8 @@ func (l *Log) whole(t *trouble) *Change {
 	if l.Past == nil && c.Occasions >= LeastOccasions && (together <= 0 || exposure < onset.MinRatio && together < faintAllowance) {
 		c.Novel, c.Standing = false, true // its first record came late by chance
 	}
-	ended := c.Standing && together > 0 && t.window.To-span.To > span.Seconds()/2
 	banner := t.level() < ingest.Error && len(b) > 0 && c.Occasions < LeastOccasions && span.To <= t.part.Log.Series.Buckets[0].First+actionSeconds && l.Past == nil
-	if c.Routine = !c.Novel && !ended || banner; !c.Routine {
+	if c.Routine = !c.Novel || banner; !c.Routine {
 		// Good-Turing: a log that has shown few errors once is unlikely to show another by chance.
 		c.Evidence = -math.Log(strays+unseenStrays) - 1 + max(0, together)
 	}
@@ -327,7 +326,7 @@ func (l *Log) pooled(changes []*Change) []*Change {
 	pools := map[*topology.Part]*trouble{}
 	var found []*Change
 	for _, c := range changes {
-		if c.Level >= ingest.Error && c.Count < LeastOccasions && c.Novel && !c.Unordered && c.Symptom != lexicon.Missing {
+		if c.Level >= ingest.Error && c.Count < LeastOccasions && (c.Novel || c.Routine) && !c.Unordered && c.Symptom != lexicon.Missing {
 			if pools[c.Part] == nil {
 				pools[c.Part] = &trouble{part: c.Part, window: c.Part.Coverage}
 			}

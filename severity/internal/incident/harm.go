@@ -74,7 +74,7 @@ func failures(c *change.Change, all []*change.Change) bool {
 		return c.Symptom != lexicon.None && c.Occasions >= 2*change.LeastOccasions || c.Symptom == lexicon.Unreachable && c.Occasions >= change.LeastOccasions
 	}
 	// A baseline is healthy by the user's word, so what it lacks counts at once.
-	return c.Occasions >= change.LeastOccasions || c.Baseline && c.Novel
+	return c.Occasions >= 2*change.LeastOccasions || c.Novel && (c.Occasions >= change.LeastOccasions || c.Baseline)
 }
 
 // standing reports whether errors that never changed are a fault that was there before the log began.

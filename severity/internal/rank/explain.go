@@ -71,6 +71,13 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 	if y.Part != x.Part {
 		odds /= 1 + r.lookalikes[y]
 	}
+	switch {
+	case y.Kind != change.Errors || odds == 0:
+	case (x.Kind == change.Errors || x.Kind == change.Unreachable) && x.Accompanies(y):
+		odds *= strong
+	case y.Routine && !y.Symptom.Grave() && (y.Level < ingest.Error || y.Count*strong < x.Count): // every system has its noise
+		odds *= weak
+	}
 	if y.Routine && y.Kind == change.Silence && y.Instance != "" {
 		odds *= faint
 	}
@@ -135,6 +142,9 @@ func (r *ranking) link(y, x *change.Change) float64 {
 		}
 		return 0
 	}
+	if y.IsStart() && y.Routine {
+		return 0 // everything follows a first start
+	}
 	if y.Part == x.Part {
 		return within(y, x)
 	}
@@ -189,8 +199,6 @@ func within(y, x *change.Change) float64 {
 	ty, tx := traitOf(y), traitOf(x)
 	odds := float64(strong)
 	switch {
-	case y.IsStart() && y.Routine:
-		return 0 // everything follows a first start
 	case y.Act == lexicon.Restarted && x.Symptom == lexicon.Refused && namesPeer(x):
 		odds = faint // it only came upon a store that was full
 	case y.Kind == change.Action && y.Act != lexicon.Stopped:
@@ -216,7 +224,7 @@ func within(y, x *change.Change) float64 {
 		}
 	case x.Kind == change.Unreachable:
 		odds = strong * reaches(y, x)
-	case trips(y, x):
+	case trips(y, x), y.Symptom == lexicon.Timeout && namesPeer(y) && loaded(x) && len(x.Targets) == 0:
 		odds = sure
 	case trips(x, y):
 		return 0

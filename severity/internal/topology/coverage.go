@@ -117,7 +117,11 @@ func withoutStrays(s, errors aggregate.Series, bounds onset.Span) onset.Span {
 			hi = i
 		}
 	}
-	return onset.Span{From: buckets[lo].First, To: buckets[hi].Last + 1}
+	span, whole := onset.Span{From: buckets[lo].First, To: buckets[hi].Last + 1}, onset.Span{From: buckets[0].First, To: buckets[len(buckets)-1].Last + 1}
+	if onset.NewCurve(errors).In(whole.Without(span)...).N >= busyRecords {
+		return whole // a sparse log of errors, with a burst in it
+	}
+	return span
 }
 
 // withoutOutliers drops a small share of records, with hardly an error among them, beyond a gap that is longer than all the rest.
