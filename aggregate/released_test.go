@@ -2,6 +2,7 @@ package aggregate_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"reflect"
 	"testing"
@@ -22,9 +23,9 @@ type releasedInput struct{ Files, Bytes, Lines, Blank, Malformed, Records, Text,
 
 type releasedCount struct{ Records, Errors int64 }
 
-// The files were saved by the first release, and must never be saved again.
+// The files were saved by the first release of their format, and must never be saved again.
 func TestReleasedSnapshotsOpenWhole(t *testing.T) {
-	for name, by := range map[string]string{"v1-flood": "", "v1-by": "host", "v1-scans": ""} {
+	for name, by := range map[string]string{"v1-flood": "", "v1-by": "host", "v1-scans": "", "v2": ":status"} {
 		t.Run(name, func(t *testing.T) {
 			path := "../testdata/snapshots/" + name
 			text, err := os.ReadFile(path + ".json")
@@ -47,6 +48,36 @@ func TestReleasedSnapshotsOpenWhole(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestFormat2KeepsWhatFormat1Lacks(t *testing.T) {
+	p, _ := aggregate.Group(scan(t, aggregate.Options{}, "../testdata/snapshots/v2.snap"), nil)
+	got := map[string]int64{"traces": int64(len(p.Traces))}
+	for _, service := range p.Services {
+		for _, in := range service.Instances {
+			got["records of "+in.Name], got["errors of "+in.Name] = in.Records, in.Errors
+			for _, slot := range in.Activity.Slots {
+				got["records in time"] += slot.Count
+			}
+		}
+		for _, stream := range service.Streams {
+			for _, s := range stream.Samples {
+				got["peer "+s.Peer]++
+				got[fmt.Sprint(s.Route, " ", s.Status)]++
+			}
+		}
+	}
+	for _, s := range p.Sources {
+		got[s.Label+":"+s.File] = s.Records
+	}
+	for what, want := range map[string]int64{
+		"traces": 107, "records in time": 308, "records of web1": 4, "errors of web2": 1, "errors of ledger-2": 14,
+		"peer 10.0.4.7:8080": 1, "GET /orders/3 502": 2, "edge:logs/web2/nginx/access.log": 3,
+	} {
+		if got[what] != want {
+			t.Errorf("%s: got %d, want %d", what, got[what], want)
+		}
 	}
 }
 

@@ -23,7 +23,7 @@ Usage:
   logtriage [scan] [flags] [INPUT...]
   logtriage COMMAND [flags] ...        (see logtriage COMMAND --help)
 
-An INPUT is a log file (plain, gzip or zstd), a directory, a snapshot, or - for standard input.
+An INPUT is a log (compressed or not), a directory, an archive, a snapshot, or - for standard input.
 It may be a store, read for the last hour unless --since says otherwise (S3 is read whole):
   k8s:NAMESPACE[/deploy/NAME]   journal:[UNIT]     'loki:{app="api"}'   s3://BUCKET/PREFIX
   opensearch:INDEXES            elastic:INDEXES    cloudwatch:GROUP
