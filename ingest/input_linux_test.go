@@ -84,7 +84,7 @@ func TestFileChangesDuringTheRead(t *testing.T) {
 			if size > len(log) {
 				want = "[]"
 			}
-			if listed(stats.Problems) != want || inB.Load() != records || (inA.Load() == records) != (size > len(log)) {
+			if fmt.Sprint(stats.Problems) != want || inB.Load() != records || (inA.Load() == records) != (size > len(log)) {
 				t.Errorf("%v, resized to %d: %d and %d records, problems %v", s, size, inA.Load(), inB.Load(), stats.Problems)
 			}
 		}

@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -13,9 +14,15 @@ var headings = map[string]string{
 	"log_date_time": "timestamp", "entrytype": "level", "content": "message", "log_line": "line", "cs-uri": "uri",
 }
 
+// lastResorts are headings that have a role only if no other column has it.
+var lastResorts = map[string]role.Role{"details": role.Message, "detail": role.Message, "information": role.Message, "priority": role.Level}
+
+// zoneInName finds the zone in a heading such as "Time (UTC+01:00)" or "Date [PDT]".
+var zoneInName = regexp.MustCompile(`[(\[ ]((?:UTC|GMT)(?:[+-][\d:]+)?|[A-Z]{2,3}T|[+-]\d\d:?\d\d|[A-Z][a-z]+/[A-Z][\w/]+)[)\]]?\s*$`)
+
 // keyOf returns the key for a column's name, such as "Time Generated [UTC]".
 func keyOf(name string, index int) string {
-	name = strings.TrimSpace(name)
+	name = strings.TrimLeft(strings.TrimSpace(name), "# ")
 	if open := strings.LastIndexAny(name, "[("); open > 1 && (name[open-1] == ' ' || strings.EqualFold(name[open+1:], "utc)")) {
 		switch unit := strings.ToLower(strings.Trim(name[open:], "[]()")); unit {
 		case "ms", "s", "us", "ns":
@@ -41,6 +48,12 @@ func keysOf(names []string) ([]string, role.Set) {
 		keys[i] = keyOf(name, i)
 	}
 	plan := role.NewPlan(keys, nil)
+	for i, key := range keys {
+		if r, ok := lastResorts[strings.ToLower(key)]; ok && !plan.Roles.Has(r) && plan.Roles.Has(role.Time) && (r != role.Message || plan.Roles&saysSomething == 0) {
+			keys[i] = r.String()
+			plan = role.NewPlan(keys, nil)
+		}
+	}
 	if plan.Carrier < 0 && plan.Roles.Has(role.Message) && !plan.Roles.Has(role.Level) {
 		at := plan.First(role.Message)
 		key := keys[at]

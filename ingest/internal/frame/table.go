@@ -35,6 +35,10 @@ type table struct {
 	cells
 	keys    []string
 	message int    // the column that takes any cells too many, or -1
+	texts   []int  // the columns that may hold the message, if several do
+	time    int    // the column of times
+	zone    string // as its heading names it
+	order   dateOrder
 	header  []byte // the header row, which comes again where exports are joined
 	titles  int64  // lines up to the header row
 	framed  bool   // each row starts and ends with a bar, as in Markdown
@@ -106,12 +110,29 @@ func detectTable(head []byte) export {
 			t.titles = number - 1
 			return t
 		}
-		// A record is no title.
-		if hasTime(line) || bytes.HasPrefix(line, []byte("{")) {
+		// A record is no title, though the first line may give the date of the export.
+		if hasTime(line) && (number > 1 || !isDatedTitle(line, rest)) || bytes.HasPrefix(line, []byte("{")) {
 			return detectPostgres(head)
 		}
 	}
 	return nil
+}
+
+// isDatedTitle reports whether a line with a time has no level, and no other line with a time right below it.
+func isDatedTitle(line, rest []byte) bool {
+	next, _, _ := bytes.Cut(rest, []byte{'\n'})
+	return bytes.Count(line, []byte{','}) < maxHeadlessColumns && !hasTime(trimLine(next)) &&
+		!slices.ContainsFunc(bytes.Fields(line), func(word []byte) bool {
+			return grade.Word(bytes.Trim(word, "[]:")) >= grade.Info && string(word) != "log"
+		})
+}
+
+// unquoted takes off the second pair of quotes that Datadog puts around a value.
+func unquoted(cell string) string {
+	if n := len(cell); n > 2 && cell[0] == '"' && strings.IndexByte(cell[1:], '"') == n-2 {
+		return cell[1 : n-1]
+	}
+	return cell
 }
 
 // newTable returns a table if line names a log's columns, and rest starts with a row of them.
@@ -126,9 +147,9 @@ func newTable(line, rest []byte, separator byte) *table {
 		return nil
 	}
 	keys, roles := keysOf(names)
-	row, rest, _ := bytes.Cut(bytes.TrimLeft(rest, "\r\n"), []byte{'\n'})
+	row, below, _ := bytes.Cut(bytes.TrimLeft(rest, "\r\n"), []byte{'\n'})
 	if isRule(row) {
-		row, _, _ = bytes.Cut(rest, []byte{'\n'})
+		row, _, _ = bytes.Cut(below, []byte{'\n'})
 	}
 	width := len(t.split(t.unframed(trimLine(row))))
 	if width == len(keys)+1 && roles&saysSomething == 0 && roles.Has(role.Time) && roles.Has(role.Level) { // Event Viewer leaves its last column unnamed
@@ -137,7 +158,20 @@ func newTable(line, rest []byte, separator byte) *table {
 	if roles&saysSomething == 0 || !roles.Has(role.Time) && !roles.Has(role.Level) || width < 2 && len(row) > 0 && !t.inQuotes(row, false) {
 		return nil
 	}
-	if plan := role.NewPlan(keys, nil); plan.Roles.Has(role.Message) {
+	plan := role.NewPlan(keys, nil)
+	if texts := slices.Concat(plan.Of(role.Message), plan.Of(role.Line)); len(texts) > 1 {
+		for _, c := range texts {
+			t.texts = append(t.texts, c.Slot)
+		}
+	}
+	if roles.Has(role.Time) {
+		t.time = plan.First(role.Time)
+		if m := zoneInName.FindStringSubmatch(names[t.time]); m != nil {
+			t.zone = m[1]
+		}
+		t.learnOrder(rest)
+	}
+	if plan.Roles.Has(role.Message) {
 		t.message = plan.First(role.Message)
 	} else {
 		t.message = plan.Carrier
@@ -185,6 +219,14 @@ func newHeadless(line, rest []byte) *table {
 }
 
 var quotedLastCell = regexp.MustCompile(`(?m)[,;]"[^\n]*"\r?$`)
+
+func (t *table) learnOrder(rows []byte) {
+	for line := range bytes.Lines(rows) {
+		if row := t.split(t.unframed(trimLine(line))); t.time < len(row) {
+			t.order.learn(strings.TrimSpace(row[t.time]))
+		}
+	}
+}
 
 func (t *table) unframed(line []byte) []byte {
 	if !t.framed {
@@ -274,7 +316,15 @@ func (t *table) record() []byte {
 	}
 	for i, cell := range row {
 		if i != t.message {
-			cell = strings.TrimSpace(cell)
+			cell = unquoted(strings.TrimSpace(cell))
+		}
+		if cell == "" && slices.Contains(t.texts, i) {
+			continue
+		}
+		if i == t.time && i != t.message {
+			if cell = t.order.spelled(cell); t.zone != "" && strings.Contains(cell, ":") {
+				cell += " " + t.zone
+			}
 		}
 		t.out.add(t.keys[i], []byte(cell))
 	}

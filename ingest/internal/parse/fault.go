@@ -23,6 +23,9 @@ func (p *Parser) resolveError(doc *layout.Doc, plan *role.Plan, roles role.Set) 
 			p.applyCause(stack.Read(p.arena.Unescape(raw)).Cause)
 		}
 	}
+	if roles.Has(role.Cause) {
+		p.applyCause(p.firstPresent(doc, plan, role.Cause))
+	}
 	if roles.Has(role.MaybeClass) && len(p.Class) == 0 {
 		p.resolveMaybeClass(doc, plan)
 	}

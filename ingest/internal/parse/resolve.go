@@ -120,6 +120,11 @@ func (p *Parser) resolveTime(doc *layout.Doc, plan *role.Plan) {
 		if t == stamp.None {
 			continue
 		}
+		if plan.Roles.Has(role.Zone) {
+			if zoned := p.times.Value(p.arena.Join(doc.Text(c.Slot, &p.arena), " ", p.firstText(doc, plan, role.Zone))); zoned != stamp.None {
+				t = zoned
+			}
+		}
 		if plan.Roles.Has(role.Nanos) {
 			t = stamp.AddNanos(t, p.firstText(doc, plan, role.Nanos))
 		}

@@ -16,7 +16,7 @@ import (
 func (p *Parser) resolveUsual(doc *layout.Doc, plan *role.Plan) role.Set {
 	const unread = 1<<role.Path | 1<<role.Peer | 1<<role.PeerPort | 1<<role.Partial | 1<<role.LastPart | 1<<role.Source | 1<<role.List
 	left := plan.Roles &^ unread
-	if left&(1<<role.Time|1<<role.Nanos) == 1<<role.Time && plan.FirstForm(role.Time) == role.AsIs {
+	if left&(1<<role.Time|1<<role.Nanos|1<<role.Zone) == 1<<role.Time && plan.FirstForm(role.Time) == role.AsIs {
 		if p.Time = p.times.Value(doc.Plain(plan.First(role.Time))); p.Time != stamp.None {
 			left &^= 1 << role.Time
 		}

@@ -17,6 +17,7 @@ type Role uint8
 const (
 	Time  Role = iota
 	Nanos      // to add to a Time in whole seconds
+	Zone       // of a Time that names none
 	Level
 
 	// These name the service. The later wins.
@@ -36,6 +37,7 @@ const (
 	Line // another program's whole line
 	Error
 	Stack
+	Cause     // the text of an error inside the Error
 	ErrorPart // anything in an error object
 	Outcome   // a word that says whether the work succeeded
 	Trace
@@ -57,8 +59,8 @@ const (
 
 // names are the roles as users know them.
 var names = [numRoles]string{
-	Time: "time", Nanos: "time", Level: "level", Logger: "service", Origin: "service", Name: "service", Workload: "service", Service: "service",
-	Class: "class", MaybeClass: "class", Message: "message", Line: "message", Error: "error", Stack: "error", Trace: "trace",
+	Time: "time", Nanos: "time", Zone: "time", Level: "level", Logger: "service", Origin: "service", Name: "service", Workload: "service", Service: "service",
+	Class: "class", MaybeClass: "class", Message: "message", Line: "message", Error: "error", Stack: "error", Cause: "error", Trace: "trace",
 	Method: "method", Path: "path", RequestLine: "path", Status: "status", Duration: "duration",
 	Instance: "instance", Node: "node", Version: "version",
 }

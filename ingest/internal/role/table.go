@@ -69,6 +69,7 @@ var table = [...]row{
 		lasttimestamp eventtimestamp unixtime epoch msec when occurredat loggedat logdate`, tier: 1},
 	{role: Time, keys: `created createdat requesttime receivetimestamp receivedat ingestiontime`, tier: 2},
 	{role: Nanos, keys: `instant.nanoofsecond timestamp.nanos timestampnanos`},
+	{role: Zone, keys: `datetime.timezone timestamp.timezone time.timezone event.timezone`}, // a bare "timezone" may be a user's
 
 	{role: Level, keys: `@l @level`, tier: -1, scale: grade.Usual},
 	{role: Level, keys: `record.errorseverity`, tier: -1, scale: grade.Severity}, // CloudNativePG wraps PostgreSQL's record in its own
@@ -175,6 +176,8 @@ var table = [...]row{
 		exceptionmessage excmessage excvalue outermessage status.message`},
 	{role: Error, keys: `error err *.error *.reason *.description *.detail`},
 	{role: Error, keys: `errors errorcode errcode *.code`, tier: 1, form: Worded},
+	{role: Cause, keys: `*.cause.cause.cause.message *.cause.cause.message *.innerexception.innerexception.message *.previous.previous.message`},
+	{role: Cause, keys: `*.cause.message *.innerexception.message *.previous.message *.inner.message *.original.message *.originalerror.message`, tier: 1},
 	{role: Outcome, keys: `status outcome result resulttype resultsignature status.value grpc.code grpccode grpc.status`},
 	{role: Outcome, keys: `success succeeded ok`, top: true, form: Truth},
 	{role: Stack, keys: `*.stack *.stacktrace *.backtrace *.traceback stack stacktrace traceback backtrace errorstack errorverbose fullmessage`},

@@ -15,6 +15,7 @@ import (
 var spellings = [...]string{
 	"D/b/Y:T",   // common log format
 	"Y/M/D T",   // Go's log, nginx errors
+	"Y/M/D H",   // spreadsheets
 	"Y/M/D - T", // Gin
 	"Y/M/D_T",   // RocksDB
 	"D/b/Y T",   // Django
