@@ -1,4 +1,4 @@
-# CORPUS names a folder of labelled logs, for the suites and benchmark rows that need one.
+# CORPUS names a folder of labelled logs, for the suites that need one.
 CORPUS ?=
 corpus := $(if $(CORPUS),--corpus $(CORPUS))
 
@@ -8,7 +8,7 @@ conda = micromamba create --yes --quiet --prefix $(tools)/$(1) --override-channe
 
 platforms := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build release test golden test-race test-spark test-stores bench-stores fuzz lint lint-python cross bench accuracy limits pgo
+.PHONY: build release test golden test-race test-arm64 test-spark test-stores bench-stores fuzz lint lint-python cross bench accuracy limits pgo
 
 build:
 	CGO_ENABLED=0 go build -o logtriage ./cmd/logtriage
@@ -29,6 +29,11 @@ golden:
 
 test-race:
 	go test -race -pgo off -timeout 40m ./...
+
+# The hot path as other processors run it. It needs qemu-aarch64, of Debian's qemu-user.
+test-arm64:
+	CGO_ENABLED=0 GOARCH=arm64 go test -pgo off -exec qemu-aarch64 ./ingest/internal/layout ./ingest/internal/stamp ./signature/internal/mask ./signature/quickhash
+	CGO_ENABLED=0 GOARCH=arm64 go test -pgo off -exec qemu-aarch64 -run 'Memo|Mask|Parse|Format|Recheck|Tape' ./signature ./ingest ./aggregate
 
 FUZZTIME ?= 10m
 fuzz:
@@ -60,12 +65,12 @@ cross:
 
 # ARGS picks comparisons or a size, as in: make bench ARGS="--size 100MB plain"
 bench: $(tools)/bench/bin/duckdb
-	PATH="$$PATH:$(<D)" go run ./bench/speed $(corpus) $(ARGS)
+	PATH="$(<D):$$PATH" go run ./bench/speed $(ARGS)
 
 # Renews the profile that guides the compiler.
 pgo:
 	mkdir -p .cache
-	go test ./cmd/logtriage -pgo off -run '^$$' -bench Scan -benchtime 10x -o .cache/scan.test -cpuprofile .cache/scan.prof
+	go test ./cmd/logtriage -pgo off -run '^$$' -bench Scan -benchtime 3x -o .cache/scan.test -cpuprofile .cache/scan.prof
 	go tool pprof -proto -ignore 'bench/gen' -output cmd/logtriage/default.pgo .cache/scan.prof
 
 limits:
@@ -82,7 +87,7 @@ $(tools)/spark/bin/spark-submit:
 	$(call conda,spark,python=3.12 pyspark=4 openjdk=21 ruff mypy)
 
 $(tools)/bench/bin/duckdb:
-	$(call conda,bench,duckdb-cli=1.5 jq zstd)
+	$(call conda,bench,duckdb-cli=1.5 python=3.12 polars=1)
 
 $(tools)/release/bin/goreleaser:
 	$(call conda,release,goreleaser=2)

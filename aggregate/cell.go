@@ -43,7 +43,8 @@ type cell struct {
 	tape     tape // the records added since the series was last settled
 
 	series  Series
-	samples []pick // lowest hash first
+	samples []pick        // lowest hash first
+	pooled  *pooledHashes // once it has been looked up
 	leaf    *leaf
 	service string // a name, or a pathService
 	text    int64  // records that were plain text

@@ -15,7 +15,7 @@ type Epoch struct{ worker *worker }
 
 // NewEpoch returns an empty Epoch. It applies no filter, and leaves out Options.By.
 func NewEpoch(opts Options) *Epoch {
-	opts.By, opts.Observe = "", nil
+	opts.By = ""
 	w := newWorker(&opts, nil, nil)
 	for _, tab := range w.now.tally.tables() {
 		share := *tab.budget

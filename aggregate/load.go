@@ -131,7 +131,7 @@ func (d *decoder) stats() {
 }
 
 func (d *decoder) limits(t *table) {
-	least := t.budget.coarsest
+	least := amongManyClasses
 	t.setDetail(detail{int(d.Between(int64(least.buckets), maxCount)), int(d.Between(int64(least.samples), maxCount))})
 	if l := (limits{int(d.count()), int(d.count())}); l != (limits{}) {
 		if d.Require(l.classWeight >= tightest.classWeight && l.leafServices >= tightest.leafServices); d.OK() {

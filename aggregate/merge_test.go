@@ -56,6 +56,29 @@ func checkMerges(t fataler, dir string, rng *rand.Rand, shards [][]entry) *aggre
 	return whole
 }
 
+func TestWorkersThatShareATallyCountTheSame(t *testing.T) {
+	var entries []entry
+	for i := range 16_000 {
+		entries = append(entries, entry{
+			at: second(i), level: []string{"error", "info", "debug"}[i%3], service: word(i % 7), message: "job " + word(i%500) + " ended",
+			trace: fmt.Sprint("t", i/3), tenant: word(i % 20), pod: word(i % 9),
+		})
+	}
+	log := writeLog(t, t.TempDir(), "app.jsonl", entries)
+	opts := aggregate.Options{By: "tenant", EarlierAsBaseline: true, Filter: ingest.Filter{Since: second(5000), Level: ingest.Info}}
+	outcome := func(workers int) string {
+		opts.Read = ingest.Options{Workers: workers, ChunkSize: 5000}
+		tally := scan(t, opts, log)
+		_, before := aggregate.Group(tally, nil)
+		return fmt.Sprintln(before.Records, len(before.Signatures)) + dump(tally)
+	}
+	want := outcome(1)
+	defer func(was int64) { *aggregate.MaxOwnBytes = was }(*aggregate.MaxOwnBytes)
+	for _, *aggregate.MaxOwnBytes = range []int64{0, 3 << 20} {
+		requireSame(t, "a shared tally", outcome(3), want)
+	}
+}
+
 func TestMergeEqualsOneScan(t *testing.T) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {

@@ -30,6 +30,21 @@ type pooledKey struct {
 // pooledHashes is in order, lowest first.
 type pooledHashes []uint64
 
+// placeOf is like that of a cell.
+func (h pooledHashes) placeOf(hash uint64) int {
+	if len(h) == 0 || hash > h[len(h)-1] {
+		return len(h)
+	}
+	i := int(float64(hash) / (float64(h[len(h)-1]) + 1) * float64(len(h)-1))
+	for i > 0 && h[i-1] >= hash {
+		i--
+	}
+	for h[i] < hash {
+		i++
+	}
+	return i
+}
+
 func newSamplePool(b *budget) *samplePool {
 	return &samplePool{budget: b, cells: map[pooledKey]*pooledHashes{}, samples: b.finest.samples}
 }
@@ -50,7 +65,7 @@ func (p *samplePool) hashesOf(c *cell) *pooledHashes {
 func (p *samplePool) add(h *pooledHashes, hash uint64) (threshold uint64, samples int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if i, _ := slices.BinarySearch(*h, hash); i < p.samples {
+	if i := h.placeOf(hash); i < p.samples {
 		if len(*h) < p.samples {
 			p.held++
 		}
@@ -71,17 +86,17 @@ func (p *samplePool) add(h *pooledHashes, hash uint64) (threshold uint64, sample
 
 // admits reports whether a record with this hash can end among c's samples, and drops those that cannot.
 func (s *shard) admits(c *cell, hash uint64) bool {
-	tab := s.tally.tableFor(c.leaf.Level)
-	pool := s.pools[tab]
+	tab, pool := s.tally.tableFor(c.leaf.Level), s.routinePool
+	if tab == s.tally.problems {
+		pool = s.problemPool
+	}
 	if pool == nil || tab.flood != nil {
 		return true
 	}
-	h := s.pooled[c]
-	if h == nil {
-		h = pool.hashesOf(c)
-		s.pooled[c] = h
+	if c.pooled == nil {
+		c.pooled = pool.hashesOf(c)
 	}
-	threshold, samples := pool.add(h, hash)
+	threshold, samples := pool.add(c.pooled, hash)
 	tab.setDetail(detail{tab.detail.buckets, samples})
 	c.bar = min(c.bar, threshold)
 	for n := len(c.samples) - 1; n >= 0 && c.samples[n].hash > c.bar; n-- {

@@ -55,15 +55,19 @@ func Scan(ctx context.Context, in *ingest.Input, opts Options) (*Tally, error) {
 	read := opts.Read
 	read.Snapshot = snapshots.add
 	var workers []*worker
+	shared := &common{worker: newWorker(&opts, match, matchEarlier)}
 	problems, routine := newSamplePool(&problemBudget), newSamplePool(&routineBudget)
 	stats := in.Read(ctx, read, func() func(*ingest.Record) bool {
 		w := newWorker(&opts, match, matchEarlier)
-		w.now.pools, w.now.pooled = map[*table]*samplePool{w.now.tally.problems: problems, w.now.tally.routine: routine}, map[*cell]*pooledHashes{}
+		if opts.Observe != nil {
+			w.observe = opts.Observe()
+		}
+		w.common, w.now.problemPool, w.now.routinePool = shared, problems, routine
 		workers = append(workers, w)
 		return w.visit
 	})
-	if len(workers) == 0 {
-		workers = append(workers, newWorker(&opts, match, matchEarlier))
+	if len(workers) == 0 || slices.ContainsFunc(workers, func(w *worker) bool { return w.joined }) {
+		workers = slices.Insert(workers, 0, shared.worker)
 	}
 
 	t := mergeWorkers(workers)
@@ -93,7 +97,11 @@ func NewBuilder(opts Options) (*Builder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Builder{newWorker(&opts, match, nil)}, nil
+	w := newWorker(&opts, match, nil)
+	if opts.Observe != nil {
+		w.observe = opts.Observe()
+	}
+	return &Builder{w}, nil
 }
 
 // Add counts r, or that it did not pass the filter.
@@ -115,6 +123,10 @@ type worker struct {
 	feeds               map[string]*feed // by file
 	feed                *feed            // that of the last record
 	inUTC, elsewhere    *ingest.Describer
+
+	common *common // nil outside Scan
+	joined bool    // it counts records into common
+	bytes  int     // of its tally, when last weighed
 }
 
 // A feed is a source while a worker reads it.
@@ -125,16 +137,24 @@ type feed struct {
 }
 
 func newWorker(opts *Options, match, matchEarlier *ingest.Matcher) *worker {
-	t := newTally(opts.By, !opts.NoRedact)
-	w := &worker{opts: opts, now: newShard(t, opts), match: match, matchEarlier: matchEarlier, feeds: map[string]*feed{}}
-	if opts.Observe != nil {
-		w.observe = opts.Observe()
-	}
-	if matchEarlier != nil {
-		t.earlier = newTally("", !opts.NoRedact)
-		w.earlier = newShard(t.earlier, opts)
-	}
+	w := &worker{opts: opts, match: match, matchEarlier: matchEarlier, feeds: map[string]*feed{}}
+	w.startTally()
 	return w
+}
+
+func (w *worker) startTally() {
+	t := newTally(w.opts.By, !w.opts.NoRedact)
+	if w.now = newShard(t, w.opts); w.matchEarlier != nil {
+		t.earlier = newTally("", !w.opts.NoRedact)
+		w.earlier = newShard(t.earlier, w.opts)
+	}
+}
+
+func (w *worker) shardFor(kept bool) *shard {
+	if kept {
+		return w.now
+	}
+	return w.earlier
 }
 
 func (w *worker) visit(r *ingest.Record) bool {
@@ -142,13 +162,18 @@ func (w *worker) visit(r *ingest.Record) bool {
 	if w.observe != nil {
 		w.observe(r, kept)
 	}
-	if kept {
-		w.now.add(r, from)
+	if !kept {
+		if w.now.tally.filtered++; w.earlier == nil || !w.matchEarlier.Match(r) {
+			return true
+		}
+	}
+	if w.joined {
+		w.common.add(r, from, kept)
 		return true
 	}
-	w.now.tally.filtered++
-	if w.earlier != nil && w.matchEarlier.Match(r) {
-		w.earlier.add(r, from)
+	s := w.shardFor(kept)
+	if s.add(r, from); s.grown > weighAfter+w.bytes/4 && w.common != nil {
+		w.weigh()
 	}
 	return true
 }

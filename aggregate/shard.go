@@ -28,14 +28,14 @@ type shard struct {
 	cells *signature.Memo[*cell]
 	// index serves where that fails. It leads from a hash of a level, service, class
 	// and template to the cell, so that names are redacted once, not once a shape.
-	index         map[uint64]*cell
-	writers       map[uint64]*knownWriter // by a hash of the names as written
-	recentWriters [1 << 11]*knownWriter   // those of writers last looked up
-	pathKey       []byte
-	records       int64
-	reader        *sampleReader
-	pools         map[*table]*samplePool // empty unless other workers share the scan
-	pooled        map[*cell]*pooledHashes
+	index                    map[uint64]*cell
+	writers                  map[uint64]*knownWriter // by a hash of the names as written
+	recentWriters            [1 << 11]*knownWriter   // those of writers last looked up
+	pathKey                  []byte
+	records                  int64
+	reader                   *sampleReader
+	problemPool, routinePool *samplePool // nil outside Scan
+	grown                    int         // bytes at most, since the tally was weighed
 }
 
 func newShard(t *Tally, opts *Options) *shard {
@@ -73,6 +73,9 @@ func (s *shard) add(r *ingest.Record, from *feed) {
 		}
 	}
 	if hash := sampleHash(r); hash <= c.bar && s.admits(c, hash) {
+		if len(c.samples) < c.detail.samples {
+			s.grown += sampleBytes + min(len(r.Raw), maxKeptRaw)
+		}
 		c.offer(hash, at, w.instance, r, s.reader)
 	}
 	if t.by != nil {
@@ -141,5 +144,6 @@ func (s *shard) cellFor(r *ingest.Record, template []byte) *cell {
 	}
 	c := s.tally.cell(leafOf(r.Level, class, template, templateSecrets(r)), templateDepth, serviceKey(service))
 	s.index[key] = c
+	s.grown += cellBytes
 	return c
 }

@@ -25,6 +25,11 @@ var (
 	routineBudget = budget{finest: detail{4096, 64}, coarsest: detail{64, 2}, total: detail{512 << 10, 16 << 10}}
 )
 
+// A flood does not merge classes, so with more than manyClasses it may keep several times maxExactCells.
+const manyClasses = 4000
+
+var amongManyClasses = detail{16, 1}
+
 // A leaf is a masked message with its level and class, counted by service.
 type leaf struct {
 	signature.Leaf

@@ -136,8 +136,11 @@ func (t *Tally) allCells(yield func(*cell) bool) {
 }
 
 func (t *Tally) fit() {
-	t.problems.fit()
-	t.routine.fit()
+	for _, tab := range t.tables() {
+		if tab.fit(); tab.flood != nil && t.classes.Len() > manyClasses {
+			tab.setDetail(amongManyClasses)
+		}
+	}
 }
 
 // Merge returns the tally of all that tallies hold, as if it had been scanned at

@@ -61,6 +61,16 @@ func spellFields(r *Record, wants string) string {
 	return strings.Join(all, "; ")
 }
 
+func TestDescriberKeepsNoStackOfAnEarlierRecord(t *testing.T) {
+	d := NewDescriber(Options{})
+	if d.Describe([]byte("ERROR failed\njava.io.IOException: full\n\tat a.B.c(B.java:1)")).Stack == "" {
+		t.Fatal("the first record has no stack")
+	}
+	if got := d.Describe([]byte("Mar 10, 2026 2:26:17 AM a.B c\nWARNING: slow")); got.Message != "slow" || got.Stack != "" || got.Frame != "" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestPathNamesWhatTheRecordDoesNot(t *testing.T) {
 	for _, c := range []struct{ line, service, instance, want string }{
 		{`{"msg":"m","pid":1,"hostname":"box","name":"api"}`, "api", "api-2", "api api-2 box"},

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"io"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -10,16 +12,31 @@ import (
 
 // BenchmarkScan runs whole scans. Its CPU profile is default.pgo, which guides the compiler.
 func BenchmarkScan(b *testing.B) {
-	for name, interleaved := range map[string]bool{"plain": false, "interleaved": true} {
-		b.Run(name, func(b *testing.B) {
-			path := filepath.Join(b.TempDir(), "app.jsonl")
-			truth, err := generate(path, gen.Config{Scenario: "plain", Seed: 1, Bytes: 500e6, Interleaved: interleaved})
+	const size = 300e6
+	fleet := func(interleaved bool) func(string) error {
+		return func(dir string) error {
+			f, err := os.Create(filepath.Join(dir, "app.jsonl"))
 			if err != nil {
+				return err
+			}
+			_, err = gen.WriteFleet(f, gen.Config{Seed: 1, Bytes: size, Interleaved: interleaved})
+			return errors.Join(err, f.Close())
+		}
+	}
+	system := func(name string) func(string) error {
+		return func(dir string) error { return gen.Repeat("../../testdata/systems/"+name, dir, size) }
+	}
+	for name, write := range map[string]func(dir string) error{
+		"plain": fleet(false), "interleaved": fleet(true), "media": system("media"), "shop": system("shop"),
+	} {
+		b.Run(name, func(b *testing.B) {
+			dir := b.TempDir()
+			if err := write(dir); err != nil {
 				b.Fatal(err)
 			}
-			b.SetBytes(truth.Bytes)
+			b.SetBytes(size)
 			for b.Loop() {
-				if status := run(b.Context(), []string{path}, streams{nil, io.Discard, io.Discard}); status != exitOK {
+				if status := run(b.Context(), []string{"--verify=false", dir}, streams{nil, io.Discard, io.Discard}); status != exitOK {
 					b.Fatalf("exit status %d", status)
 				}
 			}

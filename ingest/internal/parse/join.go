@@ -150,7 +150,7 @@ func (p *Parser) readPiece(start []byte) bool {
 		p.resolveEnvelope(c.plan)
 	}
 	w, text := walk{p: p, start: start, last: c, number: p.line, rest: p.rest, adjoining: p.rest}, c.text
-	p.apart = p.apart[:0]
+	p.apart, p.joined = p.apart[:0], p.joined[:0]
 	if c.partial {
 		p.joined = w.whole(p.joined[:0])
 		text = p.arena.Line(p.joined)
