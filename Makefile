@@ -33,7 +33,7 @@ test-race:
 # The hot path as other processors run it. It needs qemu-aarch64, of Debian's qemu-user.
 test-arm64:
 	CGO_ENABLED=0 GOARCH=arm64 go test -pgo off -exec qemu-aarch64 ./ingest/internal/layout ./ingest/internal/stamp ./signature/internal/mask ./signature/quickhash
-	CGO_ENABLED=0 GOARCH=arm64 go test -pgo off -exec qemu-aarch64 -run 'Memo|Mask|Parse|Format|Recheck|Tape' ./signature ./ingest ./aggregate
+	CGO_ENABLED=0 GOARCH=arm64 go test -pgo off -exec qemu-aarch64 -run 'Memo|Mask|Fast|Formats|Tape' ./signature ./ingest ./aggregate
 
 FUZZTIME ?= 10m
 fuzz:
@@ -57,7 +57,10 @@ lint: $(tools)/lint/bin/golangci-lint lint-python
 	$< run ./...
 	.ci/lint-page
 
-lint-python: $(tools)/spark/bin/spark-submit
+lint-python: $(tools)/spark/bin/spark-submit $(tools)/bench/bin/duckdb
+	$(tools)/spark/bin/ruff check --config cmd/spark/pyproject.toml bench/speed
+	$(tools)/spark/bin/ruff format --check --config cmd/spark/pyproject.toml bench/speed
+	$(tools)/spark/bin/mypy --strict --cache-dir .cache/mypy --python-executable $(tools)/bench/bin/python bench/speed
 	cmd/spark/check.sh $(tools)/spark lint
 
 cross:

@@ -66,7 +66,7 @@ func TestDescriberKeepsNoStackOfAnEarlierRecord(t *testing.T) {
 	if d.Describe([]byte("ERROR failed\njava.io.IOException: full\n\tat a.B.c(B.java:1)")).Stack == "" {
 		t.Fatal("the first record has no stack")
 	}
-	if got := d.Describe([]byte("Mar 10, 2026 2:26:17 AM a.B c\nWARNING: slow")); got.Message != "slow" || got.Stack != "" || got.Frame != "" {
+	if got := d.Describe([]byte("Mar 10, 2026 2:26:17 AM com.example.Server handle\nWARNING: slow")); got.Message != "slow" || got.Stack != "" || got.Frame != "" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -76,20 +76,45 @@ func trimReplica(name []byte) []byte {
 	return name
 }
 
+// Kubernetes draws a name's suffixes from digits and consonants, and older ones from hex digits.
+const (
+	drawnDigit = 1 << iota
+	hexVowel
+	notDrawn
+)
+
+var drawnKinds = func() (kinds [256]uint8) {
+	for c := range kinds {
+		kinds[c] = notDrawn
+	}
+	for letters, kind := range map[string]uint8{"bcdfghjklmnpqrstvwxz": 0, "0123456789": drawnDigit, "ae": hexVowel} {
+		for _, c := range []byte(letters) {
+			kinds[c] = kind
+		}
+	}
+	return kinds
+}()
+
+func kindsIn(suffix []byte) (kinds uint8) {
+	for _, c := range suffix {
+		kinds |= drawnKinds[c]
+	}
+	return kinds
+}
+
 // podOwner takes off what Kubernetes adds to a workload's name: an ordinal, or
 // five random characters that may follow a template's hash or a job's number.
 func podOwner(pod []byte) []byte {
-	const random = "bcdfghjklmnpqrstvwxz0123456789"
 	dash := bytes.LastIndexByte(pod, '-')
 	if dash < 1 || len(pod)-dash != len("-x2k4q") {
 		return trimReplica(pod)
 	}
 	if before := bytes.LastIndexByte(pod[:dash], '-'); before > 0 && dash-before > 5 && dash-before <= 11 {
-		if len(bytes.Trim(pod[before+1:dash], random+"ae")) == 0 && bytes.ContainsAny(pod[before:dash], "0123456789") {
+		if kinds := kindsIn(pod[before+1 : dash]); kinds&notDrawn == 0 && kinds&drawnDigit != 0 {
 			return pod[:before]
 		}
 	}
-	if len(bytes.Trim(pod[dash+1:], random)) == 0 {
+	if kindsIn(pod[dash+1:])&(notDrawn|hexVowel) == 0 {
 		return pod[:dash]
 	}
 	return pod
