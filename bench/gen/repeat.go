@@ -16,7 +16,7 @@ import (
 )
 
 // shifting finds what differs between two playings of a recording: ids of 32 digits, Unix times, and dates.
-var shifting = regexp.MustCompile(`\b[0-9a-f]{32}\b|"(time|ts)":\d{10}|(\d{4}[-/]\d\d[-/]\d\d|\d\d [A-Z][a-z]{2} \d{4})[T ]\d\d:\d\d:\d\d`)
+var shifting = regexp.MustCompile(`\b[0-9a-f]{32}\b|"(time|ts)\\?":\d{10}|(\d{4}[-/]\d\d[-/]\d\d|\d\d [A-Z][a-z]{2} \d{4})[T ]\d\d:\d\d:\d\d`)
 
 var dateLayouts = []string{"2006-01-02T15:04:05", "2006-01-02 15:04:05", "2006/01/02 15:04:05", "02 Jan 2006 15:04:05"}
 
@@ -44,6 +44,9 @@ func Repeat(system, to string, bytes int64) error {
 			r, err := loadRecording(folders[round])
 			if err != nil {
 				return err
+			}
+			if r.first > r.last {
+				return fmt.Errorf("%s has no Unix time to tell its length by", folders[round])
 			}
 			recordings = append(recordings, r)
 		} else if written == 0 {

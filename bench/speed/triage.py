@@ -50,7 +50,10 @@ def media(log: str) -> pl.LazyFrame:
             service=inner("kubernetes", "container_name"),
             error_class=pl.lit(None, TEXT),
             message=pl.coalesce(
-                inner("own", "msg").replace("", None), inner("own", "message"), inner("own", "RequestPath"), line
+                inner("own", "msg").replace("", None),
+                inner("own", "message"),
+                inner("own", "RequestPath"),
+                line,
             ),
         )
     )
@@ -59,7 +62,9 @@ def media(log: str) -> pl.LazyFrame:
 def triage(records: pl.LazyFrame) -> pl.DataFrame:
     template = pl.col("message").str.replace_all(r"(?-u)[\w./-]*[0-9/][\w./-]*", "<*>")
     return (
-        records.group_by("level", "error_class", "service", template=template, minute=pl.col("ts").dt.truncate("1m"))
+        records.group_by(
+            "level", "error_class", "service", template=template, minute=pl.col("ts").dt.truncate("1m")
+        )
         .len()
         .group_by("level", "error_class", "template")
         .agg(records=pl.col("len").sum(), first=pl.col("minute").min(), last=pl.col("minute").max())
