@@ -84,9 +84,6 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 		if own && len(step.Signatures) > 0 && step.Kind != Remark && step.Kind != Surge && step.Kind != Slow && (c.Signature == nil || lead.Kind == Action && c.Signature.Level < ingest.Warn && step.Level >= ingest.Error) {
 			c.Signature = step.Signatures[0]
 		}
-		if step.Kind == Remark && step.Precedes(t.ranker.Changes()) {
-			c.After = step.Message
-		}
 		if c.Trace == "" && step.Example != nil && step.Kind != Silence && step.Kind != Action {
 			c.Trace = step.Example.Trace
 		}
@@ -96,6 +93,9 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 	}
 	if several {
 		c.Instance = ""
+	}
+	if slices.ContainsFunc(c.Chain, func(s Step) bool { return s.Kind == Crash && s.Part == lead.Part }) {
+		c.After = change.LastWords(lead)
 	}
 	if own := t.signatures.of(lead); lead.Kind == Errors && len(own) > 0 {
 		c.Signature, c.Focus = own[0], cmp.Or(firstFocus(lead.Focus), c.Focus)
@@ -133,7 +133,8 @@ func (t teller) confidence(c *rank.Candidate) Confidence {
 	lead := c.Lead
 	doubtful := lead.Kind == Errors && (lead.Symptom.OfPeer() && lead.Instance == "" || lead.Symptom == lexicon.Rejected) ||
 		lead.Kind == Slow && lead.Part.Role == lexicon.Proxy || lead.Kind == Unreachable && slices.ContainsFunc(lead.Members[0].Targets, func(t topology.Target) bool { return t.Guessed }) ||
-		lead.Kind == Unreachable && lead.Part.Log == nil && lead.Part.Role != lexicon.Store // its callers may have a wrong address
+		lead.Kind == Unreachable && lead.Part.Log == nil && lead.Part.Role != lexicon.Store || // its callers may have a wrong address
+		lead.Symptom == lexicon.Refused && lead.Example != nil && strings.Contains(strings.ToLower(lead.Example.Message), "conn") // or one of them may hold them all
 	thin := t.log.Past != nil && t.log.Past.Thin && lead.Standing || lead.Kind == Errors && lead.Occasions < change.LeastOccasions
 	switch {
 	case c.Share >= highShare && !doubtful && !thin:

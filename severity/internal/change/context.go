@@ -2,7 +2,7 @@ package change
 
 import (
 	"cmp"
-	"math"
+	"maps"
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -18,18 +18,29 @@ const (
 	mostRemarks = 2
 )
 
-// Precedes reports whether a remark is the last thing that its part says, time after time, before it crashes.
-func (c *Change) Precedes(changes []*Change) bool {
-	var crashes float64
-	for _, x := range changes {
-		if x.Kind == Crash && x.Part == c.Part && x.Level < ingest.Warn {
-			crashes += x.Count
+// LastWords returns the routine line that comes just before nearly each of a change's records, and seldom otherwise, or "".
+func LastWords(c *Change) string {
+	const leastShare = 0.8
+	if c.Part.Log == nil || len(c.samples) < loopStarts || len(c.samples) > mostRead {
+		return ""
+	}
+	before, all := map[string]float64{}, map[string]float64{}
+	for _, stream := range c.Part.Log.Streams {
+		for i := 0; i < len(stream.Samples) && stream.Signature.Level < ingest.Warn && stream.Samples[0].Status == 0; i++ {
+			x := &stream.Samples[i]
+			if all[x.Message] += x.Weight; slices.ContainsFunc(c.samples, func(s *aggregate.Sample) bool {
+				return s.Instance == x.Instance && x.Time <= s.Time && s.Time-x.Time <= 1e9
+			}) {
+				before[x.Message]++
+			}
 		}
 	}
-	samples := c.Stream.Samples
-	return crashes >= loopStarts && math.Abs(c.Count-crashes) <= crashes/loopStarts && c.Symptom == lexicon.None && !slices.ContainsFunc(samples, func(s aggregate.Sample) bool {
-		return s.Message != samples[0].Message || activityOf(c.Part, s.Instance).Between(s.Time/1e9+2, s.Time/1e9+3).Count > 0
-	})
+	for _, line := range slices.Sorted(maps.Keys(before)) {
+		if before[line] >= leastShare*max(all[line], c.Count) && lexicon.ActOf(lexicon.Words(line)) == "" {
+			return line
+		}
+	}
+	return ""
 }
 
 // Context returns up to most lines that lead's part first wrote as lead began, and that shown lacks.

@@ -34,9 +34,10 @@ var symptoms = []struct {
 	symptom Symptom
 	phrases string
 }{
+	{None, `alarm cleared`},
 	{Refused, `oom command not allowed, maxmemory, misconf, read only replica, readonly you, read only option, read only transaction, read only mode,
 		readonly database, table _ is full, database or disk is full, database space exceeded, too many connections, too many clients, max user connections,
-		max connections, connection slots are reserved, max number of clients, maximum connections, too many open connections, out of memory storing,
+		max connections, no more connections, connection slots are reserved, max number of clients, maximum connections, too many open connections, out of memory storing,
 		not writable primary, not master, no leader, noreplicas, clusterdown, cluster block*, loading the dataset, could not extend file, resource limit alarm,
 		memory alarm, disk alarm, insufficient resources, insufficient storage, maximum messages exceeded, maximum bytes exceeded, disk got full`},
 	{Unreachable, `conn crashed, connection crashed, server login has been failing, certificate has expired, certificate verify failed`},
@@ -65,7 +66,7 @@ var symptoms = []struct {
 		underlying socket, request aborted, due to user request, ignoring epipe`},
 	{Denied, `authentication failed, authentication failure, authentication error, authentication required, auth failed, access denied, permission denied, unauthorized,
 		unauthenticated, not authorized, not authorised, forbidden, wrongpass, noauth, invalid password, invalid credentials, bad credentials, authorization violation,
-		access refused, invalid _ key, unknown - key, unknown - token, wrong - key, invalid _ token, token rejected, bad signature, invalid signature, signature mismatch, signature does not match,
+		access refused, database - does not exist, unknown database, role - does not exist, vhost - not found, invalid _ key, unknown - key, unknown - token, wrong - key, invalid _ token, token rejected, bad signature, invalid signature, signature mismatch, signature does not match,
 		signature verification, certificate _ expired, expired certificate, unknown authority, x509, status 401, status 403, code 401,
 		code 403, http 401, http 403, error 401, error 403, returned 401, returned 403`},
 	{Schema, `duplicate key, duplicate entry, unique constraint, violates _ constraint, constraint failed, constraint violation, integrity error, unknown column, no such column,
@@ -76,7 +77,7 @@ var symptoms = []struct {
 		no live upstream*, no healthy upstream*, no server* available, no available server*, no backend*, no instances available, no endpoints, no responders, nosrv, is down,
 		went sick, marked _ down, temporarily disabled, disabling worker, health check failed, probe failed, gone away, lost - connection, connection - lost, not - connected, connection _ closed unexpectedly,
 		server closed, prematurely closed, other side closed, remote end closed, socket hang up, connection was closed, connection is closed, connection closed by,
-		server selection, can t connect, cannot connect, could not connect, couldn t connect, unable to connect, failed to connect, failed to make connection, error connecting,
+		server selection, can t connect, can t contact, cannot contact, cannot connect, could not connect, couldn t connect, unable to connect, failed to connect, failed to make connection, error connecting,
 		connect failed, connection failed, connection error, connection failure, connect exception, failed to open tcp, failed to establish, communications link failure,
 		code unavailable, unexpected eof, eof error, end of file reached, terminating connection, shutdown in progress, system is shutting down, system is starting up,
 		invalid connection, bad connection, disconnected from, backend fetch failed, all workers are in error state, all handlers _ are down`},

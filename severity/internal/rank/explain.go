@@ -16,10 +16,13 @@ func traitOf(c *change.Change) trait {
 	switch c.Kind {
 	case change.Errors, change.Crash:
 		t := traits[c.Symptom]
-		if c.Part.Role == lexicon.Store && !c.Part.Pools() && len(c.Targets) == 0 && t.depth > 0 && c.Symptom != lexicon.Denied {
-			return trait{strong, faint, t.depth} // a store speaks of itself
+		switch {
+		case c.Part.Role != lexicon.Store || c.Part.Pools() || len(c.Targets) > 0 || t.depth == 0:
+			return t
+		case c.Symptom == lexicon.Denied: // it speaks of a client
+			return trait{weak, faint, t.depth}
 		}
-		return t
+		return trait{strong, faint, t.depth} // a store speaks of itself
 	case change.Slow:
 		return trait{fair, strong, 1}
 	case change.Unreachable:
@@ -78,6 +81,9 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 	case y.Routine && !y.Symptom.Grave() && (y.Level < ingest.Error || y.Count*strong < x.Count): // every system has its noise
 		odds *= weak
 	}
+	if y.Kind != change.Action && !y.Routine && !x.Standing && y.Began+skewSeconds < x.Began && (y.Evidence > strong || y.Symptom.Grave()) {
+		odds *= strong // a second fault seldom begins beside the first
+	}
 	if y.Routine && y.Kind == change.Silence && y.Instance != "" {
 		odds *= faint
 	}
@@ -128,7 +134,7 @@ func (r *ranking) timing(y, x *change.Change) float64 {
 		odds *= min(max((x.Latest+skew-y.Earliest)/(4*doubt+2*skew+1), faint), 0.5)
 	}
 	// An effect that long outlasts its cause, or that ends long before it, fits less well.
-	if slack := max(x.Seconds()/2, 3*lagSeconds); lasting && y.Kind != change.Crash && (y.To+slack < x.To || x.To+2*slack < y.To && y.Kind != change.Climb) {
+	if slack := max(x.Seconds()/2, 3*lagSeconds); lasting && y.Kind != change.Crash && !(y.Symptom.Grave() && y.Count < change.LeastOccasions) && (y.To+slack < x.To || x.To+2*slack < y.To && y.Kind != change.Climb) {
 		odds /= 2
 	}
 	return odds
@@ -156,7 +162,7 @@ func (r *ranking) link(y, x *change.Change) float64 {
 	}
 	// Evidence from the records themselves outweighs the map.
 	if x.Kind == change.Errors && y.Kind == change.Errors && y.Part.Depends(x.Part) < 1 {
-		if share := x.Marks.After(y.Marks); share.Hits >= strong && 2*share.Hits > share.Tries || echoes(x, y) {
+		if share := x.Marks.After(y.Marks); share.Hits >= strong && 2*share.Hits > share.Tries || y.Symptom != lexicon.Denied && echoes(x, y) {
 			return sure * fair
 		}
 	}
@@ -181,7 +187,7 @@ func (r *ranking) link(y, x *change.Change) float64 {
 	}
 	// Where the map knows nothing, a new error that came well before may still be the cause.
 	unmapped := faint * faint
-	if (y.Level >= ingest.Warn && y.Kind != change.Action && y.Novel || y.Kind == change.Silence && !y.Routine) && y.Began+skewSeconds < x.Began && len(x.Targets) == 0 && x.Kind != change.Unreachable && y.Symptom != lexicon.Rejected && y.Symptom != lexicon.Missing && !y.Part.Reaches(x.Part) {
+	if ((y.Level >= ingest.Warn || y.Symptom.OfPeer()) && y.Kind != change.Action && y.Novel || y.Kind == change.Silence && !y.Routine) && y.Began+skewSeconds < x.Began && len(x.Targets) == 0 && x.Kind != change.Unreachable && y.Symptom != lexicon.Rejected && y.Symptom != lexicon.Missing && !y.Part.Reaches(x.Part) {
 		unmapped = weak
 	}
 	return max(down, y.Part.Depends(x.Part)*burdens(y, x), unmapped)
@@ -216,6 +222,8 @@ func within(y, x *change.Change) float64 {
 		if !loaded(x) {
 			odds = weak
 		}
+	case x.Kind == change.Crash && x.Level < ingest.Warn && y.Level >= ingest.Warn && y.Example != nil && (y.Kind == change.Crash || y.Example.Stack != "" && y.Example.Route == "" && 2*y.Count > x.Count && y.Count < strong*x.Count):
+		odds = sure // its starts only show that it died, and this says how
 	case x.Kind == change.Silence && (y.Kind == change.Crash || y.Act == lexicon.Stopped || y.Symptom == lexicon.Exhausted):
 		odds = sure
 	case x.Kind == change.Surge: // its callers retry
@@ -246,7 +254,7 @@ func namesPeer(c *change.Change) bool {
 
 // trips reports whether x is y's part stumbling on a call that failed: it follows at once, and about as often.
 func trips(y, x *change.Change) bool {
-	failedCall := y.Kind == change.Errors && (len(y.Targets) > 0 || y.Symptom == lexicon.SlowWork && x.Kind == change.Crash) && y.Symptom != lexicon.Relayed && y.Symptom != lexicon.Failed && y.Began <= x.Began
+	failedCall := (y.Kind == change.Errors && len(y.Targets) > 0 || y.Symptom == lexicon.SlowWork && x.Kind == change.Crash) && y.Symptom != lexicon.Relayed && y.Symptom != lexicon.Failed && y.Began <= x.Began
 	return failedCall && (x.Kind == change.Errors && len(x.Targets) == 0 && x.Began-y.Began < 1 && 2*y.Count > x.Count || x.Kind == change.Crash && x.Began-y.Began < 2*lagSeconds)
 }
 
@@ -276,7 +284,7 @@ func reaches(y, x *change.Change) float64 {
 		return fair
 	case y.Kind == change.Action:
 		return weak
-	case x.Symptom == lexicon.Unreachable && y.Symptom != lexicon.Exhausted && y.Symptom != lexicon.Refused, loaded(x) != loaded(y) && x.Kind != change.Unreachable && x.Symptom != lexicon.Failed && x.Symptom != lexicon.Relayed:
+	case x.Symptom == lexicon.Unreachable && y.Symptom != lexicon.Exhausted && y.Symptom != lexicon.Refused, loaded(x) != loaded(y) && x.Kind != change.Unreachable && x.Symptom != lexicon.Failed && x.Symptom != lexicon.Relayed && y.Symptom != lexicon.Exhausted:
 		return weak
 	}
 	return fair

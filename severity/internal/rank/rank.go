@@ -124,6 +124,8 @@ func (r *ranking) addPeers() map[[2]*change.Change]float64 {
 			w := traitOf(x).outward * 2 / float64(len(x.Targets))
 			if r.log.Works(t, x) || x.Instance != "" && t.Instance == "" { // others reach it
 				w *= faint
+			} else if t.Guessed && t.Address == "" && t.Role == lexicon.Store {
+				w *= weak * weak * float64(len(x.Targets))
 			} else if t.Guessed || t.Unnamed {
 				w *= weak
 			}

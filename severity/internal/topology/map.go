@@ -59,6 +59,9 @@ func New(p *aggregate.Period, until time.Time) *Map {
 	for _, s := range services {
 		m.add(m.describe(s))
 	}
+	if p := m.byName[""]; p != nil && len(m.Parts) > 2 && p.Log.Records < busyRecords {
+		p.Role = lexicon.Supervisor // a few lines beside those of named programs are from whatever runs them
+	}
 	m.indexNames()
 	m.cover(p)
 	for _, s := range p.Sources { // an empty log still shows that its program is there

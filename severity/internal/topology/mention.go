@@ -115,7 +115,7 @@ func (m *Map) Mentioned(from *Part, r *Reading) []Target {
 	var found []*Part
 	for i := 0; i < len(words); i++ {
 		parts, n := m.mentionAt(words[i:])
-		if len(parts) > 0 && parts[0] != from && parts[0].Role != lexicon.Supervisor {
+		if len(parts) > 0 && parts[0] != from && parts[0].Role != lexicon.Supervisor && (from.Role == lexicon.Supervisor || !parts[0].program.Is(lexicon.Worker)) {
 			found, i = parts, i+n-1
 			if r.Symptom == lexicon.Failed || from.Role == lexicon.Supervisor { // a path, and a report on a unit, name it first
 				break

@@ -50,6 +50,11 @@ func Read(stream *aggregate.Stream, samples []aggregate.Sample) *Reading {
 			r.Peers = found[1:]
 		}
 	}
+	if r.Peers == nil && r.Symptom.OfPeer() {
+		if found := namedHost().FindStringSubmatch(r.Sample.Message); found != nil {
+			r.Peers = found[1:]
+		}
+	}
 	if r.Peers == nil && r.Symptom == lexicon.Unreachable {
 		if found := namedService().FindStringSubmatch(r.Sample.Message); found != nil {
 			r.Peers = found[1:]
@@ -59,6 +64,9 @@ func Read(stream *aggregate.Stream, samples []aggregate.Sample) *Reading {
 }
 
 var calledURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://([\w.:-]+)`) })
+
+// namedHost finds a peer in a line below warn, or beside a request, where the record has none.
+var namedHost = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:host=["']|backend=)([a-zA-Z][\w.-]+)`) })
 
 // namedService finds the name that a client of a registry or a mesh looked for.
 var namedService = sync.OnceValue(func() *regexp.Regexp {
