@@ -34,7 +34,7 @@ func traitOf(c *change.Change) trait {
 	case change.Action:
 		return trait{sure, 0, 6}
 	case change.Silence: // it may be waiting for what it calls
-		return trait{strong, fair, 5}
+		return trait{fair, fair, 5}
 	}
 	return trait{strong, faint, 5}
 }
@@ -208,10 +208,7 @@ func within(y, x *change.Change) float64 {
 	case y.Act == lexicon.Restarted && x.Symptom == lexicon.Refused && namesPeer(x):
 		odds = faint // it only came upon a store that was full
 	case y.Kind == change.Action && y.Act != lexicon.Stopped:
-		odds = 2 * fair
-		if x.Version != "" && x.Version == y.Version || x.Symptom == lexicon.Bug || x.Symptom == lexicon.Denied || x.Kind == change.Crash {
-			odds = strong
-		}
+		odds = 2 * strong
 	case y.Kind == change.Action && x.Kind == change.Crash:
 		return 0 // a program that fails shuts itself down
 	case (y.Act == lexicon.Stopped || y.Kind == change.Silence) && y.Instance != "" && x.Instance != y.Instance && x.Kind != change.Unreachable:
@@ -294,7 +291,7 @@ func reaches(y, x *change.Change) float64 {
 func burdens(y, x *change.Change) float64 {
 	switch {
 	case y.Symptom == lexicon.Denied && x.Kind == change.Errors && (x.Symptom == lexicon.Denied || x.Level < ingest.Error):
-		return sure
+		return strong
 	case x.Symptom == lexicon.Abandoned:
 		return strong
 	case x.Kind == change.Silence && x.Instance == "" && y.Kind != change.Surge: // it is no longer called
@@ -310,7 +307,7 @@ func burdens(y, x *change.Change) float64 {
 	case loaded(x) && (y.Kind == change.Surge || y.Kind == change.Climb && y.Symptom == lexicon.Exhausted):
 		return strong
 	case y.Kind == change.Action && y.Act != lexicon.Stopped && (loaded(x) || x.Symptom == lexicon.Denied || x.Symptom == lexicon.Schema) && x.Part.Role == lexicon.Store:
-		return fair
+		return strong
 	}
 	return faint
 }

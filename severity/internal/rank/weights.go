@@ -38,7 +38,7 @@ var traits = map[lexicon.Symptom]trait{
 	lexicon.Schema:      {weak, strong, 3},
 	lexicon.Unreachable: {weak, strong, 3},
 	lexicon.Saturated:   {fair, fair, 2},
-	lexicon.SlowWork:    {fair, fair, 2},
+	lexicon.SlowWork:    {weak, strong, 2},
 	lexicon.Timeout:     {weak, strong, 2},
 	lexicon.Failure:     {fair, fair, 2},
 	lexicon.None:        {fair, fair, 2},
