@@ -76,6 +76,7 @@ func TestRecordedIncidentsAreTold(t *testing.T) {
 		"shop/bad-deploy":           {"(reading 'amount') at /srv/shop/api/server.js:26", "(version 2.4.0) was deployed"},
 		"shop/api-killed":           {"Incident, still going on", "api-2"},
 		"media/storage-quota":       {"Incident, now over: 32 of", "Bucket quota exceeded", "Changed shortly before: nothing"},
+		"blind-1/case-02":           {"Unknown column", "was deployed"}, // among the reloads of three hosts
 		"media/mongodb-killed":      {"connection refused"},
 	} {
 		t.Run(name, func(t *testing.T) {

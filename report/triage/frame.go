@@ -12,12 +12,15 @@ import (
 	"github.com/logtriage/logtriage/severity"
 )
 
-// The parts of a Frame.
 type (
+	// A Screen is findings in words.
 	Screen = watch.Screen
-	Chart  = watch.Chart
-	Row    = watch.Row
-	Line   = watch.Line
+	// A Chart is one service's errors over time.
+	Chart = watch.Chart
+	// A Row is a cause or a signature.
+	Row = watch.Row
+	// A Line is a record, or a step of a cause's chain.
+	Line = watch.Line
 )
 
 // A Frame is what a watch knows at some moment, ready for a view. It never changes.

@@ -39,7 +39,7 @@ func (d *Digest) IsShortlyBefore(c *severity.Change) bool {
 	return c == cause && lead >= -time.Second || (lead >= 0 || lead >= -time.Second && c.Began <= cause.Began) && (lead <= shortlyBefore || d.InChain(c))
 }
 
-// rankChanges puts first the changes shortly before the incident, its cause's and then the nearest;
+// rankChanges puts first the changes shortly before the incident, its cause's, then releases and jobs, then the nearest;
 // then the rest, the latest first; and last those that only repeat one, and programs' first starts.
 func (d *Digest) rankChanges() {
 	rank := map[*severity.Change]int{}
@@ -49,12 +49,14 @@ func (d *Digest) rankChanges() {
 		})
 		switch before := d.IsShortlyBefore(c); {
 		case before && c.Part.Name == d.Causes[0].Service:
-		case before:
+		case before && (c.Act == "deployed" || c.Act == "other"):
 			rank[c] = 1
-		case !c.Routine && !again:
+		case before:
 			rank[c] = 2
-		default:
+		case !c.Routine && !again:
 			rank[c] = 3
+		default:
+			rank[c] = 4
 			continue
 		}
 		d.newChanges++
@@ -79,7 +81,7 @@ func (r Rollout) takes(c *severity.Change) bool {
 		slices.ContainsFunc(r, func(b *severity.Change) bool { return b.Part == c.Part && b.Instance == c.Instance }) {
 		return false
 	}
-	if c.Part == r[0].Part && c.Part == last.Part {
+	if !slices.ContainsFunc(r, func(b *severity.Change) bool { return b.Part != c.Part }) {
 		return c.Version == last.Version
 	}
 	return c.Stream != nil && last.Stream != nil && c.Stream.Signature.Template == last.Stream.Signature.Template && c.Act == "configured"

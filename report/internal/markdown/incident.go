@@ -77,6 +77,9 @@ func (w writer) lines(lines []digest.Line) {
 		if l.Service != "" {
 			item = append(item, quote.Code(l.Service))
 		}
+		if l.Instance != "" && l.Instance != l.Service {
+			item = append(item, "on "+quote.Code(redact.Printable(l.Instance)))
+		}
 		if !l.Measured && l.Count > 1 {
 			item = append(item, words.Count(l.Count)+"x")
 		}

@@ -132,7 +132,7 @@ func TestEndpoint(t *testing.T) {
 	} {
 		url, calls := serve(t, key, c.answers...)
 		m := model.Model{URL: url + "/v1", Name: "m", Key: key}
-		if got := outcome(m.Complete(t.Context(), "hello")); got != c.want && !(strings.HasPrefix(got, "error: ") && strings.Contains(got, c.want)) || calls.Load() != c.calls {
+		if got := outcome(m.Complete(t.Context(), "hello")); got != c.want && (!strings.HasPrefix(got, "error: ") || !strings.Contains(got, c.want)) || calls.Load() != c.calls {
 			t.Errorf("got %.200q after %d calls, want %q after %d", got, calls.Load(), c.want, c.calls)
 		}
 	}

@@ -59,7 +59,7 @@ func Why(c *severity.Cause) []string {
 			continue // the first reasons say as much
 		}
 		if r.Effect.Part == lead.Part {
-			if what, how = "it "+did(r.Effect), lag(r.Lag)+" later"; r.Lag < leastLag || did(r.Effect) == did(lead) || did(r.Effect) == vague {
+			if what, how = "it "+did(r.Effect), lag(r.Lag)+" later"; r.Lag < leastLag || did(r.Effect) == did(lead) || did(r.Effect) == vague || isReplaced(r.Effect, lead) {
 				continue
 			}
 		}

@@ -22,10 +22,11 @@ func Headline(f *severity.Findings) string {
 	return s
 }
 
-// Victims returns the first values on which an incident's harm is concentrated, but for those that name its cause.
+// Victims returns the first values on which an incident's harm is concentrated, but for those that name its cause or its node.
 func Victims(f *severity.Findings) []severity.Focus {
 	on := slices.DeleteFunc(slices.Clone(f.Incident.On), func(on severity.Focus) bool {
-		return on.Value == f.Causes[0].Instance || on.Value == f.Causes[0].Version
+		c, x := &f.Causes[0], f.Incident.Worst.Example
+		return on.Value == c.Instance || on.Value == c.Version || c.Instance != "" && x != nil && on.Value == x.Node
 	})
 	return on[:min(len(on), 2)]
 }

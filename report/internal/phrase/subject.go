@@ -166,6 +166,8 @@ func failed(c *severity.Change) string {
 		return "failed with " + text(s.Signature.Class)
 	case known:
 		return what
+	case c.Symptom == "bug" && c.Example != nil && strings.Contains(c.Example.Message, "panic"):
+		return "panicked"
 	}
 	return vague
 }
@@ -214,12 +216,12 @@ func sequel(c *severity.Cause) (best *severity.Change) {
 			return 4
 		case c.Lead.Kind != severity.Action:
 			return 0
-		case x.Kind == severity.Errors && x.Level < ingest.Warn:
+		case x.Kind == severity.Errors && x.Level < ingest.Warn && did(x) == vague:
 			return 0
 		case x.Kind == severity.Errors:
 			return 3
-		case x.Kind == severity.Silence && x.Instance != "" && x.Instance != c.Lead.Instance:
-			return 0 // the instance that a rollout replaced
+		case isReplaced(x, c.Lead):
+			return 0
 		case x.Kind == severity.Surge:
 			return 1
 		}
@@ -231,6 +233,11 @@ func sequel(c *severity.Cause) (best *severity.Change) {
 		}
 	}
 	return best
+}
+
+// isReplaced reports whether c is the silence of an instance that lead, a rollout, replaced.
+func isReplaced(c, lead *severity.Change) bool {
+	return lead.Kind == severity.Action && c.Kind == severity.Silence && c.Instance != "" && c.Instance != lead.Instance
 }
 
 // Action says what was done to the system, and to which parts. The changes are of one act and one version.

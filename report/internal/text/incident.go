@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/report/internal/digest"
 	"github.com/logtriage/logtriage/report/internal/phrase"
 	"github.com/logtriage/logtriage/report/internal/story"
@@ -153,8 +154,8 @@ func (w writer) reasons(margin string, why []string, lines int) {
 // quote writes a row for each line, whose message may take so many lines of the screen. If there is a
 // lead, the others have their place only where it takes no line of its own. It returns those that were cut short.
 func (w writer) quote(lines []digest.Line, heights []int, lead int) (cut []digest.Line) {
-	t := newTable("llr")
-	for _, l := range lines {
+	t, lines := newTable("llr"), slices.Clone(lines)
+	for i, l := range lines {
 		row := make([]cell, 3)
 		if !l.Time.IsZero() {
 			row[0].text = w.Clock(l.Time)
@@ -162,6 +163,8 @@ func (w writer) quote(lines []digest.Line, heights []int, lead int) (cut []diges
 		name := l.Service
 		if strings.Contains(l.Instance, l.Service) && l.Instance != "" && words.Width(l.Instance) <= mostNameWidth {
 			name = l.Instance
+		} else if l.Measured && l.Instance != "" { // its numbers are not those of the whole service
+			lines[i].Message = redact.Printable(l.Instance) + ": " + l.Message
 		}
 		if row[1] = (cell{words.Clip(name, mostNameWidth), bold}); !l.Measured && l.Count > 1 {
 			row[2].text = words.Count(l.Count) + "x"

@@ -39,7 +39,8 @@ func (s *Server) logTools() []Tool {
 		},
 	}, {
 		Name: "show",
-		Description: "Return up to 200 redacted records behind a cause, signature, class or trace, one JSON object a line with file and line number. " +
+		Description: "Return up to 200 redacted records behind a cause, signature, class or trace, one JSON object a line with file and line number, " +
+			"or with timeline as short readable lines in time order. " +
 			"With no selector, any records that pass the filters. Give the paths and filters that triage had, so that ids match. " +
 			"A path given as FILE:LINE picks that record. In raw, [message] stands for the message, unless full is set.",
 		Required: []string{"paths"},

@@ -78,7 +78,8 @@ func findFigures(tokens []Token, skip []bool) (figures []Figure) {
 // bound makes limits of the two figures of "between 40 and 50" or "40 to 50".
 func bound(tokens []Token, low, high *Figure) {
 	lead, link := at(tokens, low.Start-1).Text, at(tokens, low.End).Text
-	if low.Kind != Number || high.Kind == Clock || high.Start != low.End+1 || !(In("between", lead) && link == "and" || !In("from", lead) && In("to –", link)) {
+	linked := In("between", lead) && link == "and" || !In("from", lead) && In("to –", link)
+	if low.Kind != Number || high.Kind == Clock || high.Start != low.End+1 || !linked {
 		return
 	}
 	switch {

@@ -72,11 +72,7 @@ func (c *clause) tieQuantity(i int) {
 	earlier, listed := c.before(i)
 
 	if n, direct := c.nameAfter(i, noun, earlier); n >= 0 {
-		last := n
-		for last+1 < len(c.names) && last-n < reach && c.conjoined(last+1) <= last && !c.hasOwnCount(last+1) && c.leadsTo(last+1, claim.End) {
-			last++
-		}
-		claim.about(c.names[n : last+1])
+		claim.about(c.namesFrom(n, claim.End))
 		slices.Reverse(claim.Subjects)
 		claim.Sure, claim.Direct = counts, direct
 		if claim.Value <= 1 && claim.spelled { // "no DiskFull errors reached a customer", or one as an example
@@ -105,6 +101,15 @@ func (c *clause) tieQuantity(i int) {
 	if n := c.nameFrom(claim.End); n < len(c.names) && !c.hasOwnCount(n) && (!claim.Direct || !claim.Sure || c.repeats(i)) {
 		claim.Subjects, claim.Together = append(claim.Subjects, c.names[n].Subject), false
 	}
+}
+
+// namesFrom returns names[n] and those joined to it that share the figure which ends at token i.
+func (c *clause) namesFrom(n, i int) []Name {
+	last := n
+	for last+1 < len(c.names) && last-n < reach && c.conjoined(last+1) <= last && !c.hasOwnCount(last+1) && c.leadsTo(last+1, i) {
+		last++
+	}
+	return c.names[n : last+1]
 }
 
 // leadsTo reports whether token i leads to names[n] with no figure between.

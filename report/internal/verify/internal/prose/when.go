@@ -192,7 +192,7 @@ func (c *clause) scope(i int, tabled bool) {
 		before = at(c.Tokens, claim.Start-2)
 	}
 	claim.Part = before.is(narrows|peaks) || In("including which", before.Text) || c.says(claim.End, noun.end, narrows) && claim.Kind == Number ||
-		c.isPlace(noun.end, claim.Kind) && !(In("for up", before.Text) && In("of", at(c.Tokens, noun.end).Text)) || c.leadIn() > 0 && c.isPlace(0, claim.Kind)
+		c.isPlace(noun.end, claim.Kind) && (!In("for up", before.Text) || !In("of", at(c.Tokens, noun.end).Text)) || c.leadIn() > 0 && c.isPlace(0, claim.Kind)
 	if n := c.nameFrom(claim.Start) - 1; n >= 0 && noun.name < 0 && !In("for", at(c.Tokens, c.names[n].End).Text) {
 		claim.Part = claim.Part || c.isPlace(c.names[n].End, Rate) // "DiskFull on db-2: 12"
 	}
