@@ -74,11 +74,11 @@ func (d *Digest) ListedChanges(sel Selection) []*severity.Change {
 // A Rollout is one change as it was made to one instance or service after another, in time order. It is never empty.
 type Rollout []*severity.Change
 
-// takes reports whether c is the next step of r: the same act on another instance, or the same line in another service.
+// takes reports whether c is the next step of r: the same release, the same act on another instance, or the same line in another service.
 func (r Rollout) takes(c *severity.Change) bool {
 	last := r[len(r)-1]
 	if c.Act != last.Act || c.Routine != last.Routine || c.From-last.From > rolloutPause ||
-		slices.ContainsFunc(r, func(b *severity.Change) bool { return b.Part == c.Part && b.Instance == c.Instance }) {
+		c.Act != "deployed" && slices.ContainsFunc(r, func(b *severity.Change) bool { return b.Part == c.Part && b.Instance == c.Instance }) {
 		return false
 	}
 	if !slices.ContainsFunc(r, func(b *severity.Change) bool { return b.Part != c.Part }) {

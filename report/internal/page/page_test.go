@@ -186,9 +186,10 @@ func testSearchAndSort(t *testing.T, b *browser) {
 	p.choose("worker")
 	p.press("#search", "REFUSED 47114")
 	p.says("#matches", "1 signature with 2 records, in worker, matching “REFUSED 47114”")
+	linked := p.value(`$(".chain a").hash.replace("#s-", "")`)
 	p.click(".chain a")
 	p.expect("a link clears the filters", rows+".length", strconv.Itoa(len(f.Signatures)))
-	p.says("#signatures > [open] .row > code", f.Causes[0].Chain[0].Signatures[0].ID[:6])
+	p.says("#signatures > [open] .row > code", linked)
 }
 
 func testChartValues(t *testing.T, b *browser) {

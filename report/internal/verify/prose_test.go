@@ -170,7 +170,7 @@ func TestTheLead(t *testing.T) {
 	}
 
 	// A silent service may lead as well, and without a cause anything may.
-	silence := &severity.Change{Kind: severity.Silence}
+	silence := &severity.Change{Kind: severity.Silence, Part: l.findings.Causes[0].Lead.Part}
 	l.findings.Causes = append(l.findings.Causes, severity.Cause{Service: "ledger", Lead: silence, Chain: []severity.Step{{Change: silence}}})
 	expect(t, "a service", l.CheckProse("The ledger fell silent.\n\n"+buried))
 	expect(t, "another service", l.CheckProse("The ledger-proxy fell silent.\n\n"+buried), "buried lead")
