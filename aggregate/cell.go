@@ -85,8 +85,8 @@ func unixSecond(nanoseconds int64) int64 {
 
 // settle moves the tape into the series.
 func (c *cell) settle() {
-	if c.tape.open.Count > 0 {
-		c.series, c.tape = seriesOf(c.detail.buckets, c), tape{}
+	if c.tape.width > 0 {
+		c.gather(nil, false)
 	}
 }
 
@@ -97,7 +97,7 @@ func (c *cell) absorb(src *cell) {
 	}
 	c.count += src.count
 	c.text += src.text
-	c.series, c.tape = seriesOf(c.detail.buckets, c, src), tape{}
+	c.gather(src, c.series.Width == 0 && src.series.Width == 0) // a scan is still going on, unless one is settled
 	c.mergeSamples(src.samples)
 	c.fit()
 	*src = cell{into: c}

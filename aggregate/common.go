@@ -15,6 +15,8 @@ const (
 	cellBytes, sampleBytes, indexedBytes = 900, 200, 100
 	// weighAfter is the least growth after which a tally is weighed again.
 	weighAfter = 1 << 20
+	// handOverEvery is how many records pass between two looks at a worker's slots.
+	handOverEvery = 1 << 12
 )
 
 // A common is a tally that workers take turns at. A worker gives up its own for it when theirs
@@ -29,6 +31,25 @@ func (c *common) add(r *ingest.Record, from *feed, kept bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.shardFor(kept).add(r, from)
+}
+
+// handOver moves what the instances of own did to the common tally, once they have a quarter of the slots
+// that they may. Each goes on at the width that it needs there, which a worker's part of the log would not show.
+func (c *common) handOver(own instanceTable) {
+	slots := 0
+	for _, in := range own.All() {
+		slots += len(in.activity.Slots)
+	}
+	if slots <= own.Len()*own.slots()/4 {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, in := range own.All() {
+		width := c.now.tally.instances.merge(in)
+		in.records, in.errors, in.activity = 0, 0, Activity{width, in.activity.Slots[:0]}
+		in.open, in.openFrom, in.openTo = nil, 0, 0
+	}
 }
 
 // weigh finds what w's tally takes, and moves it to the common one if that brings the workers over their limit.

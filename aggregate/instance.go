@@ -67,12 +67,15 @@ func (t instanceTable) get(w writer) *instance {
 	return in
 }
 
-// merge adds a copy of src to its instance in t.
-func (t instanceTable) merge(src *instance) {
-	if in := t.get(src.writer); in != nil {
-		in.merge(src)
-		in.fit(t.slots())
+// merge adds a copy of src to its instance in t, and returns the width that this then has.
+func (t instanceTable) merge(src *instance) (width int64) {
+	in := t.get(src.writer)
+	if in == nil {
+		return src.activity.Width
 	}
+	in.merge(src)
+	in.fit(t.slots())
+	return in.activity.Width
 }
 
 func (in *instance) merge(src *instance) {

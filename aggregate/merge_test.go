@@ -58,7 +58,7 @@ func checkMerges(t fataler, dir string, rng *rand.Rand, shards [][]entry) *aggre
 
 func TestWorkersThatShareATallyCountTheSame(t *testing.T) {
 	var entries []entry
-	for i := range 16_000 {
+	for i := range 30_000 {
 		entries = append(entries, entry{
 			at: second(i), level: []string{"error", "info", "debug"}[i%3], service: word(i % 7), message: "job " + word(i%500) + " ended",
 			trace: fmt.Sprint("t", i/3), tenant: word(i % 20), pod: word(i % 9),
@@ -72,9 +72,10 @@ func TestWorkersThatShareATallyCountTheSame(t *testing.T) {
 		_, before := aggregate.Group(tally, nil)
 		return fmt.Sprintln(before.Records, len(before.Signatures)) + dump(tally)
 	}
-	want := outcome(1)
 	defer func(was int64) { *aggregate.MaxOwnBytes = was }(*aggregate.MaxOwnBytes)
-	for _, *aggregate.MaxOwnBytes = range []int64{0, 3 << 20} {
+	*aggregate.MaxOwnBytes = 0 // which leaves a lone worker no time to hand over its instances
+	want := outcome(1)
+	for _, *aggregate.MaxOwnBytes = range []int64{0, 3 << 20, 1 << 30} {
 		requireSame(t, "a shared tally", outcome(3), want)
 	}
 }

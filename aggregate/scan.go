@@ -3,6 +3,7 @@ package aggregate
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -66,11 +67,7 @@ func Scan(ctx context.Context, in *ingest.Input, opts Options) (*Tally, error) {
 		workers = append(workers, w)
 		return w.visit
 	})
-	if len(workers) == 0 || slices.ContainsFunc(workers, func(w *worker) bool { return w.joined }) {
-		workers = slices.Insert(workers, 0, shared.worker)
-	}
-
-	t := mergeWorkers(workers)
+	t := mergeWorkers(append(workers, shared.worker))
 	t.addStats(labelled(stats, opts.Label))
 	t.identify(stats.Sources, &opts)
 	if err := snapshots.mergeInto(t); err != nil {
@@ -172,8 +169,12 @@ func (w *worker) visit(r *ingest.Record) bool {
 		return true
 	}
 	s := w.shardFor(kept)
-	if s.add(r, from); s.grown > weighAfter+w.bytes/4 && w.common != nil {
+	switch s.add(r, from); {
+	case w.common == nil:
+	case s.grown > weighAfter+w.bytes/4:
 		w.weigh()
+	case kept && s.records%handOverEvery == 0:
+		w.common.handOver(s.tally.instances)
 	}
 	return true
 }
@@ -236,7 +237,7 @@ func mergeWorkers(workers []*worker) *Tally {
 	first := workers[0]
 	t := first.now.tally
 	readers := []*sampleReader{first.now.reader}
-	for _, w := range workers[1:] {
+	for _, w := range workers[1:min(len(workers), runtime.GOMAXPROCS(0))] {
 		readers = append(readers, w.now.reader)
 	}
 	mergeInPairs(workers)

@@ -52,7 +52,11 @@ func (t *tape) write(b Bucket) {
 func (t *tape) rewrite(most int) {
 	room := bucketRoom.Get().(*[]Bucket)
 	defer bucketRoom.Put(room)
-	s := t.read(room, most)
+	t.fill(t.read(room, most))
+}
+
+// fill replaces the closed buckets.
+func (t *tape) fill(s Series) {
 	t.closed, t.last, t.buckets, t.width = t.closed[:0], 0, 0, s.Width
 	for _, b := range s.Buckets {
 		t.write(b)
@@ -88,8 +92,9 @@ func (t *tape) read(room *[]Bucket, most int) Series {
 	return s
 }
 
-// seriesOf adds the series and tapes of cells, at the finest width that takes at most so many buckets. The sum has no memory to spare.
-func seriesOf(most int, cells ...*cell) Series {
+// gather adds the series and tapes of src, if any, to c's, at the finest width that its detail allows.
+// The sum is on c's tape if packed, and otherwise in its series, with no memory to spare.
+func (c *cell) gather(src *cell, packed bool) {
 	var rooms [3]*[]Bucket // for the sum so far, the next one, and a tape
 	for i := range rooms {
 		rooms[i] = bucketRoom.Get().(*[]Bucket)
@@ -103,12 +108,18 @@ func seriesOf(most int, cells ...*cell) Series {
 			rooms[0], rooms[1] = rooms[1], rooms[0]
 		}
 	}
-	for _, c := range cells {
-		if add(c.series); c.tape.open.Count > 0 {
-			add(c.tape.read(rooms[2], c.detail.buckets))
+	for _, part := range [...]*cell{c, src} {
+		if part == nil {
+			continue
+		}
+		if add(part.series); part.tape.width > 0 {
+			add(part.tape.read(rooms[2], part.detail.buckets))
 		}
 	}
-	sum.fit(most)
-	sum.Buckets = append([]Bucket(nil), sum.Buckets...)
-	return sum
+	sum.fit(c.detail.buckets)
+	if c.series, c.tape = (Series{}), (tape{closed: c.tape.closed}); packed {
+		c.tape.fill(sum)
+	} else {
+		c.series, c.tape = Series{sum.Width, append([]Bucket(nil), sum.Buckets...)}, tape{}
+	}
 }
