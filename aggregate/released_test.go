@@ -84,7 +84,7 @@ func TestFormat2KeepsWhatFormat1Lacks(t *testing.T) {
 func countsOf(p *aggregate.Period) released {
 	s := p.Stats
 	r := released{
-		Input:  releasedInput{int64(s.Files), s.Bytes, s.Lines, s.Blank, s.Malformed, p.Records, p.Text, p.Untimed, p.Filtered},
+		Input:  releasedInput{s.Files, s.Bytes, s.Lines, s.Blank, s.Malformed, p.Records, p.Text, p.Untimed, p.Filtered},
 		Levels: map[string]int64{}, Classes: map[string]int64{}, Services: map[string]releasedCount{},
 	}
 	r.Window.From, r.Window.To = p.From.UTC(), p.To.UTC()

@@ -65,10 +65,8 @@ func (sc *scanner) atName(s string, l label) {
 	if l.kind = sc.inContext(l.kind, key, before, word); l.kind == notSecret {
 		return
 	}
-	if before == ' ' && !l.quoted && l.kind >= token {
-		sc.beforeName(s, l)
-	}
 	if l.kind >= token {
+		sc.beforeName(s, l)
 		defer sc.nearName(s, l, len(sc.spans))
 	}
 	if at(s, i) == ']' { // user[password]=x
@@ -100,18 +98,24 @@ func (sc *scanner) atName(s string, l label) {
 	case l.kind >= token && l.quoted && oneOf(at(s, l.end+1), ",])") && restOfNames.after(s, l.end+1) > 0:
 		sc.inGroup(s, restOfNames.after(s, l.end+1)-1, inCall)
 	case l.quoted && oneOf(c, ",; "), c == ',' && (oneOf(before, "{[(") || at(s, from-2) == ','), c == '(': // neighbours in a list, or setPassword("x")
-		isValue := c != ';' && oneOf(at(s, skipBack(s, from, blank, maxKey)-1), ":=") // as in {"grant": "password", "x"...
-		isHeader := !l.quoted && c == ',' && strings.Contains(key, "-")
-		if at(s, next) == ',' {
-			i = next
-		}
-		if i = valueStart(s, skip(s, i+1, space)); !isValue && only(key, name) && (isHeader || is(at(s, i), quote)) {
-			sc.atValue(s, i, l.kind, func(value, after string) bool {
-				return !isKey(after) && !isProse(value) && (isMixed(value) || sc.kind(value) == notSecret)
-			})
-		}
+		sc.atNeighbour(s, l, from, i)
 	case c == ' ' || c == '\t':
 		sc.inSentence(s, l, word)
+	}
+}
+
+// atNeighbour finds the value that comes next in a list. The name, with any quotes, is s[from:i].
+func (sc *scanner) atNeighbour(s string, l label, from, i int) {
+	key, c := s[l.start:l.end], at(s, i)
+	isValue := c != ';' && oneOf(at(s, skipBack(s, from, blank, maxKey)-1), ":=") // as in {"grant": "password", "x"...
+	isHeader := !l.quoted && c == ',' && strings.Contains(key, "-")
+	if next := skip(s, i, blank); at(s, next) == ',' {
+		i = next
+	}
+	if i = valueStart(s, skip(s, i+1, space)); !isValue && only(key, name) && (isHeader || is(at(s, i), quote)) {
+		sc.atValue(s, i, l.kind, func(value, after string) bool {
+			return !isKey(after) && !isProse(value) && (isMixed(value) || sc.kind(value) == notSecret)
+		})
 	}
 }
 
@@ -291,6 +295,9 @@ func (sc *scanner) inSentence(s string, l label, previous string) {
 
 // beforeName finds a secret that a sentence gives before it says what that is.
 func (sc *scanner) beforeName(s string, l label) {
+	if at(s, l.start-1) != ' ' || l.quoted {
+		return
+	}
 	from := max(0, l.start-2*maxKey)
 	lead, next := s[from:l.start], s[min(len(s), l.end+1):]
 	if next = next[:skip(next, 0, letter)]; at(s, l.end) == ' ' && next != "" && !endsNoun.has(next) || // "a valid password policy"

@@ -45,6 +45,11 @@ func (sc *scanner) atPhrase(s string, start, end int, quoted bool) {
 			}
 		}
 	}
+	sc.atSpokenFor(s, word, start, end, quoted)
+}
+
+// atSpokenFor finds the secret after s[start:end], which is word in lower case, where no pattern can.
+func (sc *scanner) atSpokenFor(s string, word []byte, start, end int, quoted bool) {
 	switch string(word) {
 	case "auth": // Redis's command, with or without a user
 		if quoted && authArguments.after(s, end+1) > 0 {
@@ -75,7 +80,7 @@ func (sc *scanner) atPhrase(s string, start, end int, quoted bool) {
 	}
 }
 
-// spokenFor lists the words that atPhrase itself knows.
+// spokenFor lists the words that atSpokenFor knows.
 const spokenFor = "auth secret basic begin hook webhook"
 
 var (
@@ -113,11 +118,12 @@ func (sc *scanner) afterBegin(s string, start, i int) {
 
 // inHookPath hides the parts of a webhook's path that are no words: to know them is to call it.
 func (sc *scanner) inHookPath(s string, i int) {
-	for first, end := i, i; i < len(s) && oneOf(s[i-1], "/@"); i = end + 1 {
-		end = skip(s, i, urlSafe)
+	for first := i; i < len(s) && oneOf(s[i-1], "/@"); {
+		end := skip(s, i, urlSafe)
 		// The first part may name the sender, as in /webhooks/marketplace.
 		if part := s[i:end]; isMixed(part) || len(part) > minMixed && only(part, letter) && !isProse(part) && (i > first || !isWord(part)) {
 			sc.hide(s, i, end)
 		}
+		i = end + 1
 	}
 }

@@ -121,7 +121,7 @@ var commands = []struct{ programs, option string }{
 	{"sshpass login twine mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh rabbitmqadmin useradd", `-p␣`},
 	{"sqlcmd bcp osql isql", `-P`},
 	{"lftp", `-u␣[^\s"',]+,`},
-	{"sqlcmd bcp osql isql ipmitool mosquitto_pub mosquitto_sub zip unzip", `-P␣`},
+	{"sqlcmd bcp osql isql ipmitool mosquitto_pub mosquitto_sub zip unzip", `-P␣`}, //nolint:misspell // the broker's name
 	{"ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", `-w␣`},
 	{"curl http smbclient rpcclient etcdctl", `(?:-[a-zA-Z]*[uU]|-a|--user|--proxy-user)(?:␣|=)?["']?[^\s:%"'/-][^\s:%"'/]*[:%]`},
 	{"sqlplus sqlldr expdp impdp rman", `(?:userid=)?\w+/`},

@@ -109,7 +109,7 @@ func (b *buildJob) readPatch(ctx context.Context, c *BuildConfig) (*buildlog.Pat
 	patch, err := buildlog.GitPatch(ctx, c.Workspace, cmp.Or(c.Base, "HEAD"))
 	switch {
 	case c.Base == "" && err != nil: // not a git tree
-		return nil, nil
+		return nil, nil //nolint:nilerr // the user asked for no patch, so it is only unknown
 	case errors.Is(err, buildlog.ErrNoMergeBase):
 		b.about.Notes = append(b.about.Notes, "the patch is unknown, as this clone has no merge base with --base: "+
 			"run git fetch --unshallow, or check out with fetch-depth: 0")

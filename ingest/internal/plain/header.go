@@ -174,7 +174,8 @@ func (h *Header) cutTime(text []byte, times *stamp.Parser) (rest []byte, ok bool
 		}
 	}
 	h.Time, h.Guessed, h.Level, rest = t, guessed, level, text[n:]
-	if bracketed {
+	switch {
+	case bracketed:
 		inside, after, closed := bytes.Cut(rest, []byte("]"))
 		if !closed {
 			return rest, true
@@ -186,11 +187,11 @@ func (h *Header) cutTime(text []byte, times *stamp.Parser) (rest []byte, ok bool
 				h.Level = grade.Word(field)
 			}
 		}
-	} else if len(rest) > 2 && rest[0] == ' ' && rest[2] == ' ' && h.Level == grade.None && isLetter(text[3]) && isDigit(text[0]) {
+	case len(rest) > 2 && rest[0] == ' ' && rest[2] == ' ' && h.Level == grade.None && isLetter(text[3]) && isDigit(text[0]):
 		if h.Level = redisLevel(rest[1]); h.Level != grade.None {
 			rest, h.Capped = rest[2:], h.Level == grade.Warn
 		}
-	} else if len(rest) > 1 && (rest[0] == ':' || rest[0] == ';' || rest[0] == ',') {
+	case len(rest) > 1 && (rest[0] == ':' || rest[0] == ';' || rest[0] == ','):
 		rest = rest[1:]
 	}
 	return rest, true
@@ -267,6 +268,18 @@ func (h *Header) afterLevel(text []byte) []byte {
 	return text
 }
 
+// cutRequestContext reads the request and the instance that oslo.log puts before a message.
+func (h *Header) cutRequestContext(text []byte) []byte {
+	tok, after := token(text)
+	if at := bytes.Index(tok, []byte("req-")); at > 0 {
+		h.Trace = tok[at : at+nameEnd(tok[at:])]
+	}
+	if message := TrimIndent(after); hasPrefix(message, "[instance: ") {
+		_, after = token(message)
+	}
+	return TrimIndent(after)
+}
+
 // cutOrigin passes over the threads, process ids and logger names between a level and its message.
 func (h *Header) cutOrigin(message []byte) []byte {
 	var previous []byte
@@ -281,14 +294,7 @@ func (h *Header) cutOrigin(message []byte) []byte {
 			break
 		}
 		if n == 0 && isLetter(tok[0]) && (hasPrefix(next, "[req-") || hasPrefix(next, "[None req-") || hasPrefix(next, "[-] ")) { // OpenStack
-			tok, after = token(next)
-			if at := bytes.Index(tok, []byte("req-")); at > 0 {
-				h.Trace = tok[at : at+nameEnd(tok[at:])]
-			}
-			if message = TrimIndent(after); hasPrefix(message, "[instance: ") {
-				_, after = token(message)
-			}
-			return TrimIndent(after)
+			return h.cutRequestContext(next)
 		}
 		if string(previous) == "---" && tok[0] == '[' && next[0] == '[' { // Spring Boot's application, then its thread
 			h.Logger = bytes.Trim(tok, "[]")

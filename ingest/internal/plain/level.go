@@ -115,6 +115,47 @@ const maxFencedBytes = 200
 // It gives up where a sentence starts, unless what it finds has PostgreSQL's colon and two spaces.
 func (h *Header) cutFenced(text []byte) (rest []byte, ok bool) {
 	span := text[:min(len(text), maxFencedBytes)]
+	if rest, ok := h.cutPostgresLevel(text); ok {
+		return rest, true
+	}
+	if h.Time == stamp.None {
+		return nil, false
+	}
+	for at, words := 0, 0; at < len(span) && words <= maxWordsBeforeTime; at++ {
+		if !isLetter(span[at]) {
+			continue
+		}
+		start := at
+		for at < len(span) && (isLetter(span[at]) || isDigit(span[at]) || span[at] == '_') {
+			at++
+		}
+		after := fenceAfter(span[at:])
+		name := span[start:at]
+		if at < len(span) && span[at] == '=' {
+			value, rest := word(text[at+1:])
+			if start > 0 && (string(name) == "level" || string(name) == "severity") {
+				h.Level = grade.Word(value)
+			}
+			return rest, h.Level != grade.None
+		}
+		if isVerb(name) || string(name) == "the" || string(name) == "an" || string(name) == "I" {
+			break
+		}
+		if isFencedField(span, start, at, after) {
+			if h.Level = wordLevel(name, true); h.Level != grade.None {
+				return bytes.TrimLeft(text[at:], ":;,|]})>* \t"), true
+			}
+		}
+		if words++; after || at < len(span) && span[at] != ' ' {
+			words = 0
+		}
+	}
+	return nil, false
+}
+
+// cutPostgresLevel finds a level, or the label of a detail, by the colon and two spaces after it.
+func (h *Header) cutPostgresLevel(text []byte) (rest []byte, ok bool) {
+	span := text[:min(len(text), maxFencedBytes)]
 	if end := bytes.Index(span, []byte(":  ")); end > 0 {
 		start := end
 		for start > 0 && (span[start-1]-'A' < 26 || start == end && isDigit(span[start-1])) {
@@ -130,39 +171,17 @@ func (h *Header) cutFenced(text []byte) (rest []byte, ok bool) {
 			}
 		}
 	}
-	if h.Time == stamp.None {
-		return nil, false
-	}
-	for at, words := 0, 0; at < len(span) && words <= maxWordsBeforeTime; at++ {
-		if !isLetter(span[at]) {
-			continue
-		}
-		start := at
-		for at < len(span) && (isLetter(span[at]) || isDigit(span[at]) || span[at] == '_') {
-			at++
-		}
-		before, after := fenceBefore(span[:start]), fenceAfter(span[at:])
-		name := span[start:at]
-		if at < len(span) && span[at] == '=' {
-			value, rest := word(text[at+1:])
-			if start > 0 && (string(name) == "level" || string(name) == "severity") {
-				h.Level = grade.Word(value)
-			}
-			return rest, h.Level != grade.None
-		}
-		if isVerb(name) || string(name) == "the" || string(name) == "an" || string(name) == "I" {
-			break
-		}
-		if isUpper(name) && before && (after || len(name) > len("LOG") && hasPrefix(span[at:], " ") && grade.Word(name) != grade.None && wordLevel(name, false) != grade.None) || isLowerLevel(name) && start > 0 && at < len(span) && isLevelFence(span[start-1], span[at]) {
-			if h.Level = wordLevel(name, true); h.Level != grade.None {
-				return bytes.TrimLeft(text[at:], ":;,|]})>* \t"), true
-			}
-		}
-		if words++; after || at < len(span) && span[at] != ' ' {
-			words = 0
-		}
-	}
 	return nil, false
+}
+
+// isFencedField reports whether the word at span[start:end] stands as a level would. fenced says that a fence follows it.
+func isFencedField(span []byte, start, end int, fenced bool) bool {
+	name := span[start:end]
+	if isUpper(name) && fenceBefore(span[:start]) &&
+		(fenced || len(name) > len("LOG") && hasPrefix(span[end:], " ") && grade.Word(name) != grade.None && wordLevel(name, false) != grade.None) {
+		return true
+	}
+	return isLowerLevel(name) && start > 0 && end < len(span) && isLevelFence(span[start-1], span[end])
 }
 
 func isLowerLevel(name []byte) bool { return name[0] >= 'a' && len(name) <= len("critical") }

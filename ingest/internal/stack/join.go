@@ -250,7 +250,7 @@ func (j *Joiner) judgeBehind(l *Line, text []byte) Verdict {
 		return Stop
 	case j.state == inHead && k == indented && bare != frame:
 		return j.enter(inHead, j.held == 0 && l.Dated && bytes.Equal(l.Margin, j.head.Margin))
-	case k == other && !(repeats && j.held > 0) && !j.source:
+	case k == other && (!repeats || j.held == 0) && !j.source:
 		return Stop
 	case k == frame && j.state == inHead && bare != frame:
 		return Stop
