@@ -34,7 +34,8 @@ var (
 
 var rows = []row{
 	{"plain", "one layout", plain, scanPlain, peers("plain", "plain.jsonl"), timesAsFast},
-	{otherName, "one layout", plain, scanPlain, []rival{{name: "another build", command: `"$OTHER" plain.jsonl`}}, timesAsFast},
+	// Spelled differently, so that it is measured again, in turn with the other.
+	{otherName, "one layout", plain, "logtriage ./plain.jsonl", []rival{{name: "another build", command: `"$OTHER" plain.jsonl`}}, timesAsFast},
 	{"interleaved", "four loggers", []string{"interleaved.jsonl"}, "logtriage interleaved.jsonl", peers("interleaved", "interleaved.jsonl"), timesAsFast},
 	{"media", "`media`: JSON in a shipper's JSON", []string{"media"}, "logtriage media", peers("media", "media/all.jsonl"), timesAsFast},
 	{"shop", "`shop`: a folder of text and JSON", []string{"shop", "plain.jsonl"}, "logtriage shop", firstRow, func(ours, theirs result) string {
