@@ -34,7 +34,7 @@ Examples:
 Exit status: 0 done, 2 bad usage or an input not read in full, 130 interrupted.
 `
 
-// watchMemory makes the collector work harder before a long watch grows past this many bytes, the ballast among them.
+// watchMemory makes the collector work harder before a long watch grows past this many bytes.
 const watchMemory = 224 << 20
 
 func runWatch(ctx context.Context, args []string, s streams) int {
