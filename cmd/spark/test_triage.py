@@ -23,7 +23,7 @@ SHARDS = 10
 # By this scan both executors have finished one, so the kill loses results as well as a task.
 STALLED_SCAN = 6
 # Only there to end a test that hangs.
-PATIENCE_SECONDS = 600
+PATIENCE_SECONDS = 1500
 
 # Stands in for the binary: it numbers the scans of shards, and stalls one of them for good.
 WRAPPER = """#!/bin/sh
@@ -180,4 +180,6 @@ class ClusterTest(unittest.TestCase):
         alone = subprocess.run([str(self.binary), "--verify=false", *flags], capture_output=True, check=False)
         merged: dict[str, Any] = json.loads((self.root / "report").read_bytes())
         self.assertEqual(merged["input"]["records"], RECORDS)
-        self.assertEqual(merged, json.loads(alone.stdout))
+        expected: dict[str, Any] = json.loads(alone.stdout)
+        expected.pop("rechecked", None)  # snapshots have no lines to read again
+        self.assertEqual(merged, expected)

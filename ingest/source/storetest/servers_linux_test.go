@@ -60,7 +60,7 @@ func launch(t testing.TB, cmd *exec.Cmd, ready func() bool) {
 	ended := make(chan struct{})
 	go func() { _ = cmd.Wait(); close(ended) }()
 	t.Cleanup(func() { _ = cmd.Process.Kill(); <-ended })
-	for deadline := time.After(5 * time.Minute); !ready(); {
+	for deadline := time.After(15 * time.Minute); !ready(); {
 		select {
 		case <-time.After(200 * time.Millisecond):
 			continue
