@@ -108,7 +108,7 @@ func (d *Describer) Describe(raw []byte) Details {
 		start = end
 	}
 	unkeyed := messageFields(details.Message)
-	if e.Text && e.Status > 0 {
+	if e.Status > 0 && (e.Text || source.IsAccessLine()) {
 		unkeyed = append(unkeyed, visitorFields(raw, e.Route)...)
 	}
 	for _, f := range unkeyed {

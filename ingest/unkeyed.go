@@ -22,6 +22,9 @@ func visitorFields(line, route []byte) []Field {
 		}
 	}
 	head := line[:at]
+	if field := bytes.LastIndex(head, []byte(`":"`)); field >= 0 { // of a wrapper in JSON
+		head = head[field+len(`":"`):]
+	}
 	if open := bytes.LastIndexByte(head, '{'); open > 0 && head[open-1] == ' ' {
 		captured, _, _ := bytes.Cut(head[open+1:], []byte("}"))
 		for i, header := range bytes.SplitN(captured, []byte("|"), 3) {

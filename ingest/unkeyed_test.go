@@ -10,6 +10,7 @@ var accessLines = map[string]string{
 	`lb haproxy[2]: 192.0.2.9:4725 [29/Dec/2026:06:00:27.553] www web/a 0/0/0/5/5 500 16 - - ---- 1/1/0/0/0 0/0 {acme} "GET /a HTTP/1.1"`: `[{header1 acme} {client 192.0.2.9}]`,
 	`2001:db8::1 - - [29/Dec/2026:06:00:28 +0000] "GET /a HTTP/1.1" 200 16`:                                                               `[{client 2001:db8::1}]`,
 	`192.0.2.7 - - [29/Dec/2026:06:00:28 +0000] "GET /a?b=c HTTP/1.1" 200 16 "-" "-" host=a.example rt=0.1 org="acme"`:                    `[{client 192.0.2.7} {host a.example} {org acme}]`,
+	`{"ip":"10.0.0.1","log":"192.0.2.7 - - [29/Dec/2026:06:00:28 +0000] \"GET /a HTTP/1.1\" 200 16 \"-\" \"curl/8.5\""}`:                  `[{client 192.0.2.7} {agent curl/8.5}]`,
 	`GET /a 200 3ms`: `[]`,
 }
 

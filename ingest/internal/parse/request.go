@@ -92,6 +92,12 @@ func (p *Parser) readAccess(line, message []byte) bool {
 	return true
 }
 
+// IsAccessLine reports whether the entry, or what its wrapper holds, is a line of an access log in text.
+func (p *Parser) IsAccessLine() bool {
+	_, ok := plain.Access(p.served)
+	return ok
+}
+
 // mayTellOfRequest is a quick test of a structured record's message: whether it
 // ends in a duration that the record lacks, or starts with a method or a client's address.
 func (p *Parser) mayTellOfRequest() bool {

@@ -123,6 +123,10 @@ func (h *Header) cutFields(line []byte, times *stamp.Parser) []byte {
 				continue
 			}
 		}
+		if level := h.afterMetadata(rest); level != nil {
+			rest = level
+			continue
+		}
 		if isProse(tok) {
 			if name != nil || h.Level != grade.None || h.Time == stamp.None && !isSeparator(firstToken(after)) {
 				break
@@ -135,6 +139,26 @@ func (h *Header) cutFields(line []byte, times *stamp.Parser) []byte {
 		message = h.cutOrigin(message)
 	}
 	return trimSeparator(message, h.Found())
+}
+
+// afterMetadata passes over the key=value pairs that Elixir puts before its level in brackets. It returns nil if text has none.
+func (h *Header) afterMetadata(text []byte) []byte {
+	var trace []byte
+	for n := 0; n < maxHeaderTokens && len(text) > 0 && h.Level == grade.None; n++ {
+		tok, after := word(text)
+		key, value, paired := bytes.Cut(tok, []byte("="))
+		if !paired {
+			if n == 0 || !hasPrefix(tok, "[") || bracketedLevel(unbracketed(tok)) == grade.None {
+				return nil
+			}
+			h.Trace = trace
+			return text
+		}
+		if text = TrimIndent(after); string(key) == "request_id" || string(key) == "trace_id" {
+			trace = value
+		}
+	}
+	return nil
 }
 
 // klog reads "E0102 15:04:05.000000 1 file.go:10] ".

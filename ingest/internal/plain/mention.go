@@ -97,7 +97,7 @@ func statusAfter(text []byte) []byte {
 
 func leadsToStatus(previous []byte) bool {
 	switch string(previous) {
-	case "", "-", "->", "=>", "status", "Status", "status_code", "code", "responded", "returned", "with":
+	case "", "-", "->", "=>", "status", "Status", "status_code", "code", "responded", "returned", "sent", "with":
 		return true
 	}
 	_, n := role.WithUnit(previous)

@@ -26,7 +26,7 @@ func LastWords(c *Change) string {
 	}
 	before, all := map[string]float64{}, map[string]float64{}
 	for _, stream := range c.Part.Log.Streams {
-		for i := 0; i < len(stream.Samples) && stream.Signature.Level < ingest.Warn && stream.Samples[0].Status == 0; i++ {
+		for i := 0; i < len(stream.Samples) && stream.Signature.Level < ingest.Error && stream.Samples[0].Status == 0; i++ {
 			x := &stream.Samples[i]
 			if all[x.Message] += x.Weight; slices.ContainsFunc(c.samples, func(s *aggregate.Sample) bool {
 				return s.Instance == x.Instance && x.Time <= s.Time && s.Time-x.Time <= 1e9
@@ -36,7 +36,7 @@ func LastWords(c *Change) string {
 		}
 	}
 	for _, line := range slices.Sorted(maps.Keys(before)) {
-		if before[line] >= leastShare*max(all[line], c.Count) && lexicon.ActOf(lexicon.Words(line)) == "" {
+		if words := lexicon.Words(line); before[line] >= leastShare*max(all[line], c.Count) && lexicon.ActOf(words) == "" && lexicon.SymptomOf(words) != lexicon.Crash {
 			return line
 		}
 	}

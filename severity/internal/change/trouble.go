@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -66,7 +67,9 @@ func (l *Log) group(p *topology.Part) []*trouble {
 		}
 		k := key{r.Symptom, sig.Class, "", l.Map.Shift(s.Evidence)}
 		switch {
-		case r.Symptom == lexicon.Failed, r.Symptom == lexicon.Rejected:
+		case r.Symptom == lexicon.Failed:
+		case r.Symptom == lexicon.Rejected:
+			k.text = strconv.Itoa(r.Sample.Status)
 		case r.Symptom.OfPeer() && len(r.Peers) > 0:
 			k.text = r.Peers[0]
 		case strings.ContainsAny(sig.Template, "/="):

@@ -4,6 +4,7 @@ package incident
 
 import (
 	"math"
+	"net/http"
 	"slices"
 
 	"github.com/logtriage/logtriage/ingest"
@@ -69,7 +70,11 @@ func failures(c *change.Change, all []*change.Change) bool {
 		before := c.Part.Log.Activity.Between(c.Part.Coverage.From, c.From)
 		usual := float64(before.Requests) / float64(max(c.From-c.Part.Coverage.From, 1)) * float64(c.Seconds())
 		excess := c.Count - c.Expected
-		return c.Occasions >= 2*change.LeastOccasions && excess >= 2*failingShare*c.Total && usual-(c.Total-excess) > max(excess/2, 3*math.Sqrt(usual))
+		lost := max(excess/2, 3*math.Sqrt(usual))
+		if c.Novel && len(c.Focus) == 0 && c.Example.Status != http.StatusNotFound {
+			lost = math.Inf(-1) // a new refusal of many clients
+		}
+		return c.Occasions >= 2*change.LeastOccasions && excess >= 2*failingShare*c.Total && usual-(c.Total-excess) > lost
 	case c.Level < ingest.Error && c.Symptom != lexicon.Failed:
 		return c.Symptom != lexicon.None && c.Occasions >= 2*change.LeastOccasions || c.Symptom == lexicon.Unreachable && c.Occasions >= change.LeastOccasions
 	}

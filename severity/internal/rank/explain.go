@@ -118,7 +118,11 @@ func (r *ranking) timing(y, x *change.Change) float64 {
 	if lasting && float64(y.To) >= x.Earliest {
 		lag /= buildUp
 	}
-	odds := float64(r.log.Map.Span.Seconds()) / ((lag + doubt + lagSeconds) * math.Log(longestLag/lagSeconds))
+	least := float64(lagSeconds)
+	if !lasting {
+		least = skewSeconds
+	}
+	odds := float64(r.log.Map.Span.Seconds()) / ((lag + doubt + least) * math.Log(longestLag/lagSeconds))
 	odds = min(max(odds, fair/(1+lag/lagSeconds)), mostTiming) * math.Exp(-late/skewSeconds-lag/longestLag)
 	if !lasting { // what an action breaks, it mostly breaks at once; a leak takes longer
 		scale := max(3*lagSeconds, float64(r.log.Map.Span.Seconds())/apartSeconds)
@@ -190,6 +194,9 @@ func (r *ranking) link(y, x *change.Change) float64 {
 	if ((y.Level >= ingest.Warn || y.Symptom.OfPeer()) && y.Kind != change.Action && y.Novel || y.Kind == change.Silence && !y.Routine) && y.Began+skewSeconds < x.Began && len(x.Targets) == 0 && x.Kind != change.Unreachable && y.Symptom != lexicon.Rejected && y.Symptom != lexicon.Missing && !y.Part.Reaches(x.Part) {
 		unmapped = weak
 	}
+	if y.Kind == change.Action && y.Act != lexicon.Stopped && !y.Routine && x.Earliest-y.Latest < lagSeconds && y.Began <= x.Began+skewSeconds {
+		unmapped = fair / (1 + r.alongside[y]) // and so may what was done a moment before
+	}
 	return max(down, y.Part.Depends(x.Part)*burdens(y, x), unmapped)
 }
 
@@ -216,7 +223,7 @@ func within(y, x *change.Change) float64 {
 	case y.Kind == change.Errors && x.Symptom == lexicon.Unreachable && y.Symptom == x.Symptom && namesPeer(y) && !namesPeer(x):
 		odds = sure
 	case y.Kind == change.Surge, y.Kind == change.Climb:
-		if !loaded(x) {
+		if !loaded(x) && !floods(y) {
 			odds = weak
 		}
 	case x.Kind == change.Crash && x.Level < ingest.Warn && y.Level >= ingest.Warn && y.Example != nil && (y.Kind == change.Crash || y.Example.Stack != "" && y.Example.Route == "" && 2*y.Count > x.Count && y.Count < strong*x.Count):
@@ -253,6 +260,11 @@ func namesPeer(c *change.Change) bool {
 func trips(y, x *change.Change) bool {
 	failedCall := (y.Kind == change.Errors && len(y.Targets) > 0 || y.Symptom == lexicon.SlowWork && x.Kind == change.Crash) && y.Symptom != lexicon.Relayed && y.Symptom != lexicon.Failed && y.Began <= x.Began
 	return failedCall && (x.Kind == change.Errors && len(x.Targets) == 0 && x.Began-y.Began < 1 && 2*y.Count > x.Count || x.Kind == change.Crash && x.Began-y.Began < 2*lagSeconds)
+}
+
+// floods reports whether c is a surge so steep that it may break things in any way.
+func floods(c *change.Change) bool {
+	return c.Kind == change.Surge && c.Now >= sure*c.Usual && c.Seconds() > 2*lagSeconds
 }
 
 // loaded reports whether c is what too much work, or stuck work, looks like.
@@ -304,7 +316,7 @@ func burdens(y, x *change.Change) float64 {
 			return strong
 		}
 		return weak
-	case loaded(x) && (y.Kind == change.Surge || y.Kind == change.Climb && y.Symptom == lexicon.Exhausted):
+	case floods(y), loaded(x) && (y.Kind == change.Surge || y.Kind == change.Climb && y.Symptom == lexicon.Exhausted):
 		return strong
 	case y.Kind == change.Action && y.Act != lexicon.Stopped && (loaded(x) || x.Symptom == lexicon.Denied || x.Symptom == lexicon.Schema) && x.Part.Role == lexicon.Store:
 		return strong

@@ -34,8 +34,9 @@ type ranking struct {
 	root    []float64 // the chance that each is a root
 	// lookalikes counts, for each change, those of its kind at other times. Among many, one is near any onset by chance.
 	lookalikes map[*change.Change]float64
-	failing    []*change.Change // those of failed requests
-	edges      [][]edge         // to the changes that explain each
+	alongside  map[*change.Change]float64 // and those of other parts at the same time, which are no likelier than it
+	failing    []*change.Change           // those of failed requests
+	edges      [][]edge                   // to the changes that explain each
 }
 
 type edge struct {
@@ -49,7 +50,7 @@ type Ranker struct{ ranking }
 // New weighs how each of changes explains each other.
 func New(log *change.Log, changes []*change.Change) *Ranker {
 	r := ranking{log: log, changes: slices.Clone(changes)}
-	r.lookalikes = map[*change.Change]float64{}
+	r.lookalikes, r.alongside = map[*change.Change]float64{}, map[*change.Change]float64{}
 	for _, a := range changes {
 		if a.Symptom == lexicon.Failed {
 			r.failing = append(r.failing, a)
@@ -57,6 +58,9 @@ func New(log *change.Log, changes []*change.Change) *Ranker {
 		last := math.Inf(-1)
 		for _, b := range changes {
 			alike := a.Kind == b.Kind && a.Act == b.Act && !b.Standing && (a.Kind != change.Errors && a.Kind != change.Crash || max(a.Count, b.Count) < 3 && a.Symptom.Grave() == b.Symptom.Grave() || a.Symptom == lexicon.None && b.Symptom == lexicon.None)
+			if alike && a.Part != b.Part && math.Abs(a.Began-b.Began) <= lagSeconds {
+				r.alongside[a]++
+			}
 			if alike && math.Abs(a.Began-b.Began) > apartSeconds && b.Began-last > apartSeconds {
 				r.lookalikes[a], last = r.lookalikes[a]+1, b.Began
 			}

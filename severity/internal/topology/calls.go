@@ -19,7 +19,7 @@ func (p *Part) Calls() []*Part { return p.calls }
 
 func (p *Part) noteCall(to *Part) {
 	if to != p && !slices.Contains(p.calls, to) {
-		p.calls = append(p.calls, to)
+		p.calls, to.called = append(p.calls, to), true
 	}
 }
 
@@ -52,7 +52,7 @@ func (p *Part) Depends(q *Part) float64 {
 	case above > 0:
 		return byRole / float64(above)
 	case q.millis > 0 && p.millis > 0: // a caller takes at least as long as what it calls
-		return 2 * unknown * p.millis / (p.millis + q.millis)
+		return unknown * (0.5 + p.millis/(p.millis+q.millis))
 	}
 	return unknown
 }

@@ -28,6 +28,7 @@ type Part struct {
 	millis  float64             // its median duration; 0 if it logs none
 	ports   map[string][]string // the instances that announced each port
 	calls   []*Part
+	called  bool
 	reaches map[*Part]bool // through any number of calls; filled on first use
 }
 
@@ -149,5 +150,5 @@ func (p *Part) Pools() bool { return p.program.Is(lexicon.Pooler) }
 
 // Serves reports whether p answers requests, so that somebody would complain if it died.
 func (p *Part) Serves() bool {
-	return p.Role != lexicon.App || p.Log == nil || len(p.ports) > 0 || p.Log.Activity.Total().Requests > 0
+	return p.Role != lexicon.App || p.Log == nil || p.called || len(p.ports) > 0 || p.Log.Activity.Total().Requests > 0
 }

@@ -108,7 +108,7 @@ func sameName(a, b string) bool {
 
 // Mentioned returns the other part that a message names last, where errors that wrap others put the innermost.
 func (m *Map) Mentioned(from *Part, r *Reading) []Target {
-	words := r.Words
+	words := slices.Concat(lexicon.Words(r.Sample.Frame), r.Words) // a client is named for what it calls
 	if r.Symptom == lexicon.Failed {
 		words = slices.DeleteFunc(lexicon.Words(r.Sample.Route), func(w string) bool { return w == "api" })
 	}

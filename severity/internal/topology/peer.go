@@ -45,16 +45,17 @@ func (m *Map) targets(from *Part, r *Reading, loggedOnly bool) []Target {
 		}
 		all = append(all, found...)
 	}
-	if len(r.Peers) == 0 {
+	var app *Part
+	if all == nil && from.Role == lexicon.Proxy && !loggedOnly {
+		app = m.behind(r.Sample.Route)
+	}
+	if app != nil {
+		all = []Target{{Part: app, Guessed: true}}
+	} else if len(r.Peers) == 0 {
 		if all = m.resolve(from, "", r); all == nil {
 			if store := r.Store(); store != nil && store.Name != "" {
 				all = []Target{{Part: m.unloggedStore(store)}}
 			}
-		}
-	}
-	if all == nil && from.Role == lexicon.Proxy && !loggedOnly {
-		if app := m.behind(r.Sample.Route); app != nil {
-			all = []Target{{Part: app, Guessed: true}}
 		}
 	}
 	if (all == nil || all[0].Unnamed) && from.Role == lexicon.App && r.Symptom == lexicon.Unreachable && !loggedOnly {

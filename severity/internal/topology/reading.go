@@ -29,10 +29,10 @@ type Reading struct {
 
 // Read reads samples of a stream, of which there must be one.
 func Read(stream *aggregate.Stream, samples []aggregate.Sample) *Reading {
-	r := readSample(stream.Signature, &samples[0])
+	r := readSample(stream, &samples[0])
 	if n := len(samples); n >= votes && stream.Signature.Level >= ingest.Warn {
-		middle := readSample(stream.Signature, &samples[n/2])
-		if middle.Symptom != r.Symptom && middle.Symptom == readSample(stream.Signature, &samples[n-1]).Symptom {
+		middle := readSample(stream, &samples[n/2])
+		if middle.Symptom != r.Symptom && middle.Symptom == readSample(stream, &samples[n-1]).Symptom {
 			r = middle
 		}
 	}
@@ -81,8 +81,8 @@ var errorKeys = sync.OnceValue(func() *regexp.Regexp {
 // option finds the arguments of a command line, which name failures and tell of none: -XX:+ExitOnOutOfMemoryError.
 var option = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` -(?:XX:|D[a-z])\S+`) })
 
-func readSample(sig *aggregate.Signature, s *aggregate.Sample) *Reading {
-	text := s.Message
+func readSample(stream *aggregate.Stream, s *aggregate.Sample) *Reading {
+	sig, text := stream.Signature, s.Message
 	if _, path, ok := strings.Cut(s.Route, " "); ok && len(path) > 1 {
 		text = strings.ReplaceAll(text, path, " ")
 	}
@@ -107,7 +107,11 @@ func readSample(sig *aggregate.Signature, s *aggregate.Sample) *Reading {
 		r.Symptom = lexicon.Rejected
 	case s.Status > 0 && s.Status < 400 && sig.Level < ingest.Warn:
 		r.Symptom = lexicon.None
-	case sig.Level < ingest.Error && s.Route == "" && s.Status == 0 && (r.Symptom == lexicon.None || r.Symptom == lexicon.Failure || sig.Level == ingest.Info && r.Symptom != lexicon.Crash):
+	case r.Symptom == lexicon.Exhausted && sig.Level >= ingest.Warn && lexicon.StoreBehind(r.Words) != nil && lexicon.ProgramNamed(stream.Service) == nil:
+		r.Symptom = lexicon.Refused // it quotes a store
+	case s.Route != "" || s.Status != 0:
+	case r.Symptom == lexicon.None && sig.Level < ingest.Fatal && sig.Class == "", // some programs write all but their access log as errors
+		r.Symptom == lexicon.Failure && sig.Level < ingest.Error, r.Symptom != lexicon.Crash && sig.Level == ingest.Info:
 		if r.Act = lexicon.ActOf(lexicon.Words(s.Message)); r.Act != "" {
 			r.Symptom = lexicon.None
 		}
