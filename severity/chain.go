@@ -18,6 +18,8 @@ import (
 const (
 	// A chain has so many steps of the root, and so many in all.
 	mostOwnSteps, mostSteps = 4, 9
+	// clearEvidence is more than a warning or two have for being new.
+	clearEvidence = 3
 	// mostDetails is how many of a line's fields are shown with it.
 	mostDetails = 2
 )
@@ -32,7 +34,9 @@ func (t teller) chain(c *rank.Candidate, in *incident.Incident) []Step {
 	var own, effects []*Change
 	for _, x := range t.ranker.Changes() {
 		during := x.To >= min(lead.From, in.From) && x.From <= in.To && (x.Standing == lead.Standing || harm[x] > 0 || !x.Standing)
-		plain := harm[x] > 0 || x.Evidence > 0 && !x.Routine && x.Symptom != lexicon.Abandoned && x.Symptom != lexicon.Missing && x.Kind != Action
+		stray := x.Kind == Errors && x.Level < ingest.Error && x.Symptom == lexicon.None && (x.Evidence < clearEvidence || x.Began < lead.Earliest)
+		replaced := x.Kind == Silence && lead.Kind == Action && x.Instance != "" && x.Instance != lead.Instance
+		plain := harm[x] > 0 || x.Evidence > 0 && !x.Routine && !stray && !replaced && x.Symptom != lexicon.Abandoned && x.Symptom != lexicon.Missing && x.Kind != Action
 		named := slices.ContainsFunc(x.Targets, func(t topology.Target) bool { return blames(t, lead) || t.Unnamed }) && !x.Standing
 		switch {
 		case x == lead && (x.Kind != Unreachable && x.Members == nil):

@@ -32,7 +32,7 @@ func (t teller) incident(in *incident.Incident, cause *Cause) *Incident {
 		if h.Kind == Errors || h.Kind == Crash {
 			out.Signatures = append(out.Signatures, t.signatures.of(h.Change)...)
 		}
-		if h.Part.Log == nil {
+		if h.Part.Log == nil || h.Kind == Slow { // failures that did not rise are not the incident's
 			continue
 		}
 		// Each request passes the outermost service once, however many behind it log the failure.

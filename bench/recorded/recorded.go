@@ -99,7 +99,7 @@ func (c Case) Marks(f *severity.Findings) map[string]bool {
 
 func (c Case) isRight(cause severity.Cause) bool {
 	where := strings.Split(cause.Service+"/"+cause.Instance, "/")
-	named := []string{cause.Version, cause.After}
+	named := []string{cause.Service, cause.Version, cause.After}
 	for _, step := range cause.Chain {
 		if step.Part == cause.Lead.Part {
 			named = append(named, step.Routes[:min(len(step.Routes), 1)]...)

@@ -34,6 +34,8 @@ var versionNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|[ /=:(])v?(\d+\.\d+\.\d+(?:-\w+)?)(?:$|[ ,;)]|\.$)`)
 })
 
+var formerVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:was|from|previous\w*):? v?\d+\.\d+\.\d+`) })
+
 // actions finds what was done to the system, from lines at any level and from versions that appear.
 func (l *Log) actions() []*Change {
 	var lines []*Change
@@ -97,7 +99,7 @@ func (l *Log) actionLines(p *topology.Part, s *aggregate.Stream, act lexicon.Act
 				continue // a unit with no log here
 			}
 		}
-		if found := versionNumber().FindAllStringSubmatch(x.Message, -1); found != nil && c.Version == "" {
+		if found := versionNumber().FindAllStringSubmatch(formerVersion().ReplaceAllString(x.Message, ""), -1); found != nil && c.Version == "" {
 			c.Version = found[len(found)-1][1]
 		}
 		c.Began = seconds(x.Time) - float64(shift)

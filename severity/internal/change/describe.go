@@ -9,6 +9,7 @@ import (
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/lexicon"
+	"github.com/logtriage/logtriage/severity/internal/onset"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 	"github.com/logtriage/logtriage/severity/internal/topology"
 	"github.com/logtriage/logtriage/signature"
@@ -36,6 +37,9 @@ func (l *Log) describe(c *Change) {
 		}
 	}
 	c.Routes = routesOf(c.samples)
+	if c.Kind != Surge && len(c.Routes) > 0 && len(c.Focus) > 0 {
+		c.Focus = focus.Beside(c.Focus, ofRoute(c))
+	}
 	if c.Kind == Errors {
 		c.Instance = l.oddInstance(c)
 	}
@@ -148,6 +152,17 @@ func (l *Log) crash(c *Change, r *topology.Reading) {
 }
 
 func maskRoute(route string) string { return string(signature.Mask(nil, []byte(route))) }
+
+// ofRoute returns the sampled requests of a change's commonest route that came before it.
+func ofRoute(c *Change) (usual focus.Group) {
+	for _, s := range c.Part.Log.Streams {
+		if first := &s.Samples[0]; first.Route != "" && maskRoute(first.Route) == c.Routes[0] {
+			before, _ := focus.Split([]*aggregate.Stream{s}, onset.Span{From: c.Part.Coverage.From, To: c.From})
+			usual = append(usual, before...)
+		}
+	}
+	return usual
+}
 
 // routesOf returns the masked routes of samples, the most frequent first, without the rare ones.
 func routesOf(samples focus.Group) []string {

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -22,7 +23,7 @@ func (l *Log) silences(p *topology.Part) []*Change {
 	var found []*Change
 	for _, in := range p.Log.Instances {
 		if len(p.Log.Instances) > 1 && in.Name != "" {
-			if c := l.silence(p, in.Name, in.Activity.Series()); c != nil {
+			if c := cmp.Or(l.silence(p, in.Name, in.Activity.Series()), l.stalls(p, in)); c != nil {
 				found = append(found, c)
 			}
 		}
@@ -77,6 +78,34 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 		c.cite(last)
 	}
 	c.Streams, c.Stream = nil, nil
+	return c
+}
+
+// stalls finds an instance that pauses again and again while its siblings work, as one does that swaps or collects garbage.
+func (l *Log) stalls(p *topology.Part, in *aggregate.Instance) *Change {
+	const leastStalls, leastMissed = 3, 8
+	b, all := onset.Cut(in.Activity.Series(), p.Coverage).Buckets, onset.NewCurve(p.Log.Series)
+	if len(b) < leastSurge {
+		return nil
+	}
+	share := float64(in.Records) / float64(p.Log.Records)
+	c := &Change{Kind: Silence, Part: p, Instance: in.Name, Place: p.Log.Streams[0].Evidence}
+	var span onset.Span
+	for i := 1; i < len(b); i++ {
+		gap := onset.Span{From: b[i-1].Last + 1, To: b[i].First}
+		if missed := all.In(gap).N * share / (1 - share) / l.clumps.OfService(p.Name); gap.Seconds() > actionSeconds && missed >= leastMissed {
+			span.From, span.To, c.Occasions, c.Expected = cmp.Or(span.From, gap.From), gap.To, c.Occasions+1, c.Expected+missed
+		}
+	}
+	before := onset.Span{From: b[0].First, To: span.From}
+	if c.Occasions < leastStalls || !steady(in.Activity.Series(), before) || float64(before.Seconds())*c.Occasions < leastStalls*float64(span.Seconds()) {
+		return nil
+	}
+	if float64(p.Coverage.To-span.To)*c.Occasions < 2*float64(span.Seconds()) {
+		span.To = p.Coverage.To
+	}
+	c.during(span, p.Coverage)
+	c.Evidence, c.Usual = c.Expected-c.Occasions*l.bar/2, onset.NewCurve(in.Activity.Series()).In(before).Rate()
 	return c
 }
 

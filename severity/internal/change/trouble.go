@@ -237,7 +237,7 @@ func (l *Log) whole(t *trouble) *Change {
 	// The evidence that its records keep together, in less of the log's time and traffic than chance would put them.
 	exposure /= max(1, l.traffic.Ratio(span, t.window.Without(span)...))
 	together := (c.Occasions-1)*math.Log(max(exposure, 1)) - l.bar + faintAllowance
-	if l.Past == nil { // its span was searched for
+	if l.Past == nil && !GoesOn(t.series, t.window.To) { // both ends of its span were searched for
 		together -= math.Log(c.Occasions)
 	}
 	if l.Past == nil && c.Occasions >= LeastOccasions && (together <= 0 || exposure < onset.MinRatio && together < faintAllowance) {

@@ -144,6 +144,11 @@ func best(found []Focus) []Focus {
 	return kept
 }
 
+// Beside drops the values that are as common among like records, as a route's only client is.
+func Beside(found []Focus, like Group) []Focus {
+	return slices.DeleteFunc(found, func(f Focus) bool { return len(like) >= leastPeers && !lifted(f.Share, like.share(f.Field)) })
+}
+
 // Join returns the surest of two lists.
 func Join(a, b []Focus) []Focus { return best(slices.Concat(a, b)) }
 

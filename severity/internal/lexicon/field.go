@@ -19,7 +19,7 @@ var outcomes = sync.OnceValue(func() phrasebook {
 	b := phrasebook{}
 	b.add(0, `status, code, errno, err, error, exception, stack, reason, bytes, size, length, method, url, uri, path, route, router, caller, file, line, lineno, func, function,
 		logger, module, stream, attempt*, retry, retries, level, time, duration, latency, state, protocol, upstream, service addr, service name, backend, pid, thread*,
-		boot id, machine id, invocation id, cursor, content type, accept*`)
+		boot id, machine id, invocation id, cursor, content type, accept*, resp, response`)
 	return b
 })
 

@@ -218,8 +218,9 @@ func within(y, x *change.Change) float64 {
 		odds = 2 * strong
 	case y.Kind == change.Action && x.Kind == change.Crash:
 		return 0 // a program that fails shuts itself down
-	case (y.Act == lexicon.Stopped || y.Kind == change.Silence) && y.Instance != "" && x.Instance != y.Instance && x.Kind != change.Unreachable:
-		odds = faint // its siblings only get more to do
+	case (y.Act == lexicon.Stopped || y.Kind == change.Silence) && y.Instance != "" && x.Instance != y.Instance && x.Kind != change.Unreachable,
+		y.Act == lexicon.Stopped && x.Kind == change.Errors && x.To > y.To+lagSeconds:
+		odds = faint // its siblings only get more to do, and what outlasts a stop is not of its making
 	case y.Kind == change.Errors && x.Symptom == lexicon.Unreachable && y.Symptom == x.Symptom && namesPeer(y) && !namesPeer(x):
 		odds = sure
 	case y.Kind == change.Surge, y.Kind == change.Climb:
@@ -264,7 +265,7 @@ func trips(y, x *change.Change) bool {
 
 // floods reports whether c is a surge so steep that it may break things in any way.
 func floods(c *change.Change) bool {
-	return c.Kind == change.Surge && c.Now >= sure*c.Usual && c.Seconds() > 2*lagSeconds
+	return c.Kind == change.Surge && c.Now >= sure*c.Usual && c.Occasions >= leastFlood
 }
 
 // loaded reports whether c is what too much work, or stuck work, looks like.
