@@ -11,7 +11,7 @@ import (
 const maxDetailFields = 64
 
 // stackEnd is the bytes of a few frames.
-const stackEnd = 300
+const stackEnd = 290
 
 // A Field is a scalar value in a record, under its dotted path.
 type Field struct{ Key, Value string }

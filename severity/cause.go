@@ -116,6 +116,8 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 
 func kindOf(c *Change) string {
 	switch {
+	case c.Stalls():
+		return string(Slow)
 	case c.Kind == Silence, c.Act == lexicon.Stopped:
 		return "stopped"
 	case c.Kind == Action:

@@ -2,9 +2,11 @@ package severity
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
@@ -60,8 +62,15 @@ func (t teller) chain(c *rank.Candidate, in *incident.Incident) []Step {
 	if len(own) > 1 { // its own failed requests and slowness say nothing that the rest does not
 		own = append(own[:1], slices.DeleteFunc(own[1:], func(x *Change) bool { return tells(x, lead) == 0 && len(effects) > 0 })...)
 	}
+	own = slices.CompactFunc(own, func(a, b *Change) bool { // a supervisor tells of one crash in several ways
+		return a.Kind == Crash && b.Kind == Crash && a.Stream.Service == b.Stream.Service && a.Stream.Service != a.Part.Name
+	})
 	own = own[:min(len(own), mostOwnSteps)]
-	own = append(own, t.log.Context(lead, own, mostOwnSteps-len(own))...)
+	around := lead
+	if i := slices.IndexFunc(own, func(x *Change) bool { return x.Kind == Crash }); i >= 0 && lead.Kind == Action {
+		around = own[i]
+	}
+	own = append(own, t.log.Context(around, own, mostOwnSteps-len(own))...)
 	slices.SortStableFunc(own, func(a, b *Change) int { return cmp.Compare(a.Began, b.Began) })
 	seen := map[*topology.Part]bool{}
 	effects = slices.DeleteFunc(effects, func(x *Change) (again bool) {
@@ -136,10 +145,27 @@ func (t teller) step(c *Change) Step {
 	} else if before, after, _ := strings.Cut(s.Message, text); text != "" && class != "Error" && !strings.Contains(s.Message, class) {
 		s.Message = strings.Replace(before, "Uncaught: ", "Uncaught ", 1) + x.Cause + after
 	}
+	s.Message = qualified(s.Message, x.Stack)
 	if c.Kind != Slow && c.Kind != Surge && c.Symptom != lexicon.Failed {
 		s.Details = details(c, x)
 	}
 	return s
+}
+
+// headline finds an exception with its package in a stack trace.
+var headline = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\s*(?:Caused by: )?((?:\w+\.)+)([A-Z]\w+: )(.+)$`)
+})
+
+// qualified gives the exceptions in a message their whole names, which say whose they are.
+func qualified(message, stack string) string {
+	for _, found := range headline().FindAllStringSubmatch(stack, -1) {
+		pkg, class, text := found[1], found[2], strings.TrimSpace(found[3])
+		if before, after, ok := strings.Cut(message, text); ok && !strings.HasSuffix(before, "."+class) {
+			message = strings.TrimSuffix(before, class) + pkg + class + text + after
+		}
+	}
+	return message
 }
 
 // details returns the fields of x that the rest of its change has too, that say more than its message, and that the part's other records lack.

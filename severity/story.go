@@ -60,7 +60,7 @@ type Cause struct {
 	Version  string // if it is that version's fault
 	Lead     *Change
 	After    string // the line that came before each of its crashes, if one did
-	Separate bool // it is the cause of another, lesser incident
+	Separate bool   // it is the cause of another, lesser incident
 
 	Signature  *Signature // nil if no record shows it, as for a silence
 	Confidence Confidence

@@ -59,7 +59,7 @@ func Why(c *severity.Cause) []string {
 			continue // the first reasons say as much
 		}
 		if r.Effect.Part == lead.Part {
-			if what, how = "it "+did(r.Effect), lag(r.Lag)+" later"; r.Lag < leastLag || did(r.Effect) == did(lead) || did(r.Effect) == vague || isReplaced(r.Effect, lead) {
+			if what, how = "it "+did(r.Effect), lag(r.Lag)+" later"; r.Lag < leastLag || did(r.Effect) == did(lead) || did(r.Effect) == vague {
 				continue
 			}
 		}
@@ -176,6 +176,8 @@ func measure(c *severity.Change, from string) string {
 		return Service(c.Part.Name) + " " + did(c) + from
 	case c.Kind == severity.Silence && c.Usual == 0:
 		return "no records, where the baseline leads one to expect " + count(c.Expected)
+	case c.Stalls():
+		return count(c.Occasions) + " pauses in " + words.Span(c.Seconds()) + from + ", while its siblings worked"
 	case c.Kind == severity.Silence:
 		return "no records for " + words.Span(c.Seconds()) + from + ", against " + rate(c.Usual) + " before"
 	case c.Kind == severity.Slow && c.Usual == 0:

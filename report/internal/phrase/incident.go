@@ -112,6 +112,8 @@ func Harm(f *severity.Findings) string {
 		return words.Of(in.Errors, "error") + " in " + name + when
 	case worst.Kind == severity.Errors:
 		return words.Of(int64(worst.Count), "warning") + " in " + name + when
+	case worst.Stalls():
+		return name + " kept pausing" + when
 	case in.Ongoing && worst.Kind == severity.Silence:
 		return name + " has been silent" + when
 	case in.Ongoing && isCrashLoop(worst):

@@ -114,7 +114,7 @@ func did(c *severity.Change) string {
 		}
 		return map[bool]string{true: "keeps crashing", false: "kept crashing"}[c.Ongoing]
 	case severity.Silence:
-		return "fell silent"
+		return map[bool]string{true: "kept pausing", false: "fell silent"}[c.Stalls()]
 	case severity.Slow:
 		return "became slow"
 	case severity.Surge:
@@ -220,8 +220,6 @@ func sequel(c *severity.Cause) (best *severity.Change) {
 			return 0
 		case x.Kind == severity.Errors:
 			return 3
-		case isReplaced(x, c.Lead):
-			return 0
 		case x.Kind == severity.Surge:
 			return 1
 		}
@@ -233,11 +231,6 @@ func sequel(c *severity.Cause) (best *severity.Change) {
 		}
 	}
 	return best
-}
-
-// isReplaced reports whether c is the silence of an instance that lead, a rollout, replaced.
-func isReplaced(c, lead *severity.Change) bool {
-	return lead.Kind == severity.Action && c.Kind == severity.Silence && c.Instance != "" && c.Instance != lead.Instance
 }
 
 // Action says what was done to the system, and to which parts. The changes are of one act and one version.

@@ -148,7 +148,7 @@ func (l *Log) weigh(c *Change, earlier []*Change) {
 	c.Routine = c.Act == lexicon.Other && (precedents > 0 || c.Stream.Count > int64(c.Count)) || precedents >= LeastOccasions
 	worked := l.workedBefore(c)
 	if c.Act == lexicon.Started {
-		c.Routine = c.From < l.Map.Span.From+StartupSeconds && !worked && !again && lastBefore(earlier, c, lexicon.Stopped) == nil
+		c.Routine = c.From < l.Map.Span.From+StartupSeconds && !worked && !again && !l.servedBefore(c.From-LeastSeconds) && lastBefore(earlier, c, lexicon.Stopped) == nil
 		if !c.Routine && activityOf(c.Part, c.Instance).Between(math.MinInt64, c.From).Count > 0 {
 			c.Act = lexicon.Restarted
 		}
@@ -170,6 +170,14 @@ func (l *Log) workedBefore(c *Change) bool {
 	return l.Past != nil && l.Past.adjoins || len(b) > 0 && b[0].First < c.From-longestStart || slices.ContainsFunc(c.Part.Log.Streams, func(s *aggregate.Stream) bool {
 		before := onset.Cut(s.Series, onset.Span{From: math.MinInt64, To: c.From - 1}).Buckets
 		return len(before) >= LeastOccasions && l.Map.Reading(s).Act == ""
+	})
+}
+
+// servedBefore reports whether the system was answering requests before a time.
+func (l *Log) servedBefore(second int64) bool {
+	return slices.ContainsFunc(l.Map.Logged(), func(p *topology.Part) bool {
+		before := p.Log.Activity.Between(l.Map.Span.From, second)
+		return before.Requests >= 2*leastSurge && leastSurge*before.Failed < before.Requests
 	})
 }
 

@@ -54,7 +54,8 @@ func (l *Log) Context(lead *Change, shown []*Change, most int) []*Change {
 		r, x := l.Map.Reading(s), &s.Samples[0]
 		untimed := s.Earliest == ingest.NoTime && lead.Kind == Crash
 		fresh := s.Earliest != ingest.NoTime && !lead.Standing && seconds(s.Earliest) >= lead.Earliest-remarkSeconds && seconds(s.Earliest) <= lead.Latest+remarkSeconds
-		if !untimed && !fresh || r.Act == lexicon.Started || x.Status > 0 || s.Signature.Level == ingest.Debug || r.Symptom == lexicon.Abandoned || len(l.Past.streams([]*aggregate.Stream{s})) > 0 ||
+		elsewhere := lead.Instance != "" && x.Instance != lead.Instance || lead.Kind == Silence && (s.Signature.Level < ingest.Warn || seconds(s.Earliest) > lead.Latest)
+		if !untimed && !fresh || elsewhere || r.Act == lexicon.Started || x.Status > 0 || s.Signature.Level == ingest.Debug || r.Symptom == lexicon.Abandoned || len(l.Past.streams([]*aggregate.Stream{s})) > 0 ||
 			slices.ContainsFunc(shown, func(c *Change) bool { return c.Stream == s || c.Kind == Errors && slices.Contains(c.Streams, s) }) {
 			continue
 		}

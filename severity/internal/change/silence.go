@@ -109,6 +109,9 @@ func (l *Log) stalls(p *topology.Part, in *aggregate.Instance) *Change {
 	return c
 }
 
+// Stalls reports whether c is a silence that comes in several pauses, Occasions of them.
+func (c *Change) Stalls() bool { return c.Kind == Silence && c.Occasions > 0 }
+
 // steady reports whether a series has records all through a span, and not only in bursts.
 func steady(series aggregate.Series, span onset.Span) bool {
 	const parts = 5

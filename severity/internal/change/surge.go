@@ -60,6 +60,10 @@ func (l *Log) surges(p *topology.Part) []*Change {
 	// Whoever sent them is told against all other requests, since the route may be new.
 	best.samples, _ = focus.Split(best.Streams, best.Span)
 	_, best.others = focus.Split(requests, best.Span)
+	if i := slices.IndexFunc(best.samples, func(s *aggregate.Sample) bool { return !s.AtStart && s.Time/1e9 < best.From+actionSeconds }); i >= 0 && best.Now >= plainRatio*best.Usual {
+		took := max(best.samples[i].Duration, 0) / 1000 // a request is logged when it ends
+		best.Earliest, best.Began = best.Earliest-took, best.Began-took
+	}
 	best.Expected = best.Count - best.Occasions
 	best.Novel, best.Place = len(best.Streams) < len(requests), best.Streams[0].Evidence
 	return []*Change{best}

@@ -61,7 +61,7 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 	if y == x || y.Kind == change.Unreachable {
 		return 0
 	}
-	if slices.Contains(y.Members, x) {
+	if slices.Contains(y.Members, x) || x.Act == lexicon.Stopped && y.Act == lexicon.Deployed && y.Part == x.Part && y.Instance == x.Instance && y.To == x.To {
 		return mostTiming * sure
 	}
 	if y.Members != nil {
@@ -81,7 +81,7 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 	case y.Routine && !y.Symptom.Grave() && (y.Level < ingest.Error || y.Count*strong < x.Count): // every system has its noise
 		odds *= weak
 	}
-	if y.Kind != change.Action && !y.Routine && !x.Standing && y.Began+skewSeconds < x.Began && (y.Evidence > strong || y.Symptom.Grave()) {
+	if y.Kind != change.Action && !y.Routine && !x.Standing && y.Began+skewSeconds < x.Began && (y.Evidence > strong && (y.Kind != change.Errors || y.Symptom != lexicon.None) || y.Symptom.Grave()) {
 		odds *= strong // a second fault seldom begins beside the first
 	}
 	if y.Routine && y.Kind == change.Silence && y.Instance != "" {
@@ -270,7 +270,7 @@ func floods(c *change.Change) bool {
 
 // loaded reports whether c is what too much work, or stuck work, looks like.
 func loaded(c *change.Change) bool {
-	return c.Kind == change.Slow || c.Kind == change.Climb || c.Symptom.OfLoad()
+	return c.Kind == change.Slow || c.Kind == change.Climb || c.Stalls() || c.Symptom.OfLoad()
 }
 
 // reaches returns how well a change in a part that is called shows as x in its caller.
