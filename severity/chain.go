@@ -54,11 +54,11 @@ func (t teller) chain(c *rank.Candidate, in *incident.Incident) []Step {
 			effects = append(effects, x)
 		}
 	}
-	telling := func(a, b *Change) int {
+	informative := func(a, b *Change) int {
 		return cmp.Or(cmp.Compare(tells(b, lead), tells(a, lead)), cmp.Compare(harm[b], harm[a]), cmp.Compare(b.Count, a.Count))
 	}
-	slices.SortStableFunc(own, telling)
-	slices.SortStableFunc(effects, telling)
+	slices.SortStableFunc(own, informative)
+	slices.SortStableFunc(effects, informative)
 	if len(own) > 1 { // its own failed requests and slowness say nothing that the rest does not
 		own = append(own[:1], slices.DeleteFunc(own[1:], func(x *Change) bool { return tells(x, lead) == 0 && len(effects) > 0 })...)
 	}

@@ -25,7 +25,7 @@ func run(t *testing.T, cases []signalCase) {
 
 var traffic = even(ok("api"), 600, 0, hour)
 
-var flurries = []flow{
+var retryBursts = []flow{
 	traffic, even(failure("a", "A"), 6, 400, 410), even(failure("b", "B"), 8, 1100, 1110),
 	even(failure("c", "C"), 5, 2500, 2510), even(failure("d", "D"), 9, 3300, 3310),
 }
@@ -90,7 +90,7 @@ func TestOnsets(t *testing.T) {
 			cause: "Pool", over: true, trends: trends{"Pool": severity.Stopped, "Gateway": severity.Falling},
 		}},
 		{"a lull is no recovery", []flow{traffic, even(pool, 200, 2000, 3000), even(pool, 90, 3150, hour)}, want{cause: "Pool", start: 2000, trends: trends{"Pool": severity.New}}},
-		{"a burst among retries", append(flurries, even(pool, 30, 2000, 2020)), want{cause: "Pool", over: true}},
+		{"a burst among retries", append(retryBursts, even(pool, 30, 2000, 2020)), want{cause: "Pool", over: true}},
 		{"a burst of an error that is always retried", append(retried(pool, poisson(12, 0, 6*hour)...),
 			even(ok("api"), 600, 0, 6*hour), even(pool, 60, 4*hour, 4*hour+90)), want{cause: "Pool", over: true, start: 4 * hour}},
 		{"a dip early in an incident that the log begins in", []flow{
@@ -133,12 +133,12 @@ func TestNothingChanged(t *testing.T) {
 			random(timeout, 2000, 0, 6*hour)), calm},
 		{"a rare error, retried, that happens to start late", append(retried(pool, 2300, 2700, 3400), traffic), calm},
 		{"one retried failure of a known error", append(retried(pool, 2000), traffic, even(pool, 4, 100, hour), even(pool, 1, 2012, 2013)), calm},
-		{"three flurries that are only roughly even", append(retried(pool, 300, 1500, 2800), traffic), want{trends: trends{"Pool": severity.Steady}}},
+		{"three retry bursts that are only roughly even", append(retried(pool, 300, 1500, 2800), traffic), want{trends: trends{"Pool": severity.Steady}}},
 		{"errors that follow a leap in traffic", []flow{
 			even(ok("a"), 300, 0, hour), even(ok("b"), 300, 0, hour), even(ok("c"), 300, 0, hour), even(pool, 150, 0, hour),
 			even(ok("a"), 600, 2400, hour), even(ok("b"), 600, 2400, hour), even(ok("c"), 600, 2400, hour), even(pool, 300, 2400, hour),
 		}, calm},
-		{"rare errors that are each retried", flurries, calm},
+		{"rare errors that are each retried", retryBursts, calm},
 		{"warnings at start-up", []flow{traffic, even(logged("warn", "api", "cache is cold"), 40, 0, 30)}, calm},
 		{"a burst of info among errors", []flow{even(pool, 100, 0, hour), even(ok("batch"), 500, 2000, 2100)}, calm},
 		{"an hourly job", append(repeat(pool, 200, 600, 60, hour, 4*hour), even(ok("api"), 600, 0, 4*hour)), want{
@@ -163,7 +163,7 @@ func TestOrder(t *testing.T) {
 			even(ok("api"), 600, 0, 4*hour), even(pool, 20, hour, hour+60), even(gateway, 200, 2*hour, 2*hour+60),
 		}, want{cause: "Pool", over: true, chain: "db"}},
 		{"one record just before a surge", append(surge, even(pool, 1, 2000, 2001)), want{cause: "Pool"}},
-		{"five records on one tenant, in a log that has retries", slices.Concat(surge, flurries[1:], []flow{
+		{"five records on one tenant, in a log that has retries", slices.Concat(surge, retryBursts[1:], []flow{
 			even(ok("db").with("tenant", "t#"), 300, 0, hour), even(pool.with("tenant", "t3"), 5, 1990, 2010),
 		}), want{cause: "Pool", focus: "tenant=t3"}},
 		{"a deploy just before it", append(surge, even(logged("info", "checkout", "deployed"), 1, 2000, 2001)), want{cause: "Timeout", kind: "change"}},

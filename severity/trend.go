@@ -136,7 +136,7 @@ func (s *Signature) compare(past *change.Past) {
 	}
 	ratio := float64(s.Count) / float64(then.Count) / past.Volume
 	s.Baseline = &Comparison{then.Count, perMinute(then.Count, past.Period), ratio, changeSame}
-	if max(ratio, 1/ratio) >= onset.MinRatio && past.Differs(float64(s.Count), then.Streams) > stat.Bar(1) {
+	if max(ratio, 1/ratio) >= onset.MinRatio && past.Differs(float64(s.Count), then.Streams) > stat.Threshold(1) {
 		how, trend := changeMore, Rising
 		if ratio < 1 {
 			how, trend = changeLess, Falling
@@ -154,7 +154,7 @@ func (f *Findings) findGone(past *change.Past) {
 		ids[sig.ID] = true
 	}
 	for _, sig := range past.Signatures {
-		if !ids[sig.ID] && past.Absence(sig.Streams) > stat.Bar(1) {
+		if !ids[sig.ID] && past.Absence(sig.Streams) > stat.Threshold(1) {
 			f.Gone = append(f.Gone, sig)
 		}
 	}

@@ -61,7 +61,7 @@ type Error struct {
 // A Candidate is a cluster as a possible root cause.
 type Candidate struct {
 	*cluster.Cluster
-	Errors     []*Error // the cluster's diagnostics, the most telling first
+	Errors     []*Error // the cluster's diagnostics, the most informative first
 	Verdict    Verdict  // the build's, if this were all that went wrong
 	Confidence float64
 	Flaky      bool

@@ -10,8 +10,8 @@ import (
 	"github.com/logtriage/logtriage/ingest/buildlog"
 )
 
-// flakySigns are the words of tests that depend on more than the code.
-var flakySigns = sync.OnceValue(func() []flakySign {
+// flakyHints are the words of tests that depend on more than the code.
+var flakyHints = sync.OnceValue(func() []flakySign {
 	return []flakySign{
 		{"timing", regexp.MustCompile(`(?i)time[d ]*out|deadline|\b(?:after|within|took|in) [\d.]+ ?(?:[mµn]?s|seconds?)\b|eventually|sleep|too slow`)},
 		{"randomness", regexp.MustCompile(`(?i)random|\bseed\b|shuffle`)},
@@ -30,13 +30,13 @@ func signsOfFlakiness(d *buildlog.Diagnostic) []string {
 	if d.Test == "" {
 		return nil
 	}
-	var signs []string
-	for _, sign := range flakySigns() {
-		if sign.words.MatchString(d.Message) || sign.words.MatchString(d.Test) {
-			signs = append(signs, "its name or message has signs of "+sign.of)
+	var hints []string
+	for _, hint := range flakyHints() {
+		if hint.words.MatchString(d.Message) || hint.words.MatchString(d.Test) {
+			hints = append(hints, "its name or message has signs of "+hint.of)
 		}
 	}
-	return signs
+	return hints
 }
 
 // retries is what the reruns and the list of flaky tests say.

@@ -179,15 +179,15 @@ func routesOf(samples focus.Group) []string {
 
 // oddInstance returns the instance that holds a change's errors while its siblings work.
 func (l *Log) oddInstance(c *Change) string {
-	bar := float64(oddEvidence)
+	threshold := float64(oddEvidence)
 	if c.Routine { // there are many such, and nothing else singles this one out
-		bar = l.bar
+		threshold = l.threshold
 	}
 	hits := map[string]float64{}
 	for _, s := range c.samples {
 		hits[s.Instance] += c.Count / float64(len(c.samples))
 	}
-	return oddOne(c.Part, bar, func(in *aggregate.Instance) stat.Share {
+	return oddOne(c.Part, threshold, func(in *aggregate.Instance) stat.Share {
 		all := in.Activity.Between(c.From, c.To)
 		scale := min(1, float64(c.samples.Occasions())/c.Count)
 		return stat.Share{Hits: scale * hits[in.Name], Tries: scale * max(float64(all.Count), hits[in.Name])}
@@ -195,7 +195,7 @@ func (l *Log) oddInstance(c *Change) string {
 }
 
 // oddOne returns the one instance of p whose share stands out, or "".
-func oddOne(p *topology.Part, bar float64, shareOf func(*aggregate.Instance) stat.Share) string {
+func oddOne(p *topology.Part, threshold float64, shareOf func(*aggregate.Instance) stat.Share) string {
 	var all, worst stat.Share
 	var name string
 	for _, in := range p.Log.Instances {
@@ -204,7 +204,7 @@ func oddOne(p *topology.Part, bar float64, shareOf func(*aggregate.Instance) sta
 			worst, name = s, in.Name
 		}
 	}
-	if rest := all.Minus(worst); name != p.Name && worst.Hits > rest.Hits && worst.Rate() >= oddRatio*rest.Rate() && worst.Above(rest) >= bar {
+	if rest := all.Minus(worst); name != p.Name && worst.Hits > rest.Hits && worst.Rate() >= oddRatio*rest.Rate() && worst.Above(rest) >= threshold {
 		return name
 	}
 	return ""

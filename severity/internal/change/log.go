@@ -31,18 +31,18 @@ type Log struct {
 	Past   *Past // nil without a baseline
 	Fields *focus.Index
 
-	traffic  onset.Traffic
-	clumps   traces.Clumps
-	flurries onset.Flurries
-	bar      float64 // the evidence that a change in one stream needs
-	strays   float64 // how many errors the log shows only a few times
-	rarities float64 // and how many warnings or other words of failure
+	traffic     onset.Traffic
+	clusters    traces.Clusters
+	retryBursts onset.RetryBursts
+	threshold   float64 // the evidence that a change in one stream needs
+	strays      float64 // how many errors the log shows only a few times
+	rarities    float64 // and how many warnings or other words of failure
 }
 
 // NewLog readies now, with before as its baseline unless that is nil or empty.
 // The logs are known to be whole up to until, unless that is zero.
 func NewLog(now, before *aggregate.Period, until time.Time) *Log {
-	l := &Log{Now: now, Map: topology.New(now, until), Fields: focus.NewIndex(now), clumps: traces.NewClumps(now)}
+	l := &Log{Now: now, Map: topology.New(now, until), Fields: focus.NewIndex(now), clusters: traces.NewClusters(now)}
 	var streams []*aggregate.Stream
 	tested := 0
 	for _, sig := range now.Signatures {
@@ -53,7 +53,7 @@ func NewLog(now, before *aggregate.Period, until time.Time) *Log {
 			}
 		}
 	}
-	l.bar, l.traffic = stat.Bar(tested), onset.NewTraffic(streams, l.Map.Span)
+	l.threshold, l.traffic = stat.Threshold(tested), onset.NewTraffic(streams, l.Map.Span)
 	if before != nil && before.Records > 0 {
 		l.Past = newPast(now, before, l.Map.Span)
 	}
@@ -71,7 +71,7 @@ func (l *Log) Shape(streams []*aggregate.Stream, series aggregate.Series, window
 // finder returns a finder that does not take streams themselves as a measure of traffic.
 func (l *Log) finder(streams []*aggregate.Stream, window onset.Span) onset.Finder {
 	own := func(s *aggregate.Stream) bool { return slices.Contains(streams, s) }
-	return onset.Finder{Window: window, Traffic: l.traffic.Apart(own), Bar: l.bar, Clump: l.clumps.OfStream(streams[0])}
+	return onset.Finder{Window: window, Traffic: l.traffic.Apart(own), Threshold: l.threshold, ClusterSize: l.clusters.OfStream(streams[0])}
 }
 
 // Changes runs every detector, and returns what they found in the order in which it began.

@@ -91,20 +91,20 @@ func (p *Past) Signature(id string) *aggregate.Signature { return p.signatures[i
 // Differs returns the evidence that so many records now are not what the baseline's streams lead one to expect.
 func (p *Past) Differs(now float64, then []*aggregate.Stream) float64 {
 	before := p.counted(then)
-	return stat.Differ(stat.Count{N: now, Exposure: p.Volume, Wander: before.Wander}, before)
+	return stat.Differ(stat.Count{N: now, Exposure: p.Volume, Dispersion: before.Dispersion}, before)
 }
 
 // Absence returns the evidence that it is no chance to find none of the baseline's streams.
 func (p *Past) Absence(then []*aggregate.Stream) float64 {
 	before := p.counted(then)
-	return stat.Differ(stat.Count{Exposure: p.Volume, Wander: before.Wander / min(1, p.Volume)}, before)
+	return stat.Differ(stat.Count{Exposure: p.Volume, Dispersion: before.Dispersion / min(1, p.Volume)}, before)
 }
 
 // counted returns the baseline's streams as a count that varies as their series does.
 func (p *Past) counted(then []*aggregate.Stream) stat.Count {
 	c := stat.Count{N: countOf(then), Exposure: 1}
 	if series := seriesOf(then); len(series.Buckets) > 1 {
-		c.Wander = onset.Whole(series, p.window).Wander
+		c.Dispersion = onset.Whole(series, p.window).Dispersion
 	}
 	return c
 }
@@ -140,9 +140,9 @@ func (p *Past) paused(service string, seconds int64) bool {
 	})
 }
 
-func (p *Past) flurries() onset.Flurries {
+func (p *Past) retryBursts() onset.RetryBursts {
 	if p == nil || p.window.Seconds() == 0 {
-		return onset.Flurries{}
+		return onset.RetryBursts{}
 	}
 	var troubled []aggregate.Series
 	for _, sig := range p.Signatures {
@@ -150,7 +150,7 @@ func (p *Past) flurries() onset.Flurries {
 			troubled = append(troubled, sig.Series)
 		}
 	}
-	return onset.NewFlurries(troubled, p.window)
+	return onset.NewRetryBursts(troubled, p.window)
 }
 
 // runUp returns the episode that the baseline's streams were in as the input began, if any:
@@ -160,7 +160,7 @@ func (p *Past) runUp(then []*aggregate.Stream) (onset.Episode, bool) {
 	if !p.adjoins {
 		return onset.Episode{}, false
 	}
-	episodes := onset.Finder{Window: p.window, Bar: stat.Bar(1)}.Find(seriesOf(then)).Episodes
+	episodes := onset.Finder{Window: p.window, Threshold: stat.Threshold(1)}.Find(seriesOf(then)).Episodes
 	if len(episodes) != 1 {
 		return onset.Episode{}, false
 	}

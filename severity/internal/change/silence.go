@@ -37,7 +37,7 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 		return nil
 	}
 	window.From = series.Buckets[0].First
-	finder := onset.Finder{Window: window, Bar: stat.Bar(len(l.Map.Logged())), Clump: l.clumps.OfService(p.Name)}
+	finder := onset.Finder{Window: window, Threshold: stat.Threshold(len(l.Map.Logged())), ClusterSize: l.clusters.OfService(p.Name)}
 	e, found := finder.Silence(series)
 	if !found {
 		return nil
@@ -48,7 +48,7 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 	}
 	c := &Change{Kind: Silence, Part: p, Instance: instance, Evidence: e.Evidence, Expected: e.Expected, Usual: e.Usual.Rate(), Streams: p.Log.Streams}
 	c.during(e.Span, window)
-	c.Earliest, c.Latest = c.Began-1, c.Began+3*e.Clump/c.Usual
+	c.Earliest, c.Latest = c.Began-1, c.Began+3*e.ClusterSize/c.Usual
 	// It is routine if all traffic fell as much, or if only an error or two came to an end.
 	finder.Traffic = l.traffic.Apart(func(s *aggregate.Stream) bool { return s.Service == p.Name && instance == "" })
 	_, alone := finder.Silence(series)
@@ -93,7 +93,7 @@ func (l *Log) stalls(p *topology.Part, in *aggregate.Instance) *Change {
 	var span onset.Span
 	for i := 1; i < len(b); i++ {
 		gap := onset.Span{From: b[i-1].Last + 1, To: b[i].First}
-		if missed := all.In(gap).N * share / (1 - share) / l.clumps.OfService(p.Name); gap.Seconds() > actionSeconds && missed >= leastMissed {
+		if missed := all.In(gap).N * share / (1 - share) / l.clusters.OfService(p.Name); gap.Seconds() > actionSeconds && missed >= leastMissed {
 			span.From, span.To, c.Occasions, c.Expected = cmp.Or(span.From, gap.From), gap.To, c.Occasions+1, c.Expected+missed
 		}
 	}
@@ -105,7 +105,7 @@ func (l *Log) stalls(p *topology.Part, in *aggregate.Instance) *Change {
 		span.To = p.Coverage.To
 	}
 	c.during(span, p.Coverage)
-	c.Evidence, c.Usual = c.Expected-c.Occasions*l.bar/2, onset.NewCurve(in.Activity.Series()).In(before).Rate()
+	c.Evidence, c.Usual = c.Expected-c.Occasions*l.threshold/2, onset.NewCurve(in.Activity.Series()).In(before).Rate()
 	return c
 }
 
@@ -147,7 +147,7 @@ func (l *Log) vanished() []*Change {
 	}
 	var found []*Change
 	for _, s := range missing {
-		evidence := l.Past.Absence(s.Streams) - stat.Bar(len(l.Past.Services))
+		evidence := l.Past.Absence(s.Streams) - stat.Threshold(len(l.Past.Services))
 		if evidence > 0 && s.Name != "" && s.Name != aggregate.Other {
 			c := &Change{
 				Kind: Silence, Part: l.Map.Unlogged(s.Name, nil), Evidence: evidence, Expected: float64(s.Records) * l.Past.Volume,

@@ -136,7 +136,7 @@ func (l *Log) slowRun(p *topology.Part, a aggregate.Activity, cut int, all *aggr
 		}
 	}
 	run := stat.DensestRun(shares, slowShare(&usual, cut).AtMost(slotTries*float64(len(slots))))
-	if run.Evidence -= stat.Bar(len(l.Map.Logged())); run.Evidence <= 0 {
+	if run.Evidence -= stat.Threshold(len(l.Map.Logged())); run.Evidence <= 0 {
 		return nil
 	}
 	span := onset.Span{From: slots[run.From].First, To: slots[run.To-1].Last + 1}
@@ -181,7 +181,7 @@ func slowThroughout(p *topology.Part, all *aggregate.Histogram) *Change {
 			continue
 		}
 		cut := min(int(math.Log2(c.Now)), aggregate.DurationBins-1)
-		if c.Evidence = slowShare(&own, cut).Above(slowShare(&rest, cut)) - stat.Bar(len(p.Log.Instances)); c.Evidence > 0 {
+		if c.Evidence = slowShare(&own, cut).Above(slowShare(&rest, cut)) - stat.Threshold(len(p.Log.Instances)); c.Evidence > 0 {
 			slots := in.Activity.Slots
 			c.during(onset.Span{From: slots[0].First, To: slots[len(slots)-1].Last + 1 + quietSeconds}.Within(p.Coverage), onset.Span{From: p.Coverage.From + quietSeconds, To: p.Coverage.To})
 			return c

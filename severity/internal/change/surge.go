@@ -40,7 +40,7 @@ func (l *Log) surges(p *topology.Part) []*Change {
 		if countOf(streams) < leastSurge {
 			return
 		}
-		finder := onset.Finder{Window: p.Coverage, Bar: l.bar}
+		finder := onset.Finder{Window: p.Coverage, Threshold: l.threshold}
 		for _, e := range finder.Find(onset.Cut(seriesOf(streams), p.Coverage)).Episodes {
 			if excess := e.Count.N - e.Expected; !e.Opening && excess >= leastSurge && steady(all, onset.Span{From: max(p.Coverage.From, all.Buckets[0].First), To: e.From}) && (best == nil || excess > best.Occasions*1.5) {
 				best = &Change{Kind: Surge, Part: p, Evidence: e.Evidence, Count: e.Count.N, Occasions: excess, Usual: e.Usual.Rate(), Now: e.Count.Rate()}

@@ -25,7 +25,7 @@ const (
 	unseenStrays = 0.25
 	// A rise to less than plainRatio times the usual needs this much more evidence for each time it falls short.
 	plainRatio, modestEvidence = 5, 10
-	// faintAllowance lowers the bar for an error that is new, since few errors are.
+	// faintAllowance lowers the threshold for an error that is new, since few errors are.
 	faintAllowance = 3
 	// crowdedRatio is the least rise of a total that confirms a rise on one value of a field.
 	crowdedRatio = 1.25
@@ -117,7 +117,7 @@ func (l *Log) troubles() []*Change {
 			l.rarities++
 		}
 	}
-	l.flurries = onset.NewFlurries(series, l.Map.Span).Or(l.Past.flurries())
+	l.retryBursts = onset.NewRetryBursts(series, l.Map.Span).Or(l.Past.retryBursts())
 	all := slices.Concat(parallel.Map(troubles, l.test)...)
 	return append(all, l.pooled(all)...)
 }
@@ -143,7 +143,7 @@ func (l *Log) test(t *trouble) []*Change {
 		if n := len(found) - 1; n >= 0 && e.From-found[n].To <= found[n].Seconds() && e.Count.Rate() < plainRatio*found[n].Now {
 			found[n].To, found[n].Ongoing = e.To, e.Ongoing
 			found[n].Count, found[n].Expected = found[n].Count+e.Count.N, found[n].Expected+e.Expected
-			found[n].Occasions, found[n].Evidence = found[n].Occasions+(e.Count.N-e.Expected)/e.Clump, max(found[n].Evidence, e.Evidence)
+			found[n].Occasions, found[n].Evidence = found[n].Occasions+(e.Count.N-e.Expected)/e.ClusterSize, max(found[n].Evidence, e.Evidence)
 			continue
 		}
 		found = append(found, l.episode(t, e))
@@ -164,12 +164,12 @@ func (l *Log) crowded(t *trouble) []onset.Episode {
 	if len(t.streams) > 1 || t.level() < ingest.Warn {
 		return nil
 	}
-	span, ok := focus.Crowded(t.streams[0], t.window, l.bar)
+	span, ok := focus.Crowded(t.streams[0], t.window, l.threshold)
 	if !ok {
 		return nil
 	}
 	lenient := l.finder(t.streams, t.window)
-	lenient.Bar = 0 // the span was found by other evidence
+	lenient.Threshold = 0 // the span was found by other evidence
 	e := lenient.Test(t.series, span)
 	if e.Evidence <= 0 || e.Count.N < crowdedRatio*e.Expected {
 		return nil
@@ -182,22 +182,22 @@ func (l *Log) crowded(t *trouble) []onset.Episode {
 
 func (l *Log) episode(t *trouble, e onset.Episode) *Change {
 	c := &Change{
-		Evidence: e.Evidence, Count: e.Count.N, Expected: e.Expected, Occasions: (e.Count.N - e.Expected) / e.Clump,
+		Evidence: e.Evidence, Count: e.Count.N, Expected: e.Expected, Occasions: (e.Count.N - e.Expected) / e.ClusterSize,
 		Usual: e.Usual.Rate(), Now: e.Count.Rate(), Novel: (e.Novel || e.Usual.N == 0) && len(l.Past.streams(t.streams)) == 0,
 	}
 	c.during(e.Span, t.window)
 	if e.Usual.N > 0 && !e.Novel {
 		c.Earliest, c.Latest = float64(e.Doubt.From), float64(e.Doubt.To)
-		// Rates wander by themselves, and with the time of day.
+		// Rates drift by themselves, and with the time of day.
 		c.Evidence -= modestEvidence * max(0, plainRatio-e.Count.N/max(e.Expected, 0.1))
 	}
-	if !e.Novel && c.Evidence < 0 { // unless the excess has a focus, which wandering has not
+	if !e.Novel && c.Evidence < 0 { // unless the excess has a focus, which drift has not
 		in, out := focus.Split(t.streams, e.Span)
 		if len(focus.OfExcess(in, out, e.Expected/e.Count.N)) > 0 {
 			c.Evidence = e.Evidence
 		}
 	}
-	if l.flurries.Usual(e.Count.N, e.Seconds()) {
+	if l.retryBursts.Usual(e.Count.N, e.Seconds()) {
 		c.Occasions, c.Evidence = 1, min(c.Evidence, -math.Log1p(l.strays))
 	}
 	return c
@@ -213,17 +213,17 @@ func (l *Log) whole(t *trouble) *Change {
 	if len(b) > 0 {
 		span, n = onset.Span{From: b[0].First, To: b[len(b)-1].Last + 1}, onset.NewCurve(t.series).In(t.window).N
 	}
-	clump := max(l.clumps.OfStream(t.streams[0]), onset.Clump(t.series, t.window))
-	if l.flurries.Usual(n, span.Seconds()) {
-		clump = n
+	clusterSize := max(l.clusters.OfStream(t.streams[0]), onset.ClusterSize(t.series, t.window))
+	if l.retryBursts.Usual(n, span.Seconds()) {
+		clusterSize = n
 	}
-	c := &Change{Count: n, Occasions: n / clump, Now: n / float64(max(span.Seconds(), 1))}
+	c := &Change{Count: n, Occasions: n / clusterSize, Now: n / float64(max(span.Seconds(), 1))}
 	gap := float64(span.Seconds()) / n
 	before := float64(span.From - t.window.From)
-	c.Novel = before > quietGaps*gap*clump || c.Occasions < LeastOccasions && (before >= gap*clump || span.Seconds() < onset.FlurrySeconds)
+	c.Novel = before > quietGaps*gap*clusterSize || c.Occasions < LeastOccasions && (before >= gap*clusterSize || span.Seconds() < onset.RetrySeconds)
 	c.during(span, t.window)
 	c.Standing = !c.Novel || len(b) == 0
-	strays, exposure := max(l.strays-1, 0), float64(t.window.Seconds())/max(float64(span.Seconds()), gap, onset.FlurrySeconds/2)
+	strays, exposure := max(l.strays-1, 0), float64(t.window.Seconds())/max(float64(span.Seconds()), gap, onset.RetrySeconds/2)
 	if t.level() < ingest.Error {
 		strays = max(l.strays+l.rarities-1, 0)
 	}
@@ -236,7 +236,7 @@ func (l *Log) whole(t *trouble) *Change {
 	}
 	// The evidence that its records keep together, in less of the log's time and traffic than chance would put them.
 	exposure /= max(1, l.traffic.Ratio(span, t.window.Without(span)...))
-	together := (c.Occasions-1)*math.Log(max(exposure, 1)) - l.bar + faintAllowance
+	together := (c.Occasions-1)*math.Log(max(exposure, 1)) - l.threshold + faintAllowance
 	if l.Past == nil && !GoesOn(t.series, t.window.To) { // both ends of its span were searched for
 		together -= math.Log(c.Occasions)
 	}
@@ -263,14 +263,14 @@ func (l *Log) aboveBaseline(t *trouble, c *Change, then []*aggregate.Stream) *Ch
 	if c.Count < onset.MinRatio*c.Expected {
 		return nil
 	}
-	clump := max(c.Count/c.Occasions, onset.Clump(seriesOf(then), p.window))
+	clusterSize := max(c.Count/c.Occasions, onset.ClusterSize(seriesOf(then), p.window))
 	before := p.counted(then)
-	now := stat.Count{N: c.Count / clump, Exposure: p.Volume, Wander: before.Wander}
-	if before.N /= clump; t.shape.Bursts > 0 { // a short baseline may fall between its bursts
-		now.Wander = max(now.Wander, onset.Whole(t.series, t.window).Wander)
-		before.Wander = now.Wander * max(1, p.Volume)
+	now := stat.Count{N: c.Count / clusterSize, Exposure: p.Volume, Dispersion: before.Dispersion}
+	if before.N /= clusterSize; t.shape.Bursts > 0 { // a short baseline may fall between its bursts
+		now.Dispersion = max(now.Dispersion, onset.Whole(t.series, t.window).Dispersion)
+		before.Dispersion = now.Dispersion * max(1, p.Volume)
 	}
-	c.Occasions, c.Evidence = (c.Count-c.Expected)/clump, stat.Exceeds(now, before)-l.bar
+	c.Occasions, c.Evidence = (c.Count-c.Expected)/clusterSize, stat.Exceeds(now, before)-l.threshold
 	return c
 }
 

@@ -19,7 +19,7 @@ const (
 	leastShare = 0.15
 	// leastPeers is the fewest samples that show what is usual.
 	leastPeers = 10
-	// usualFields is about how many values are tried for a focus, for the bar.
+	// usualFields is about how many values are tried for a focus, for the threshold.
 	usualFields = 10
 )
 
@@ -119,7 +119,7 @@ func (g Group) estimated() bool {
 // evidence tests the group's share of a value against a usual share.
 func (g Group) evidence(share float64, usual stat.Share) float64 {
 	n := float64(g.Occasions())
-	return stat.Share{Hits: share * n, Tries: n}.Above(usual) - stat.Bar(usualFields)
+	return stat.Share{Hits: share * n, Tries: n}.Above(usual) - stat.Threshold(usualFields)
 }
 
 func lifted(share, other float64) bool { return other < 1 && share-other >= leastLift*(1-other) }
@@ -190,9 +190,9 @@ func OfExcess(g, usual Group, explained float64) []Focus {
 }
 
 // Crowded returns a span in which one value took a larger share of a stream than
-// at other times, by more than the bar. Ten times the errors on one host of ten
+// at other times, by more than the threshold. Ten times the errors on one host of ten
 // barely doubles their total, but shows plainly here.
-func Crowded(stream *aggregate.Stream, window onset.Span, bar float64) (span onset.Span, found bool) {
+func Crowded(stream *aggregate.Stream, window onset.Span, threshold float64) (span onset.Span, found bool) {
 	g, _ := Split([]*aggregate.Stream{stream}, window)
 	if len(g) < 4*leastPeers {
 		return span, false
@@ -209,10 +209,10 @@ func Crowded(stream *aggregate.Stream, window onset.Span, bar float64) (span ons
 			continue
 		}
 		run := stat.DensestRun(hits, stat.Share{})
-		if run.Evidence <= bar || run.From == 0 {
+		if run.Evidence <= threshold || run.From == 0 {
 			continue
 		}
-		span, found, bar = onset.Span{From: g[run.From].Time / 1e9, To: g[run.To-1].Time/1e9 + 1}, true, run.Evidence
+		span, found, threshold = onset.Span{From: g[run.From].Time / 1e9, To: g[run.To-1].Time/1e9 + 1}, true, run.Evidence
 		// The value may miss a few samples at the end and yet go on.
 		const misses = 4
 		if float64(len(g)-run.To)*run.In.Rate() < misses {

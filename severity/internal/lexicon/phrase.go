@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// mostWords is as far as a message is read; what is telling comes sooner.
+	// mostWords is as far as a message is read; what is informative comes sooner.
 	mostWords = 160
 	// mostSkipped is how many words "_" stands for: a name, or an address.
 	mostSkipped = 7

@@ -117,7 +117,7 @@ func (s Symptom) OfPeer() bool {
 // OfStore reports whether s is a store's verdict, whoever logs it.
 func (s Symptom) OfStore() bool { return s == Refused || s == Locked || s == Schema }
 
-// Grave reports whether one line with s is telling, however many strays a log has.
+// Grave reports whether one line with s is informative, however many strays a log has.
 func (s Symptom) Grave() bool { return s == Exhausted || s == Refused || s == Crash || s == Locked }
 
 // OfLoad reports whether too much work, or work that is stuck, brings s on.

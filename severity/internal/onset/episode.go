@@ -18,22 +18,22 @@ const (
 	faded = 0.02
 	// mostTested bounds the work on a ragged series.
 	mostTested = 8
-	// roomySeconds is long enough for a span to show flurries within it, and not be one itself.
-	roomySeconds = 10 * FlurrySeconds
+	// roomySeconds is long enough for a span to show retry bursts within it, and not be one itself.
+	roomySeconds = 10 * RetrySeconds
 )
 
 // An Episode is a span in which a series ran above its usual rate.
 type Episode struct {
 	Span
-	Count    stat.Count // within the span
-	Usual    stat.Count // the calm that it is set against
-	Expected float64    // the records that the usual rate and the traffic explain
-	Clump    float64    // the records that one failure writes; at least 1
-	Evidence float64    // beyond the bar
-	Doubt    Span       // the seconds at which it may have begun
-	Novel    bool       // the series has no earlier record or, if it is an opening, no later one
-	Opening  bool       // it was under way when the window began
-	Ongoing  bool       // it was under way when the window ended
+	Count       stat.Count // within the span
+	Usual       stat.Count // the calm that it is set against
+	Expected    float64    // the records that the usual rate and the traffic explain
+	ClusterSize float64    // the records that one failure writes; at least 1
+	Evidence    float64    // beyond the threshold
+	Doubt       Span       // the seconds at which it may have begun
+	Novel       bool       // the series has no earlier record or, if it is an opening, no later one
+	Opening     bool       // it was under way when the window began
+	Ongoing     bool       // it was under way when the window ended
 }
 
 // A Shape is what a series did over the window.
@@ -45,17 +45,17 @@ type Shape struct {
 
 // A Finder finds the shapes of series within one window.
 type Finder struct {
-	Window  Span
-	Traffic Traffic // apart from the series in question
-	Bar     float64 // the evidence that an episode needs
-	// Clump is how many records traces show one request to write, if more than one: they are one piece of evidence.
-	Clump float64
+	Window    Span
+	Traffic   Traffic // apart from the series in question
+	Threshold float64 // the evidence that an episode needs
+	// ClusterSize is how many records traces show one request to write, if more than one: they are one piece of evidence.
+	ClusterSize float64
 }
 
 // Find returns the shape of a series.
 func (f Finder) Find(series aggregate.Series) Shape {
 	segs := segments(series.Buckets, f.Window)
-	plan := findSchedule(clumps(series.Buckets, f.Window), f.Window)
+	plan := findSchedule(clusters(series.Buckets, f.Window), f.Window)
 	if len(segs) == 1 {
 		return Shape{Period: plan.period, Bursts: len(plan.beats)}
 	}
@@ -73,11 +73,11 @@ func (f Finder) Find(series aggregate.Series) Shape {
 		shape.Bursts = len(raised)
 	}
 	// The bursts of a bursty series are part of its usual variability.
-	// So are the flurries of one whose records come in clumps.
+	// So are the retry bursts of one whose records come in clusters.
 	var holes []Span
-	clumped := len(raised) > 1 && s.curve.clump([]Span{f.Window}, s.width, leastFlurries) > 1
+	clustered := len(raised) > 1 && s.curve.clusterSize([]Span{f.Window}, s.width, leastRetryBursts) > 1
 	for _, r := range raised {
-		if !clumped || r.N > flurryRecords {
+		if !clustered || r.N > retryRecords {
 			holes = append(holes, r.Span)
 		}
 	}
@@ -149,7 +149,7 @@ func (s search) raised(segs []segment) []segment {
 }
 
 // bridge joins raised spans across lulls, and runs the last on to the end of the
-// window across one. Failures come in clumps, and a lull is not a recovery.
+// window across one. Failures come in clusters, and a lull is not a recovery.
 func (s search) bridge(raised []segment) []segment {
 	var joined []segment
 	for _, r := range raised {
@@ -223,26 +223,26 @@ func (s search) test(span Span, calm []Span) Episode {
 	} else {
 		e.Novel = s.curve.In(Span{s.Window.From, span.From}).N == 0
 	}
-	clump := s.curve.clump(calm, s.width, 1)
-	e.Clump = max(s.Clump, clump)
+	clusterSize := s.curve.clusterSize(calm, s.width, 1)
+	e.ClusterSize = max(s.ClusterSize, clusterSize)
 	if span.Seconds() >= roomySeconds {
-		e.Clump = max(e.Clump, s.curve.clump([]Span{span}, s.width, 2))
+		e.ClusterSize = max(e.ClusterSize, s.curve.clusterSize([]Span{span}, s.width, 2))
 	}
-	in, out := s.curve.wandering(span, calm, s.width, clump)
+	in, out := s.curve.dispersed(span, calm, s.width, clusterSize)
 	in.Exposure *= s.load(span, calm)
 	e.Expected = out.Rate() * in.Exposure
 	// The first and the last record mark the edges, so one of them is not evidence.
 	in.N--
 	in, out = e.occasions(in), e.occasions(out)
 	cost := stat.SearchCost(float64(s.Window.Seconds()), e.Count.Exposure, e.Opening || e.Ongoing)
-	e.Evidence = stat.Exceeds(in, out) - cost - s.Bar
+	e.Evidence = stat.Exceeds(in, out) - cost - s.Threshold
 	e.Doubt = s.doubt(e)
 	return e
 }
 
 // occasions turns a count of records into one of the requests that wrote them.
 func (e Episode) occasions(c stat.Count) stat.Count {
-	c.N /= e.Clump
+	c.N /= e.ClusterSize
 	return c
 }
 
@@ -258,7 +258,7 @@ func (s search) doubt(e Episode) Span {
 	// gain is how much better the high rate explains a span than the low one.
 	gain := func(span Span) float64 {
 		c := s.curve.In(span)
-		return (c.N*math.Log(high/low) - (high-low)*c.Exposure) / e.Clump
+		return (c.N*math.Log(high/low) - (high-low)*c.Exposure) / e.ClusterSize
 	}
 	for _, b := range s.curve.within(Span{s.Window.From, e.To}) {
 		switch {
@@ -269,6 +269,6 @@ func (s search) doubt(e Episode) Span {
 		}
 	}
 	// It may have begun some time before its first record.
-	doubt.From = min(doubt.From, e.From-int64(nearly*e.Clump/(high-low))) - (s.width - 1)
+	doubt.From = min(doubt.From, e.From-int64(nearly*e.ClusterSize/(high-low))) - (s.width - 1)
 	return doubt
 }

@@ -8,7 +8,7 @@ const (
 	halfDay    = 12 * 3600
 	// nearSeconds is the longest stretch on either side of an edge: in an hour or two, load does not double.
 	nearSeconds = 3600
-	// sureLeap is evidence that holds though the records come in clumps.
+	// sureLeap is evidence that holds though the records come in clusters.
 	sureLeap = 3 * cutEvidence
 )
 

@@ -23,7 +23,7 @@ func series(window Span, count func(second int64) int64) aggregate.Series {
 func TestEpisodesHaveExactEdges(t *testing.T) {
 	window := Span{0, 5000}
 	for _, span := range []Span{{1234, 1240}, {1234, 2345}, {3001, 5000}, {0, 777}} {
-		shape := Finder{Window: window, Bar: 7}.Find(series(window, func(second int64) int64 {
+		shape := Finder{Window: window, Threshold: 7}.Find(series(window, func(second int64) int64 {
 			if span.Holds(second) {
 				return 30
 			}
@@ -39,20 +39,20 @@ func TestEpisodesHaveExactEdges(t *testing.T) {
 	}
 }
 
-func TestWander(t *testing.T) {
+func TestDispersion(t *testing.T) {
 	// The window is no whole number of tiles, and has records in the remainder.
 	window := Span{0, 1035}
 	steady := NewCurve(series(window, func(int64) int64 { return 100 }))
 	swinging := NewCurve(series(window, func(second int64) int64 { return 50 + second/10%2*100 }))
-	if w := steady.wander([]Span{window}, 10, 1); w != 0 {
-		t.Errorf("a steady series wanders by %v", w)
+	if w := steady.dispersion([]Span{window}, 10, 1); w != 0 {
+		t.Errorf("a steady series has dispersion %v", w)
 	}
-	if w := swinging.wander([]Span{window}, 10, 1); w < 0.25 || w > 0.35 {
-		t.Errorf("a series that swings by half wanders by %v, want a little over 0.25", w)
+	if w := swinging.dispersion([]Span{window}, 10, 1); w < 0.25 || w > 0.35 {
+		t.Errorf("a series that swings by half has dispersion %v, want a little over 0.25", w)
 	}
 }
 
-func TestClumpsAndFlurriesAreToldFromChance(t *testing.T) {
+func TestClustersAndRetryBurstsAreToldFromChance(t *testing.T) {
 	window := Span{0, 6 * 3600}
 	for seed := range uint64(20) {
 		for _, size := range []int64{1, 4} {
@@ -65,11 +65,11 @@ func TestClumpsAndFlurriesAreToldFromChance(t *testing.T) {
 				}
 			}
 			s := series(window, func(second int64) int64 { return counts[second] })
-			if got := Clump(s, window); math.Abs(got/float64(size)-1) > 0.4 {
-				t.Errorf("seed %d: clumps of %d measure %v", seed, size, got)
+			if got := ClusterSize(s, window); math.Abs(got/float64(size)-1) > 0.4 {
+				t.Errorf("seed %d: clusters of %d measure %v", seed, size, got)
 			}
-			if got := NewFlurries([]aggregate.Series{s}, window).Usual(4, 10); got != (size > 1) {
-				t.Errorf("seed %d: among clumps of %d, a flurry is usual: %t", seed, size, got)
+			if got := NewRetryBursts([]aggregate.Series{s}, window).Usual(4, 10); got != (size > 1) {
+				t.Errorf("seed %d: among clusters of %d, a retry burst is usual: %t", seed, size, got)
 			}
 		}
 	}

@@ -60,7 +60,7 @@ func findSchedule(bursts []segment, window Span) schedule {
 	}
 	// Any two bursts are a period apart, and retries make many small ones.
 	// So two, or a few small ones, must show a period that a person would choose.
-	small := !slices.ContainsFunc(beats, func(b segment) bool { return b.N > flurryRecords })
+	small := !slices.ContainsFunc(beats, func(b segment) bool { return b.N > retryRecords })
 	if (len(beats) == 2 || small && len(beats) < manyBeats) && !chosen(period) {
 		return schedule{}
 	}
@@ -87,21 +87,21 @@ func (s schedule) covers(burst segment) bool {
 	return burst.N < outsize*stat.Median(sizes)
 }
 
-// clumps splits a series at its long gaps. It finds bursts too small or too many
+// clusters splits a series at its long gaps. It finds bursts too small or too many
 // for segments to, if there is nothing between them.
-func clumps(buckets []aggregate.Bucket, window Span) []segment {
+func clusters(buckets []aggregate.Bucket, window Span) []segment {
 	var longest int64
 	for i := 1; i < len(buckets); i++ {
 		longest = max(longest, buckets[i].First-buckets[i-1].Last)
 	}
 	// Anything that beats faster than this looks steady to a reader.
-	const leastGap, mostClumps = 30, 1000
-	if longest < max(leastGap, window.Seconds()/mostClumps) {
+	const leastGap, mostClusters = 30, 1000
+	if longest < max(leastGap, window.Seconds()/mostClusters) {
 		return nil
 	}
 	var found []segment
 	for i, b := range buckets {
-		if len(found) > mostClumps {
+		if len(found) > mostClusters {
 			return nil
 		}
 		if i == 0 || 3*(b.First-buckets[i-1].Last) > longest {
@@ -110,7 +110,7 @@ func clumps(buckets []aggregate.Bucket, window Span) []segment {
 		last := &found[len(found)-1]
 		last.To, last.N = b.Last+1, last.N+float64(b.Count)
 	}
-	// Scattered records also fall into clumps; a job's are tight and hold several.
+	// Scattered records also fall into clusters; a job's are tight and hold several.
 	var busy int64
 	for _, c := range found {
 		busy += c.Seconds()

@@ -113,7 +113,7 @@ func (p piece) oddest() stretch {
 	}
 	var best stretch
 	var in, out stat.Count
-	most := cutEvidence / 2.0 // less than this, refitting will not lift over the bar
+	most := cutEvidence / 2.0 // less than this, refitting will not lift over the threshold
 	try := func(inRate, outRate float64, stride int) bool {
 		s, score := p.likeliest(inRate, outRate, stride)
 		if score <= 0 {

@@ -44,12 +44,12 @@ func (f Finder) Silence(series aggregate.Series) (e Episode, found bool) {
 	}
 	curve := NewCurve(series)
 	e = Episode{Span: gap, Count: curve.In(gap), Usual: curve.In(active), Ongoing: gap.To == f.Window.To}
-	clump := curve.clump([]Span{active}, series.Width, leastFlurries)
-	e.Clump = max(f.Clump, clump)
-	in, out := curve.wandering(gap, []Span{active}, series.Width, clump)
+	clusterSize := curve.clusterSize([]Span{active}, series.Width, leastRetryBursts)
+	e.ClusterSize = max(f.ClusterSize, clusterSize)
+	in, out := curve.dispersed(gap, []Span{active}, series.Width, clusterSize)
 	in.Exposure *= min(1, f.Traffic.Ratio(gap, active))
 	e.Expected = out.Rate() * in.Exposure
-	e.Evidence = stat.Differ(in, e.occasions(out)) - stat.SearchCost(float64(f.Window.Seconds()), e.Count.Exposure, e.Ongoing) - f.Bar
+	e.Evidence = stat.Differ(in, e.occasions(out)) - stat.SearchCost(float64(f.Window.Seconds()), e.Count.Exposure, e.Ongoing) - f.Threshold
 	// A heartbeat does not miss several beats by chance, however few it has had.
 	if beat := float64(active.Seconds()) / float64(len(b)); len(b) > MinRecords && float64(longest[1].Seconds()) < 1.5*beat && in.Exposure > e.Count.Exposure/2 {
 		e.Evidence = max(e.Evidence, float64(gap.Seconds())/beat-outlasts)

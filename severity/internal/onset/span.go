@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// wanderTiles is the least number of stretches from which variability is measured.
-	wanderTiles = 24
+	// dispersionTiles is the least number of stretches from which variability is measured.
+	dispersionTiles = 24
 	// neighbours is how many stretches are compared with each other: too few for drift to show.
 	neighbours = 8
 )
@@ -116,33 +116,33 @@ func (c Curve) Busiest(seconds int64) float64 {
 	return most
 }
 
-// wandering returns the records in span and in calm as negative binomial counts.
+// dispersed returns the records in span and in calm as negative binomial counts.
 // Their variability is measured in the calm, over stretches as long as span if it has enough of them.
-// What clumps of so many records explain of it is left out, for the caller counts each as one.
-func (c Curve) wandering(span Span, calm []Span, width int64, clump float64) (in, out stat.Count) {
+// What clusters of so many records explain of it is left out, for the caller counts each as one.
+func (c Curve) dispersed(span Span, calm []Span, width int64, clusterSize float64) (in, out stat.Count) {
 	in, out = c.In(span), c.In(calm...)
-	tile := max(min(span.Seconds(), int64(out.Exposure)/wanderTiles)/width, 1) * width
-	clump += clump - 1 // its measure is rough, and a little left over would pass for wild swings in a sparse series
-	wander := c.wander(calm, tile, clump)
-	in.Wander = wander * min(1, float64(tile)/in.Exposure)
-	out.Wander = wander * min(1, float64(tile)/out.Exposure)
+	tile := max(min(span.Seconds(), int64(out.Exposure)/dispersionTiles)/width, 1) * width
+	clusterSize += clusterSize - 1 // its measure is rough, and a little left over would pass for wild swings in a sparse series
+	dispersion := c.dispersion(calm, tile, clusterSize)
+	in.Dispersion = dispersion * min(1, float64(tile)/in.Exposure)
+	out.Dispersion = dispersion * min(1, float64(tile)/out.Exposure)
 	// A short calm shows little of itself, but the span shows how stretches of its length vary.
 	if seconds := int64(out.Exposure) / width * width; seconds > 0 && neighbours*seconds <= span.Seconds() {
-		out.Wander = max(out.Wander, c.wander([]Span{span}, seconds, clump))
+		out.Dispersion = max(out.Dispersion, c.dispersion([]Span{span}, seconds, clusterSize))
 	}
 	return in, out
 }
 
 // Whole returns all the records of a series as a negative binomial count.
 func Whole(series aggregate.Series, window Span) stat.Count {
-	_, all := NewCurve(series).wandering(window, []Span{window}, max(series.Width, 1), 1)
+	_, all := NewCurve(series).dispersed(window, []Span{window}, max(series.Width, 1), 1)
 	return all
 }
 
-// wander measures how much more than a Poisson count of clumps the series varies
+// dispersion measures how much more than a Poisson count of clusters the series varies
 // within spans, from one stretch of so many seconds to its neighbours: the squared
 // coefficient of variation of the rate. Comparing only neighbours leaves out drift.
-func (c Curve) wander(spans []Span, seconds int64, clump float64) float64 {
+func (c Curve) dispersion(spans []Span, seconds int64, clusterSize float64) float64 {
 	var excess, squares float64
 	for _, s := range spans {
 		tiles := s.Seconds() / seconds // a remainder shorter than a tile is left out
@@ -154,7 +154,7 @@ func (c Curve) wander(spans []Span, seconds int64, clump float64) float64 {
 				sum, sumOfSquares = sum+n, sumOfSquares+n*n
 			}
 			if k := float64(min(neighbours, tiles-group*neighbours)); k >= 2 {
-				excess += (sumOfSquares-sum*sum/k)*k/(k-1) - clump*sum
+				excess += (sumOfSquares-sum*sum/k)*k/(k-1) - clusterSize*sum
 				squares += (sum*sum - sumOfSquares) / (k - 1) // unbiased for k times the squared mean
 			}
 			clear(counts[:])
@@ -172,7 +172,7 @@ func (c Curve) wander(spans []Span, seconds int64, clump float64) float64 {
 		}
 		closeGroup()
 	}
-	// Clumps so sparse that no two are neighbours say nothing of the local mean.
+	// Clusters so sparse that no two are neighbours say nothing of the local mean.
 	all := c.In(spans...)
 	squares = max(squares, all.N*all.Rate()*float64(seconds))
 	if excess <= 0 || squares <= 0 {

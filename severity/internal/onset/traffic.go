@@ -39,10 +39,10 @@ func NewTraffic(streams []*aggregate.Stream, window Span) Traffic {
 		b := s.Series.Buckets
 		switch {
 		case s.Count < witnessRecords || len(b) == 0 || b[0].First > window.From+margin || b[len(b)-1].Last < window.To-margin:
-		case clumps(b, window) != nil: // a job's bursts follow the clock, not the load
+		case clusters(b, window) != nil: // a job's bursts follow the clock, not the load
 		case s.Signature.Level < ingest.Warn:
 			routine = append(routine, s)
-		case s.Count < witnessRecords*flurryRecords && float64(s.Count) < witnessRecords*Clump(s.Series, window): // few failures, much retried
+		case s.Count < witnessRecords*retryRecords && float64(s.Count) < witnessRecords*ClusterSize(s.Series, window): // few failures, much retried
 		default:
 			troubled = append(troubled, s)
 		}

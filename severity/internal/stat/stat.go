@@ -9,15 +9,15 @@ import "math"
 // nothing changed. There are a handful of kinds, and together they aim under 1%.
 const falseAlarm = 0.002
 
-// Bar returns the evidence needed to single out one of so many tests.
-func Bar(tests int) float64 { return math.Log(float64(max(tests, 1)) / falseAlarm) }
+// Threshold returns the evidence needed to single out one of so many tests.
+func Threshold(tests int) float64 { return math.Log(float64(max(tests, 1)) / falseAlarm) }
 
 // A Count is a number of records, and the time or traffic in which they came.
 type Count struct {
 	N, Exposure float64
-	// Wander is the squared coefficient of variation of the rate behind N:
+	// Dispersion is the squared coefficient of variation of the rate behind N:
 	// zero for a Poisson count, more for the negative binomial of real traffic.
-	Wander float64
+	Dispersion float64
 }
 
 // Rate returns records per unit of exposure.
@@ -37,10 +37,10 @@ func Differ(a, b Count) float64 {
 		return 0
 	}
 	rate := a.Plus(b).Rate()
-	if a.Wander > 0 || b.Wander > 0 {
+	if a.Dispersion > 0 || b.Dispersion > 0 {
 		const rounds = 8 // of reweighting, which settles in three or four
 		for range rounds {
-			wa, wb := 1/(1+a.Wander*rate*a.Exposure), 1/(1+b.Wander*rate*b.Exposure)
+			wa, wb := 1/(1+a.Dispersion*rate*a.Exposure), 1/(1+b.Dispersion*rate*b.Exposure)
 			rate = (wa*a.N + wb*b.N) / (wa*a.Exposure + wb*b.Exposure)
 		}
 	}
@@ -58,10 +58,10 @@ func Exceeds(a, b Count) float64 {
 // misfit is half the deviance of c from a rate.
 func (c Count) misfit(rate float64) float64 {
 	mean := rate * c.Exposure
-	if c.Wander <= 0 {
+	if c.Dispersion <= 0 {
 		return xlog(c.N, mean) - c.N + mean
 	}
-	size := 1 / c.Wander
+	size := 1 / c.Dispersion
 	return xlog(c.N, mean) - (c.N+size)*math.Log1p((c.N-mean)/(mean+size))
 }
 

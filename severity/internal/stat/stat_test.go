@@ -9,12 +9,12 @@ import (
 func TestEvidenceIsALogLikelihoodRatio(t *testing.T) {
 	for name, c := range map[string]struct{ got, want float64 }{
 		"ten records, all in a tenth of the time": {Differ(Count{N: 10, Exposure: 1}, Count{Exposure: 9}), 10 * math.Log(10)},
-		"equal rates":                 {Differ(Count{N: 5, Exposure: 1}, Count{N: 50, Exposure: 10}), 0},
-		"a lower rate is not above":   {Exceeds(Count{N: 1, Exposure: 1}, Count{N: 50, Exposure: 1}), 0},
-		"no exposure":                 {Differ(Count{N: 5}, Count{N: 5, Exposure: 1}), 0},
-		"ten heads, and ten tails":    {Share{10, 10}.Above(Share{0, 10}), 20 * math.Ln2},
-		"a lower share is not above":  {Share{0, 10}.Above(Share{10, 10}), 0},
-		"the bar, for ten more tests": {Bar(100) - Bar(10), math.Log(10)},
+		"equal rates":                       {Differ(Count{N: 5, Exposure: 1}, Count{N: 50, Exposure: 10}), 0},
+		"a lower rate is not above":         {Exceeds(Count{N: 1, Exposure: 1}, Count{N: 50, Exposure: 1}), 0},
+		"no exposure":                       {Differ(Count{N: 5}, Count{N: 5, Exposure: 1}), 0},
+		"ten heads, and ten tails":          {Share{10, 10}.Above(Share{0, 10}), 20 * math.Ln2},
+		"a lower share is not above":        {Share{0, 10}.Above(Share{10, 10}), 0},
+		"the threshold, for ten more tests": {Threshold(100) - Threshold(10), math.Log(10)},
 	} {
 		if math.Abs(c.got-c.want) > 1e-9 {
 			t.Errorf("%s: got %v, want %v", name, c.got, c.want)
@@ -22,11 +22,11 @@ func TestEvidenceIsALogLikelihoodRatio(t *testing.T) {
 	}
 }
 
-func TestWanderCapsTheEvidenceOfLargeCounts(t *testing.T) {
+func TestDispersionCapsTheEvidenceOfLargeCounts(t *testing.T) {
 	usual := Count{N: 1e6, Exposure: 100}
-	steady, wandering := Exceeds(Count{N: 15000, Exposure: 1}, usual), Exceeds(Count{N: 15000, Exposure: 1, Wander: 0.1}, usual)
-	if steady < 1000 || wandering > 1 {
-		t.Errorf("a rise by half has evidence %v in a steady rate and %v in one that wanders by a third", steady, wandering)
+	steady, dispersed := Exceeds(Count{N: 15000, Exposure: 1}, usual), Exceeds(Count{N: 15000, Exposure: 1, Dispersion: 0.1}, usual)
+	if steady < 1000 || dispersed > 1 {
+		t.Errorf("a rise by half has evidence %v in a steady rate and %v in one that drifts by a third", steady, dispersed)
 	}
 }
 
@@ -38,7 +38,7 @@ func TestDensestRun(t *testing.T) {
 		for i := range hits {
 			hits[i] = Try(r.IntN(10) == 0)
 		}
-		if DensestRun(hits, Share{}).Evidence > Bar(1) {
+		if DensestRun(hits, Share{}).Evidence > Threshold(1) {
 			alarms++
 		}
 	}
@@ -48,7 +48,7 @@ func TestDensestRun(t *testing.T) {
 	for i := 90; i < 150; i++ {
 		hits[i] = Try(100 <= i && i < 140)
 	}
-	if run := DensestRun(hits, Share{}); run.From != 100 || run.To != 140 || run.Evidence < Bar(1) {
+	if run := DensestRun(hits, Share{}); run.From != 100 || run.To != 140 || run.Evidence < Threshold(1) {
 		t.Errorf("got %+v, want 100 to 140", run)
 	}
 }

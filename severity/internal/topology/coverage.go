@@ -101,19 +101,19 @@ func withoutStrays(s, errors aggregate.Series, bounds onset.Span) onset.Span {
 	if total < busyRecords {
 		lo, hi = 0, len(buckets)-1
 	}
-	for i, clump := lo-1, int64(strayRecords); i >= 0; i-- {
+	for i, clusterSize := lo-1, int64(strayRecords); i >= 0; i-- {
 		if buckets[i+1].First-buckets[i].Last > wide {
-			clump = 0
+			clusterSize = 0
 		}
-		if clump += buckets[i].Count; clump >= strayRecords {
+		if clusterSize += buckets[i].Count; clusterSize >= strayRecords {
 			lo = i
 		}
 	}
-	for i, clump := hi+1, int64(strayRecords); i < len(buckets); i++ {
+	for i, clusterSize := hi+1, int64(strayRecords); i < len(buckets); i++ {
 		if buckets[i].First-buckets[i-1].Last > wide {
-			clump = 0
+			clusterSize = 0
 		}
-		if clump += buckets[i].Count; clump >= strayRecords {
+		if clusterSize += buckets[i].Count; clusterSize >= strayRecords {
 			hi = i
 		}
 	}

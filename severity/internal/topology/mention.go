@@ -41,15 +41,15 @@ func (m *Map) indexNames() {
 	for _, p := range m.Parts {
 		name, _, _ := strings.Cut(p.Name, "/")
 		words := lexicon.Words(name)
-		telling := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return filler(w) || uses[w] >= several && 2*uses[w] > len(m.Parts) })
-		if len(telling) == 0 {
-			telling = words
+		informative := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return filler(w) || uses[w] >= several && 2*uses[w] > len(m.Parts) })
+		if len(informative) == 0 {
+			informative = words
 		}
 		// Of a pod's containers, the one named as the pod is stands for it.
 		if _, own, nested := strings.Cut(p.Name, "/"); nested && own != name && (m.byName[name] != nil || m.byName[name+"/"+name] != nil) {
 			continue
 		}
-		if p.key = stem(strings.Join(telling, "")); p.key != "" {
+		if p.key = stem(strings.Join(informative, "")); p.key != "" {
 			m.byKey[p.key] = append(m.byKey[p.key], p)
 			if whole := stem(strings.Join(words, "")); whole != p.key {
 				m.byKey[whole] = append(m.byKey[whole], p)

@@ -72,7 +72,7 @@ func (g *Graph) Delays() []Delay {
 			return h.touches(service)
 		})
 		d := delayOf(service, own)
-		d.Evidence -= stat.Bar(len(hops)) - hopEvidence
+		d.Evidence -= stat.Threshold(len(hops)) - hopEvidence
 		delays = append(delays, d)
 	}
 	return delays

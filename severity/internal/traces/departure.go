@@ -51,7 +51,7 @@ func (g *Graph) Departures() []Departure {
 		found = append(found, d)
 	}
 	for i := range found {
-		found[i].Evidence -= stat.Bar(tested)
+		found[i].Evidence -= stat.Threshold(tested)
 	}
 	return found
 }

@@ -115,7 +115,7 @@ type Anomaly struct {
 	Service string
 	onset.Span
 	Now, Then stat.Share // of the traces that pass there
-	Evidence  float64    // beyond the bar
+	Evidence  float64    // beyond the threshold
 	Marks     Marks
 }
 

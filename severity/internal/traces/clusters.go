@@ -9,16 +9,16 @@ import (
 // occasions, though they share an id: it names a session or a job.
 const requestNanos = 60e9
 
-// Clumps tells how many records one request writes. A request that logs three
+// Clusters tells how many records one request writes. A request that logs three
 // times has not failed three times.
-type Clumps struct {
+type Clusters struct {
 	streams  map[*aggregate.Stream]stat.Share // requests among records
 	services map[string]stat.Share
 }
 
-// NewClumps measures the clumps of a period in its sampled traces.
-func NewClumps(p *aggregate.Period) Clumps {
-	return Clumps{
+// NewClusters measures the clusters of a period in its sampled traces.
+func NewClusters(p *aggregate.Period) Clusters {
+	return Clusters{
 		streams:  requests(p.Traces, func(s *aggregate.Stream) *aggregate.Stream { return s }),
 		services: requests(p.Traces, func(s *aggregate.Stream) string { return s.Service }),
 	}
@@ -43,12 +43,12 @@ func requests[K comparable](traces []aggregate.Trace, key func(*aggregate.Stream
 }
 
 // OfStream returns the records that a stream has for each request, and 1 if nothing tells.
-func (c Clumps) OfStream(s *aggregate.Stream) float64 { return clump(c.streams[s]) }
+func (c Clusters) OfStream(s *aggregate.Stream) float64 { return clusterSize(c.streams[s]) }
 
 // OfService is OfStream for all the records of a service.
-func (c Clumps) OfService(name string) float64 { return clump(c.services[name]) }
+func (c Clusters) OfService(name string) float64 { return clusterSize(c.services[name]) }
 
-func clump(s stat.Share) float64 {
+func clusterSize(s stat.Share) float64 {
 	if s.Hits < leastTraces { // one id on a whole burst may be a batch, and its failures many
 		return 1
 	}
