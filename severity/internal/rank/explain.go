@@ -84,9 +84,6 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 	if y.Kind != change.Action && !y.Routine && !x.Standing && y.Began+skewSeconds < x.Began && (y.Evidence > strong && (y.Kind != change.Errors || y.Symptom != lexicon.None) || y.Symptom.Grave()) {
 		odds *= strong // a second fault seldom begins beside the first
 	}
-	if y.Routine && y.Kind == change.Silence && y.Instance != "" {
-		odds *= faint
-	}
 	if y.Routine && !x.Standing && y.Kind != change.Silence || y.Routine && y.Kind == change.Action {
 		odds *= weak
 	}
@@ -105,8 +102,6 @@ func (r *ranking) timing(y, x *change.Change) float64 {
 			return faint // too few or too brief to be behind them, or not over when they are
 		}
 		return strong
-	case y.Standing && y.Routine:
-		return weak
 	}
 	skew := float64(skewSeconds)
 	if y.Part == x.Part && x.Kind != change.Unreachable {
@@ -170,10 +165,6 @@ func (r *ranking) link(y, x *change.Change) float64 {
 			return sure * fair
 		}
 	}
-	caller := x
-	if x.Part.Unnamed { // it may be y's part under another name
-		caller = x.Members[0]
-	}
 	named := slices.ContainsFunc(x.Targets, func(t topology.Target) bool {
 		return t.Part == y.Part && (t.Instance == "" || y.Instance == "" || t.Instance == y.Instance)
 	})
@@ -182,7 +173,7 @@ func (r *ranking) link(y, x *change.Change) float64 {
 	} else if r.starved(x) && y.Symptom == lexicon.Failed {
 		return sure
 	}
-	down := traitOf(caller).outward * caller.Part.Depends(y.Part) * reaches(y, caller)
+	down := traitOf(x).outward * x.Part.Depends(y.Part) * reaches(y, x)
 	switch {
 	case named:
 		down = traitOf(x).outward * strong * reaches(y, x)
@@ -212,8 +203,6 @@ func within(y, x *change.Change) float64 {
 	ty, tx := traitOf(y), traitOf(x)
 	odds := float64(strong)
 	switch {
-	case y.Act == lexicon.Restarted && x.Symptom == lexicon.Refused && namesPeer(x):
-		odds = faint // it only came upon a store that was full
 	case y.Kind == change.Action && y.Act != lexicon.Stopped:
 		odds = 2 * strong
 	case y.Kind == change.Action && x.Kind == change.Crash:
@@ -235,8 +224,6 @@ func within(y, x *change.Change) float64 {
 		if y.Began > x.Began {
 			return 0
 		}
-	case x.Kind == change.Unreachable:
-		odds = strong * reaches(y, x)
 	case trips(y, x), y.Symptom == lexicon.Timeout && namesPeer(y) && loaded(x) && len(x.Targets) == 0:
 		odds = sure
 	case trips(x, y):
@@ -245,9 +232,6 @@ func within(y, x *change.Change) float64 {
 		if odds = weak * fair; y.Began >= x.Began {
 			return 0
 		}
-	}
-	if x.Instance != "" && y.Instance != "" && x.Instance != y.Instance {
-		odds *= faint
 	}
 	return odds
 }
@@ -279,8 +263,6 @@ func reaches(y, x *change.Change) float64 {
 	switch {
 	case y.Kind == change.Surge, y.Symptom == lexicon.Abandoned, y.Symptom == lexicon.Missing, y.Symptom == lexicon.Rejected && x.Symptom != lexicon.Rejected:
 		return faint
-	case x.Symptom == lexicon.Denied && y.Kind == change.Errors: // it is the caller's key that they reject
-		return faint
 	case x.Kind == change.Silence:
 		if y.Symptom.Grave() && y.Part.Role == lexicon.Store {
 			return strong
@@ -304,13 +286,6 @@ func reaches(y, x *change.Change) float64 {
 func burdens(y, x *change.Change) float64 {
 	switch {
 	case y.Symptom == lexicon.Denied && x.Kind == change.Errors && (x.Symptom == lexicon.Denied || x.Level < ingest.Error):
-		return strong
-	case x.Symptom == lexicon.Abandoned:
-		return strong
-	case x.Kind == change.Silence && x.Instance == "" && y.Kind != change.Surge: // it is no longer called
-		if y.Symptom.OfPeer() && (len(y.Targets) == 0 || y.Targets[0].Unnamed || y.Targets[0].Part == x.Part) || y.Kind == change.Slow || !x.Part.Serves() && !y.Part.Reaches(x.Part) {
-			return faint
-		}
 		return strong
 	case x.Kind == change.Surge: // retries
 		if y.Kind == change.Action || len(x.Focus) > 0 && strings.Contains(strings.ToLower(x.Focus[0].Value), strings.ToLower(y.Part.Name)) {
