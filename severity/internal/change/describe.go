@@ -83,7 +83,7 @@ func (l *Log) read(c *Change, typical focus.Group) {
 	if c.Symptom = r.Symptom; c.Symptom == lexicon.None && c.Level >= ingest.Error {
 		c.Symptom = lexicon.Failure
 	}
-	if c.Symptom.OfPeer() || c.Symptom.OfStore() || c.Symptom == lexicon.SlowWork || c.Symptom == lexicon.Denied && c.Part.Role != lexicon.Proxy || c.Symptom == lexicon.Failure && (len(r.Peers) > 0 || r.Store() != nil) {
+	if c.Symptom.OfPeer() || c.Symptom.OfStore() || c.Symptom == lexicon.SlowWork || c.Symptom == lexicon.Denied && c.Part.Role != lexicon.Proxy || c.Symptom == lexicon.Failure && (len(r.Peers) > 0 || r.Store() != nil || c.Level >= ingest.Error && c.Part.Role == lexicon.App) {
 		c.Targets = l.Map.Targets(c.Part, r)
 	}
 	if c.Part.Log != nil {

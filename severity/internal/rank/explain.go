@@ -81,13 +81,24 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 	case y.Routine && !y.Symptom.Grave() && (y.Level < ingest.Error || y.Count*strong < x.Count): // every system has its noise
 		odds *= weak
 	}
-	if y.Kind != change.Action && !y.Routine && !x.Standing && y.Began+skewSeconds < x.Began && (y.Evidence > strong && (y.Kind != change.Errors || y.Symptom != lexicon.None) || y.Symptom.Grave()) {
+	if isFault(y) && !x.Standing && y.Began+skewSeconds < x.Began {
 		odds *= strong // a second fault seldom begins beside the first
 	}
 	if y.Routine && !x.Standing && y.Kind != change.Silence || y.Routine && y.Kind == change.Action {
 		odds *= weak
 	}
 	return odds
+}
+
+// isFault reports whether c is beyond doubt something gone wrong.
+func isFault(c *change.Change) bool {
+	switch {
+	case c.Routine, c.Kind == change.Action, c.Kind == change.Errors && c.Symptom == lexicon.None:
+		return false
+	case c.Kind == change.Surge:
+		return c.Occasions >= leastFlood
+	}
+	return c.Evidence > strong || c.Symptom.Grave()
 }
 
 // timing returns how much likelier the two onsets are if y causes x than by chance, and whether their ends agree.
@@ -173,12 +184,18 @@ func (r *ranking) link(y, x *change.Change) float64 {
 	} else if r.starved(x) && y.Symptom == lexicon.Failed {
 		return sure
 	}
-	down := traitOf(x).outward * x.Part.Depends(y.Part) * reaches(y, x)
+	caller := x
+	if x.Part.Unnamed { // it may be y's part under another name
+		caller = x.Members[0]
+	}
+	down := traitOf(caller).outward * caller.Part.Depends(y.Part) * reaches(y, caller)
 	switch {
 	case named:
 		down = traitOf(x).outward * strong * reaches(y, x)
 	case namesPeer(x):
 		down *= faint
+	case x.Symptom == lexicon.Unreachable && (y.Kind == change.Crash || y.Act == lexicon.Stopped) && y.Part != caller.Part && !y.Part.Reaches(caller.Part):
+		down = max(down, strong) // nobody knows whom it called, and this one went away
 	}
 	// Where the map knows nothing, a new error that came well before may still be the cause.
 	unmapped := faint * faint
@@ -268,7 +285,7 @@ func reaches(y, x *change.Change) float64 {
 			return strong
 		}
 		return faint
-	case y.Kind == change.Silence && (!x.Symptom.OfPeer() && !loaded(x) || x.Symptom == lexicon.Failed && x.Example.Status == 500):
+	case y.Kind == change.Silence && (x.Kind == change.Crash || !x.Symptom.OfPeer() && !loaded(x) || x.Symptom == lexicon.Failed && x.Example.Status == 500):
 		return weak // a part that nobody calls any more falls silent too
 	case down && x.Symptom == lexicon.Relayed, down && y.Instance != "" && y.Kind != change.Crash && x.Symptom != lexicon.Unreachable && x.Symptom != lexicon.Timeout && x.Symptom != lexicon.Failed:
 		return weak // what is down gives no answer, and its siblings give the right one
