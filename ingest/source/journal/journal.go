@@ -48,11 +48,12 @@ func (s store) Follow(_ context.Context, found func(...source.Stream)) {
 			var entry struct {
 				Cursor string `json:"__CURSOR"`
 			}
-			if last == nil {
+			switch {
+			case last == nil:
 				feed.Report(ctx, s.Input, err)
-			} else if sonic.Unmarshal(last, &entry) == nil && entry.Cursor != "" {
+			case sonic.Unmarshal(last, &entry) == nil && entry.Cursor != "":
 				from = "--after-cursor=" + entry.Cursor
-			} else {
+			default:
 				return errors.New("journalctl stopped, and gave no cursor to go on from")
 			}
 		}

@@ -108,7 +108,8 @@ func (f flushing) Write(text []byte) (int, error) {
 
 // relay is this binary as a fake program.
 func relay() (status int) {
-	r := must(http.Get(os.Getenv("FAKE_PROGRAM") + "?" + url.Values{"arg": os.Args[1:]}.Encode()))
+	r, err := http.Get(os.Getenv("FAKE_PROGRAM") + "?" + url.Values{"arg": os.Args[1:]}.Encode())
+	check(err)
 	must(io.Copy(os.Stdout, r.Body))
 	check(r.Body.Close())
 	if said := r.Trailer.Get("Stderr") + r.Header.Get("Stderr"); said != "" {

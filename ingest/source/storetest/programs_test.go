@@ -156,7 +156,7 @@ func TestWhatKubernetesDidCanBeTheCause(t *testing.T) {
 			session := run(t, report.Flags{}, "k8s:media")
 			got, text := summarise(t, session)
 			if got.Input.Records != len(c.all)+1 || len(got.Causes) == 0 || got.Causes[0].Service != "pay" || got.Causes[0].Evidence.File != "k8s:media#events" {
-				t.Fatalf("%d records, and the causes %+v\n%.3000s", got.Input.Records, got.Causes, text[strings.Index(text, `"causes"`):])
+				t.Fatalf("%d records, and the causes %+v\n%.5000s", got.Input.Records, got.Causes, text)
 			}
 			if alone := texts(t, run(t, session.Flags(), "k8s:media#events")); len(alone) != 1 || !strings.Contains(alone[0], words) {
 				t.Errorf("the evidence, read by its name, is %q", alone)

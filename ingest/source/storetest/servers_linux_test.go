@@ -86,7 +86,8 @@ func send(client *http.Client, method, url string, body any) string {
 	}
 	request := must(http.NewRequest(method, url, strings.NewReader(text)))
 	request.Header.Set("Content-Type", "application/json")
-	r := must(client.Do(request))
+	r, err := client.Do(request)
+	check(err)
 	answer := string(must(io.ReadAll(r.Body)))
 	if check(r.Body.Close()); r.StatusCode >= http.StatusMultipleChoices {
 		panic(method + " " + url + ": " + answer)
