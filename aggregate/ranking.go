@@ -1,19 +1,31 @@
 package aggregate
 
 import (
-	"cmp"
+	"container/heap"
 	"math"
-	"slices"
 
 	"github.com/zeebo/xxh3"
 )
 
-// A serviceRanking lists the services that a leaf in a flood names, lowest hash first.
+// A serviceRanking is a heap of the services that a leaf in a flood names, highest hash first.
 type serviceRanking []rankedService
 
 type rankedService struct {
 	hash uint64
 	name string
+}
+
+func (a rankedService) above(b rankedService) bool {
+	return a.hash > b.hash || a.hash == b.hash && a.name > b.name
+}
+
+func (r *serviceRanking) Len() int           { return len(*r) }
+func (r *serviceRanking) Less(i, j int) bool { return (*r)[i].above((*r)[j]) }
+func (r *serviceRanking) Swap(i, j int)      { (*r)[i], (*r)[j] = (*r)[j], (*r)[i] }
+func (r *serviceRanking) Push(s any)         { *r = append(*r, s.(rankedService)) }
+func (r *serviceRanking) Pop() (last any) {
+	last, *r = (*r)[len(*r)-1], (*r)[:len(*r)-1]
+	return last
 }
 
 // serviceCell returns l's cell for service, or its cell for Other if l already
@@ -27,26 +39,22 @@ func (f *flood) serviceCell(l *leaf, service string) *cell {
 		return l.cells[Other]
 	}
 	ranked := rankedService{xxh3.HashString(service), service}
-	i, _ := slices.BinarySearchFunc(l.services, ranked, func(a, b rankedService) int {
-		return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.name, b.name))
-	})
-	if i >= f.leafServices {
+	if len(l.services) >= f.leafServices && ranked.above(l.services[0]) {
 		return f.serviceCell(l, Other)
 	}
 	c := newCell(l, service, f.detail)
 	l.cells[service] = c
-	l.services = slices.Insert(l.services, i, ranked)
+	heap.Push(&l.services, ranked)
 	f.trimServices(l)
 	return c
 }
 
 func (f *flood) trimServices(l *leaf) {
-	keep := min(len(l.services), f.leafServices)
-	for _, s := range l.services[keep:] {
+	for len(l.services) > f.leafServices {
+		s := heap.Pop(&l.services).(rankedService)
 		f.serviceCell(l, Other).absorb(l.cells[s.name])
 		delete(l.cells, s.name)
 	}
-	l.services = l.services[:keep]
 }
 
 // serviceBar returns the highest hash of a service that cannot be among l's Other.
@@ -54,7 +62,7 @@ func (l *leaf) serviceBar() uint64 {
 	if len(l.services) == 0 || l.cells[Other] == nil {
 		return math.MaxUint64
 	}
-	return l.services[len(l.services)-1].hash
+	return l.services[0].hash
 }
 
 // serviceWithin returns service if its counts are whole under bar, or else Other.

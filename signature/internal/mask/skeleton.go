@@ -33,7 +33,7 @@ func Skeleton(out, shape *[ShapeRoom]byte, size int) int {
 	var n, done int // shape[:done] has become out[:n]
 	for at := 0; at < size; {
 		digits := equal((*[windowSize]byte)(shape[at:]), standInDigit) & below(size-at)
-		next := at + windowSize
+		var next int
 		if last := bits.Len64(^digits); last > 0 { // the next window takes a number that may cross the end
 			digits, next = digits&upTo[last], at+last
 		} else {
