@@ -22,6 +22,7 @@ const (
 // A common is a tally that workers take turns at. A worker gives up its own for it when theirs
 // take too much memory, as when each has met the same tens of thousands of templates.
 type common struct {
+	workers  int
 	ownBytes atomic.Int64
 	mu       sync.Mutex
 	*worker

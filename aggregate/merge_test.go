@@ -73,7 +73,6 @@ func TestWorkersThatShareATallyCountTheSame(t *testing.T) {
 		return fmt.Sprintln(before.Records, len(before.Signatures)) + dump(tally)
 	}
 	defer func(was int64) { *aggregate.MaxOwnBytes = was }(*aggregate.MaxOwnBytes)
-	*aggregate.MaxOwnBytes = 0 // which leaves a lone worker no time to hand over its instances
 	want := outcome(1)
 	for _, *aggregate.MaxOwnBytes = range []int64{0, 3 << 20, 1 << 30} {
 		requireSame(t, "a shared tally", outcome(3), want)

@@ -65,6 +65,7 @@ func Scan(ctx context.Context, in *ingest.Input, opts Options) (*Tally, error) {
 		}
 		w.common, w.now.problemPool, w.now.routinePool = shared, problems, routine
 		workers = append(workers, w)
+		shared.workers++
 		return w.visit
 	})
 	t := mergeWorkers(append(workers, shared.worker))
@@ -173,7 +174,7 @@ func (w *worker) visit(r *ingest.Record) bool {
 	case w.common == nil:
 	case s.grown > weighAfter+w.bytes/4:
 		w.weigh()
-	case kept && s.records%handOverEvery == 0:
+	case kept && s.records%handOverEvery == 0 && w.common.workers > 2: // two would save too little
 		w.common.handOver(s.tally.instances)
 	}
 	return true
