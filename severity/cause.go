@@ -136,7 +136,7 @@ func (t teller) confidence(c *rank.Candidate) Confidence {
 	doubtful := lead.Kind == Errors && (lead.Symptom.OfPeer() && lead.Instance == "" || lead.Symptom == lexicon.Rejected) ||
 		lead.Kind == Slow && lead.Part.Role == lexicon.Proxy || lead.Kind == Unreachable && slices.ContainsFunc(lead.Members[0].Targets, func(t topology.Target) bool { return t.Guessed }) ||
 		lead.Kind == Unreachable && lead.Part.Log == nil && lead.Part.Role != lexicon.Store || // its callers may have a wrong address
-		lead.Symptom == lexicon.Refused && lead.Example != nil && strings.Contains(strings.ToLower(lead.Example.Message), "conn") // or one of them may hold them all
+		lead.OutOfConnections()
 	thin := t.log.Past != nil && t.log.Past.Thin && lead.Standing || lead.Kind == Errors && lead.Occasions < change.LeastOccasions
 	switch {
 	case c.Share >= highShare && !doubtful && !thin:

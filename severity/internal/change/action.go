@@ -155,8 +155,8 @@ func (l *Log) weigh(c *Change, earlier []*Change) {
 		if !c.Routine && c.Version != "" && ranAnother(c, earlier) {
 			c.Act = lexicon.Deployed
 		}
-	} else if !worked && c.From < l.Map.Span.From+2*actionSeconds {
-		c.Routine = true // a program reads its settings, and migrates, as it starts
+	} else if !worked && (c.From < l.Map.Span.From+2*actionSeconds || c.Act == lexicon.Stopped && !c.Part.Serves()) {
+		c.Routine = true // a program reads its settings, and migrates, as it starts, and a job ends
 	}
 	if c.Act != lexicon.Deployed && !(c.IsStart() && c.announces()) {
 		c.Version = ""
@@ -295,6 +295,7 @@ func (l *Log) restartLoops(actions []*Change) []*Change {
 		const slowestLoop = 10 * 60 // seconds; Kubernetes waits five minutes at most
 		gap := float64(c.Seconds()) / max(c.Count-1, 1)
 		c.Occasions, c.Earliest, c.Ongoing = c.Count, c.Began-gap, float64(l.Map.Span.To-c.To) <= 2*gap+quietSeconds
-		return c.Count < loopStarts || gap > slowestLoop
+		job := !c.Part.Serves() && float64(c.Part.Log.Errors) < c.Count-1 && float64(c.Part.Log.Records) < leastSurge*c.Count // it starts by the clock
+		return c.Count < loopStarts || gap > slowestLoop || job
 	})
 }

@@ -85,6 +85,13 @@ func (c *Change) Samples() []*aggregate.Sample { return c.samples }
 // Belief is the chance that c is no accident.
 func (c *Change) Belief() float64 { return 1 / (1 + math.Exp(-c.Evidence)) }
 
+// OutOfConnections reports whether c is a store's refusal of further clients, which one of them has mostly brought about.
+func (c *Change) OutOfConnections() bool {
+	return c.Symptom == lexicon.Refused && c.Example != nil && slices.ContainsFunc(lexicon.Words(c.Example.Message), func(w string) bool {
+		return w == "connections" || w == "clients"
+	})
+}
+
 // Accompanies reports whether c's records come in the very seconds of another's, which are too few for chance to do that.
 func (c *Change) Accompanies(other *Change) bool {
 	const mostBusy, leastShare = 0.6, 0.85

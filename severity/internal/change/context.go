@@ -36,7 +36,7 @@ func LastWords(c *Change) string {
 		}
 	}
 	for _, line := range slices.Sorted(maps.Keys(before)) {
-		if words := lexicon.Words(line); before[line] >= leastShare*max(all[line], c.Count) && lexicon.ActOf(words) == "" && lexicon.SymptomOf(words) != lexicon.Crash {
+		if words := lexicon.Words(line); before[line] >= leastShare*max(all[line], c.Count) && lexicon.ActOf(words, c.Part.Name) == "" && lexicon.SymptomOf(words) != lexicon.Crash {
 			return line
 		}
 	}

@@ -36,6 +36,11 @@ func (l *Log) describe(c *Change) {
 			c.Focus = l.Fields.Of(c.Streams, c.samples)
 		}
 	}
+	if in := c.Part.Log.Instances; len(in) == 1 { // where it runs tells nothing if it runs nowhere else
+		c.Focus = slices.DeleteFunc(c.Focus, func(f focus.Focus) bool {
+			return f.Value == in[0].Node || f.Value == in[0].Name || lexicon.IsOwnAddress(f.Key)
+		})
+	}
 	c.Routes = routesOf(c.samples)
 	if c.Kind != Surge && len(c.Routes) > 0 && len(c.Focus) > 0 {
 		c.Focus = focus.Beside(c.Focus, ofRoute(c))
@@ -90,7 +95,7 @@ func (l *Log) read(c *Change, typical focus.Group) {
 		during := activityOf(c.Part, c.Instance).Between(c.From, c.To)
 		c.Total = float64(cmp.Or(during.Requests, during.Count))
 	}
-	if c.Symptom == lexicon.Crash || c.Level == ingest.Fatal && (c.Part.Role != lexicon.Store || c.Symptom == lexicon.Exhausted) && l.dies(c) || l.endsLogs(c) {
+	if c.Symptom == lexicon.Crash || c.Level == ingest.Fatal && (c.Part.Role != lexicon.Store || c.Symptom == lexicon.Exhausted) && l.dies(c) || l.endsLogs(c) || l.endsRuns(c) {
 		l.crash(c, r)
 	}
 }
@@ -133,9 +138,26 @@ func (l *Log) endsLogs(c *Change) bool {
 	})
 }
 
+// endsRuns reports whether most of a change's stack traces are the last thing that an instance says before it starts again.
+func (l *Log) endsRuns(c *Change) bool {
+	const longestBackOff = 5 * 60
+	var last stat.Share
+	for i := 0; i < len(c.samples) && i < mostRead && c.Level >= ingest.Error; i++ {
+		s, at := c.samples[i], c.samples[i].Time/1e9
+		last = last.Plus(stat.Try(s.Stack != "" && s.Status == 0 && slices.ContainsFunc(l.acts, func(a *Change) bool {
+			return a.Part == c.Part && a.IsStart() && (a.Instance == s.Instance || a.Instance == "") && a.Began > seconds(s.Time) && a.From < at+longestBackOff &&
+				activityOf(c.Part, s.Instance).Between(at+1, a.From-1).Count == 0
+		})))
+	}
+	return last.Rate() >= 0.5
+}
+
 // crash makes c a crash, of the part that it names if a supervisor reports it.
 func (l *Log) crash(c *Change, r *topology.Reading) {
 	c.Kind, c.Evidence, c.Routine = Crash, max(c.Evidence, oddEvidence), false
+	if float64(c.From-c.Part.Coverage.From)*c.Count > 2*float64(c.Seconds()) { // crashes are too few to be late by chance
+		c.Standing, c.Novel, c.Earliest = false, c.Expected == 0, max(c.Earliest, c.Began-1)
+	}
 	if c.Symptom == lexicon.Failure || c.Symptom == lexicon.Bug {
 		c.Symptom = lexicon.Crash
 	}

@@ -31,6 +31,7 @@ type Log struct {
 	Past   *Past // nil without a baseline
 	Fields *focus.Index
 
+	acts        []*Change
 	traffic     onset.Traffic
 	clusters    traces.Clusters
 	retryBursts onset.RetryBursts
@@ -85,7 +86,8 @@ func (l *Log) Changes() []*Change {
 	}) {
 		all = append(all, found...)
 	}
-	all = slices.Concat(l.withoutMirrors(all), l.actions(), l.paths(), l.vanished())
+	l.acts = l.actions()
+	all = slices.Concat(l.withoutMirrors(all), l.acts, l.paths(), l.vanished())
 	if len(all) > mostChanges {
 		slices.SortStableFunc(all, func(a, b *Change) int { return cmp.Compare(b.notability(), a.notability()) })
 		all = all[:mostChanges]

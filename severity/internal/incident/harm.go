@@ -20,6 +20,8 @@ const (
 	slowFactor, slowMillis, slowSeconds = 3, 25, 15
 	// Under noticeableMillis, it must last longSeconds or be of one route alone: a busy machine does as much now and then.
 	noticeableMillis, longSeconds = 250, 5 * 60
+	// From painfulMillis, a slow request weighs as a failed one.
+	painfulMillis = 1500
 	// A process takes up to settleSeconds to be back in service after it starts.
 	settleSeconds = 15
 	// deadWeight is the harm of a crash or a dead instance, as that of some twenty failures.
@@ -43,6 +45,7 @@ func harm(c *change.Change, all []*change.Change, window onset.Span) float64 {
 		weight, hurts = deadWeight, hurts && dead(c, all)
 	case change.Slow:
 		hurts = hurts && !c.Routine && (c.Marks != nil || slow(c))
+		weight *= min(max(c.Now/painfulMillis, overWeight), 1)
 	case change.Path:
 	default:
 		hurts = false
@@ -98,7 +101,7 @@ func standing(c *change.Change, all []*change.Change) bool {
 			errors += other.Count
 		}
 	}
-	failing := c.Example != nil && c.Example.Status >= 500 || c.Instance != "" && c.Level >= ingest.Error
+	failing := c.Example != nil && c.Example.Status >= 500 || c.Instance != "" && (c.Level >= ingest.Error || c.Symptom != lexicon.None && c.Count >= 4*failingShare*total)
 	return failing && c.Count >= failingShare*total || c.Symptom == lexicon.Exhausted || c.Symptom == lexicon.Refused ||
 		c.Symptom == lexicon.Unreachable && (len(c.Targets) > 0 && !c.Targets[0].Guessed || c.Count >= 0.8*errors)
 }

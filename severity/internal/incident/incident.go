@@ -67,20 +67,26 @@ func (in *Incident) comesBack(c *change.Change, pause int64) bool {
 	return c.Kind == change.Errors && c.From <= in.To+mostPauses*pause && slices.ContainsFunc(in.Harms, func(h Harm) bool { return slices.Equal(h.Streams, c.Streams) })
 }
 
-// weigh adds up the harm. One symptom of one part counts once, in however many wordings it comes.
+// weigh adds up the harm. One symptom of one part counts once, in however many wordings it comes, and slowness once on however many layers.
 func (in *Incident) weigh() {
 	type key struct {
 		part    *topology.Part
 		kind    change.Kind
 		symptom lexicon.Symptom
 	}
+	keyOf := func(h Harm) key {
+		if h.Kind == change.Slow {
+			return key{kind: h.Kind}
+		}
+		return key{h.Part, h.Kind, h.Symptom}
+	}
 	sums, most := map[key]float64{}, map[key]float64{}
 	for _, h := range in.Harms {
-		k := key{h.Part, h.Kind, h.Symptom}
+		k := keyOf(h)
 		sums[k], most[k] = sums[k]+h.Weight, max(most[k], h.Weight)
 	}
 	for i, h := range in.Harms {
-		k := key{h.Part, h.Kind, h.Symptom}
+		k := keyOf(h)
 		in.Harms[i].Weight *= (most[k] + math.Log(sums[k]/most[k])) / sums[k]
 		in.weight += in.Harms[i].Weight
 	}

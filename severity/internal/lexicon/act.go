@@ -1,6 +1,9 @@
 package lexicon
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // An Act is something that was done to a system.
 type Act string
@@ -32,12 +35,12 @@ var acts = []struct {
 		secret - rotated, key - rotated, credentials - rotated, token - rotated, password - rotated, password - changed, rotated - key*, rotated - secret*, rotated - credential*,
 		replicaof, slaveof, connecting to master, set read only, maintenance mode, pause _ command, client pause, paused, pausing,
 		config* - loaded, loaded - config*, feature - enabled, enabled - feature, toggle*, switched to, switching to, cutover`},
-	{Stopped, `shutting down, shut down, shutdown, sigterm, sigint, sigquit, signal term, signal int, signal quit, signal 15, draining, ^stopping - $, ^stopped - $, ^stopp* _ service, ^stopped - exit status, ^stopped - terminated, server stopped,
+	{Stopped, `shutting down, shut down, shutdown, sigterm, sigint, sigquit, signal term, signal int, signal quit, signal 15, draining, ^stopping - $, ^stopped - $, ^stopp* _ service, ^stopped - exit status, ^stopped - terminated, server stopped, ^service stopp*, consumer stopp*,
 		gracefully stopping, stopping - server, exiting, terminating $, ready to exit, goodbye, stopping container, killing container`},
 	{Started, `listening, listen on, listen at, ready to accept, ready for connections, ready to handle, ready to serve, server is ready, server ready, server started,
 		server starting, starting - server, starting - service, starting gunicorn, starting up, startup complete, started _ in - seconds, started on port, started server process,
 		booting, resuming normal operations, running on http, serving on, serving at, puma starting, ^starting $, ^started $, starting $, worker started, worker starting,
-		worker ready, ready $, worker - booted, service started, started - service, start worker process*, ^spawned, started container, starting version, starting - v*, version - starting,
+		^service start*, ^service up $, ^service running, ^start* service, consumer start*, daemon start*, application start*, app start*, worker ready, ready $, worker - booted, service started, started - service, start worker process*, ^spawned, started container, starting version, starting - v*, version - starting,
 		version - running, waiting for connections`},
 	{Other, `import* - start*, export* - start*, backup - start*, job - start*, batch - start*, report - start*, sync - start*, rebuild*, start* - import*, start* - export*,
 		start* - backup, start* - job, start* - batch, start* - report, running - job, importing, purging, cron - cmd`},
@@ -51,8 +54,15 @@ var actBook = sync.OnceValue(func() phrasebook {
 	return b
 })
 
-// ActOf returns what words say was done, or "".
-func ActOf(words []string) Act {
+// ActOf returns what words say was done, or "". A program may call itself by its name.
+func ActOf(words []string, name string) Act {
+	if own := Words(name); len(own) > 0 {
+		for i := 0; i < 2 && i+len(own) <= len(words); i++ {
+			if slices.Equal(words[i:i+len(own)], own) {
+				words = slices.Concat(words[:i], []string{"service"}, words[i+len(own):])
+			}
+		}
+	}
 	if row := actBook().first(words); row >= 0 {
 		return acts[row].act
 	}

@@ -26,6 +26,13 @@ var outcomes = sync.OnceValue(func() phrasebook {
 // TellsOutcome reports whether a field of this name says how a request went or where it was logged, and not whose it was.
 func TellsOutcome(key string) bool { return outcomes().first(Words(key)) >= 0 }
 
+// IsOwnAddress reports whether a field of this name gives the address of whoever wrote the record.
+func IsOwnAddress(key string) bool {
+	words := Words(key)
+	n := len(words)
+	return n >= 2 && words[n-1] == "ip" && (words[n-2] == "pod" || words[n-2] == "container")
+}
+
 var explanations = sync.OnceValue(func() phrasebook {
 	b := phrasebook{}
 	b.add(0, `id, uuid, hash, trace, span, stack, stacktrace, caller, file, logger, thread*, ctx, stream, time, timestamp, host, hostname, pod, container, remote, syscall, method, url, uri`)

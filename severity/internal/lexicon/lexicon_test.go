@@ -36,7 +36,7 @@ func TestActs(t *testing.T) {
 		"feature flags reloaded":                          Configured,
 		"nothing to do":                                   "",
 	} {
-		if got := ActOf(Words(text)); got != want {
+		if got := ActOf(Words(text), ""); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}

@@ -21,6 +21,8 @@ func traitOf(c *change.Change) trait {
 			return t
 		case c.Symptom == lexicon.Denied: // it speaks of a client
 			return trait{weak, faint, t.depth}
+		case c.OutOfConnections():
+			return trait{fair, faint, t.depth}
 		}
 		return trait{strong, faint, t.depth} // a store speaks of itself
 	case change.Slow:
@@ -164,7 +166,10 @@ func (r *ranking) link(y, x *change.Change) float64 {
 	if y.Part == x.Part {
 		return within(y, x)
 	}
-	if x.Kind == change.Surge && y.Kind == change.Surge { // one flood, which belongs to the first app that it reaches
+	if x.Kind == change.Surge && y.Kind == change.Surge { // one flood, which belongs to the app that gives way, or else to the first that it reaches
+		if a, b := r.overloaded(y.Part), r.overloaded(x.Part); a != b {
+			return map[bool]float64{true: sure}[a]
+		}
 		if y.Part.Role != lexicon.Proxy && (x.Part.Role == lexicon.Proxy || y.Part.Depends(x.Part) > x.Part.Depends(y.Part)) {
 			return sure
 		}
@@ -206,6 +211,13 @@ func (r *ranking) link(y, x *change.Change) float64 {
 		unmapped = fair / (1 + r.alongside[y]) // and so may what was done a moment before
 	}
 	return max(down, y.Part.Depends(x.Part)*burdens(y, x), unmapped)
+}
+
+// overloaded reports whether p is an app that says it has too much work.
+func (r *ranking) overloaded(p *topology.Part) bool {
+	return p.Role == lexicon.App && slices.ContainsFunc(r.changes, func(c *change.Change) bool {
+		return c.Part == p && c.Kind == change.Errors && c.Symptom == lexicon.Saturated && isFault(c) && !namesPeer(c)
+	})
 }
 
 // starved reports whether c is the silence of a part that nobody calls, such as a worker, while requests fail: they bring it no work.

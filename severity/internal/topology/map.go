@@ -26,6 +26,7 @@ type Part struct {
 	program *lexicon.Program
 	key     string              // its name as messages would mention it
 	millis  float64             // its median duration; 0 if it logs none
+	ips     map[string]string   // the instance at each address
 	ports   map[string][]string // the instances that announced each port
 	calls   []*Part
 	called  bool
@@ -112,13 +113,14 @@ func (m *Map) add(p *Part) *Part {
 
 // describe reads what a service's own log says of it.
 func (m *Map) describe(s *aggregate.Service) *Part {
-	p := &Part{Name: s.Name, Log: s, ports: map[string][]string{}}
+	p := &Part{Name: s.Name, Log: s, ips: map[string]string{}, ports: map[string][]string{}}
 	all := s.Activity.Total()
 	p.millis = all.Durations.Quantile(0.5)
 	named := lexicon.ProgramNamed(s.Name)
 	for _, stream := range s.Streams {
 		r := Read(stream, stream.Samples)
 		m.readings[stream] = r
+		p.noteAddresses(stream.Samples)
 		if logs := lexicon.ProgramThatLogs(r.Words); logs != nil && p.program == nil && (logs.Role == lexicon.Proxy || stream.Signature.Level < ingest.Error) {
 			p.program = logs
 		}

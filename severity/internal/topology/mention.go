@@ -128,6 +128,9 @@ func (m *Map) Mentioned(from *Part, r *Reading) []Target {
 		for _, in := range p.Log.Instances {
 			if name := strings.Join(lexicon.Words(in.Name), " "); len(p.Log.Instances) > 1 && name != "" && strings.Contains(" "+strings.Join(words, " ")+" ", " "+name+" ") {
 				t.Instance = in.Name
+				break
+			} else if from.Role == lexicon.Supervisor && len(p.Log.Instances) > 1 && in.Name == r.Sample.Instance { // it speaks of its own host
+				t.Instance = in.Name
 			}
 		}
 		targets = append(targets, t)

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/lexicon"
 )
 
@@ -58,7 +59,7 @@ func (m *Map) targets(from *Part, r *Reading, loggedOnly bool) []Target {
 			}
 		}
 	}
-	if (all == nil || all[0].Unnamed) && from.Role == lexicon.App && r.Symptom == lexicon.Unreachable && !loggedOnly {
+	if (all == nil || all[0].Unnamed) && from.Role == lexicon.App && r.Symptom == lexicon.Unreachable && !loggedOnly && !slices.Contains(r.Words, "http") {
 		all = append(all, m.quietStores(r.Sample.Time/1e9, all != nil)...)
 	}
 	// An error that names several instances of a part is about the part.
@@ -111,6 +112,9 @@ func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
 		is := func(t Target) bool { return t.Part == p }
 		if i := slices.IndexFunc(inHost, is); i >= 0 {
 			t.Instance, clues = inHost[i].Instance, named/len(inHost)
+		}
+		if instance, has := p.ips[host]; has {
+			t.Instance, clues = instance, clues+named
 		}
 		if instances := p.ports[cmp.Or(port, host)]; instances != nil && (!isName(host) || port == "" || clues > 0) {
 			at := p.ports[host+":"+port]
@@ -181,10 +185,19 @@ func (m *Map) stranger(from *Part, address string, r *Reading) Target {
 	case program != nil && program.Name != "":
 		return Target{Part: m.unloggedStore(program), Address: address}
 	}
+	if found := wrappedCall().FindStringSubmatch(r.Sample.Message); found != nil {
+		m.addresses[address] = []Target{{Part: m.Unlogged(found[1], nil), Address: address}}
+		return m.addresses[address][0]
+	}
 	p := m.Unlogged(address, program)
 	p.Unnamed = p.Log == nil
 	return Target{Part: p, Address: address}
 }
+
+// wrappedCall finds the one word in which a Go program wraps a failed call, which is mostly the name of what it called.
+var wrappedCall = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`: ([a-z][\w-]+): (?:Get|Head|Post|Put|Patch|Delete) "http`)
+})
 
 // unloggedStore returns the part that runs a program, by whatever name it is known.
 func (m *Map) unloggedStore(program *lexicon.Program) *Part {
@@ -202,6 +215,18 @@ func isPrivateDomain(label string) bool {
 var announcement = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(?:(\d+\.\d+\.\d+\.\d+):|(?:^|\D):|\bport(?:\(s\))?\W{1,3}|listening on )(\d{2,5})(?:$|[^\w:.]|\.$|\. )|(/[\w/.-]+\.sock\b)`)
 })
+
+// noteAddresses learns the addresses that a shipper gives for a part's instances.
+func (p *Part) noteAddresses(samples []aggregate.Sample) {
+	at := slices.IndexFunc(samples[0].Fields, func(f ingest.Field) bool {
+		return len(f.Value) <= len("255.255.255.255") && lexicon.IsOwnAddress(f.Key)
+	})
+	for i := 0; i < len(samples) && at >= 0; i++ {
+		if fields := samples[i].Fields; at < len(fields) && fields[at].Key == samples[0].Fields[at].Key {
+			p.ips[fields[at].Value] = samples[i].Instance
+		}
+	}
+}
 
 // noteAnnouncements learns the ports and sockets that a part says it listens on.
 func (p *Part) noteAnnouncements(samples []aggregate.Sample) {

@@ -112,7 +112,7 @@ func readSample(stream *aggregate.Stream, s *aggregate.Sample) *Reading {
 	case s.Route != "" || s.Status != 0:
 	case r.Symptom == lexicon.None && sig.Level < ingest.Fatal && sig.Class == "", // some programs write all but their access log as errors
 		r.Symptom == lexicon.Failure && sig.Level < ingest.Error, r.Symptom != lexicon.Crash && sig.Level == ingest.Info:
-		if r.Act = lexicon.ActOf(lexicon.Words(s.Message)); r.Act != "" {
+		if r.Act = lexicon.ActOf(lexicon.Words(s.Message), stream.Service); r.Act != "" {
 			r.Symptom = lexicon.None
 		}
 	}
