@@ -107,7 +107,7 @@ func (d *Describer) Describe(raw []byte) Details {
 		details.Fields = append(details.Fields, Field{d.keys[i], text[start:end]})
 		start = end
 	}
-	unkeyed := messageFields(details.Message)
+	unkeyed := append(messageFields(details.Message), tenantField(details.Message)...)
 	if e.Status > 0 && (e.Text || source.IsAccessLine()) {
 		unkeyed = append(unkeyed, visitorFields(raw, e.Route)...)
 	}

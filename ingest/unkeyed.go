@@ -53,8 +53,43 @@ func visitorFields(line, route []byte) []Field {
 	if quoted := bytes.Split(line[at:], []byte(`"`)); len(quoted) > 6 && len(quoted[4]) <= len(` \`) {
 		add("agent", quoted[5])
 	}
-	_, added, _ := bytes.Cut(line[at+1:], []byte(`"`))
+	request, added, _ := bytes.Cut(line[at+1:], []byte(`"`))
+	fields = append(fields, tenantField(string(request))...)
 	return append(fields, messageFields(strings.ReplaceAll(string(added), `="`, "="))...)
+}
+
+// TenantWords are what a customer of a shared service is called.
+var TenantWords = []string{"tenant", "org", "organization", "organisation", "customer", "merchant", "workspace"}
+
+// tenantField returns the tenant that a sentence, a path or a query names, as in "for tenant acme", "/orgs/acme/" and "?org=acme".
+func tenantField(text string) []Field {
+	for _, word := range TenantWords {
+		before, after, found := strings.Cut(text, word)
+		if !found {
+			continue
+		}
+		var named bool
+		switch {
+		case strings.HasSuffix(before, "/"):
+			after, named = strings.CutPrefix(strings.TrimPrefix(after, "s"), "/")
+		case strings.HasSuffix(before, "?"), strings.HasSuffix(before, "&"):
+			after, named = strings.CutPrefix(strings.TrimPrefix(after, "_id"), "=")
+		case strings.HasSuffix(before, " for "), strings.HasSuffix(before, " of "), strings.HasSuffix(before, " from "):
+			after, named = strings.CutPrefix(after, " ")
+		}
+		name := strings.TrimLeft(after, `"'`)
+		if end := strings.IndexFunc(name, func(c rune) bool { return c == '.' || endsWord(c) }); end >= 0 {
+			name = name[:end]
+		}
+		if named && name != "" {
+			return []Field{{word, name}}
+		}
+	}
+	return nil
+}
+
+func endsWord(c rune) bool {
+	return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_-.", c)
 }
 
 // messageFields returns the first few words that a message names with a key, as in "publish failed tenant=acme: no route".
@@ -65,14 +100,11 @@ func messageFields(message string) (fields []Field) {
 		if !found {
 			break
 		}
-		outside := func(c rune) bool {
-			return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_-.", c)
-		}
 		key, value := before[strings.LastIndexAny(before, " ,([")+1:], after
-		if end := strings.IndexFunc(after, outside); end >= 0 {
+		if end := strings.IndexFunc(after, endsWord); end >= 0 {
 			value = after[:end]
 		}
-		if key != "" && value != "" && !strings.ContainsFunc(key, outside) && unicode.IsLetter(rune(value[0])) {
+		if key != "" && value != "" && !strings.ContainsFunc(key, endsWord) && unicode.IsLetter(rune(value[0])) {
 			fields = append(fields, Field{key, value})
 		}
 		message = after

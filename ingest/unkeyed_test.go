@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -29,12 +30,26 @@ func TestWordsThatAMessageNames(t *testing.T) {
 	}
 }
 
+func TestTenantThatNoKeyNames(t *testing.T) {
+	for text, want := range map[string]string{
+		"export failed for tenant 'acme-1': too large": "[{tenant acme-1}]",
+		"GET /v1/orgs/acme/orders 500":                 "[{org acme}]",
+		"GET /search?q=a&tenant_id=42 HTTP/1.1":        "[{tenant 42}]",
+		"customer has no email address":                "[]",
+		"GET http://example.org/a":                     "[]",
+	} {
+		if got := fmt.Sprint(tenantField(text)); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
 func FuzzVisitor(f *testing.F) {
 	for line := range accessLines {
 		f.Add([]byte(line))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		for _, field := range append(visitorFields(line, []byte("GET /a")), messageFields(string(line))...) {
+		for _, field := range slices.Concat(visitorFields(line, []byte("GET /a")), messageFields(string(line)), tenantField(string(line))) {
 			if field.Value == "" {
 				t.Errorf("%s is empty", field.Key)
 			}

@@ -45,7 +45,7 @@ var unsolved = map[string]string{
 // These systems have shaped the model, and it must go on being right about them.
 func TestRecordedSystems(t *testing.T) {
 	const mostUnnamed = 20 // Docker Compose's own notices
-	for _, system := range []string{"shop", "media", "blind-1", "blind-2", "blind-3", "blind-4", "blind-5"} {
+	for _, system := range []string{"shop", "media", "blind-1", "blind-2", "blind-3", "blind-4", "blind-5", "blind-6"} {
 		cases := must(recorded.Cases(systems + system))
 		if len(cases) == 0 {
 			t.Fatalf("%s has no cases", system)

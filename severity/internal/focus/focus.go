@@ -8,6 +8,7 @@ import (
 
 	"github.com/logtriage/logtriage/aggregate"
 	"github.com/logtriage/logtriage/ingest"
+	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/onset"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 )
@@ -161,7 +162,11 @@ func (x *Index) Of(streams []*aggregate.Stream, g Group) []Focus {
 			continue
 		}
 		peers, varies := x.column(f.Key).peers(streams)
-		if usual := shareOf(f, peers); usual.Tries > 0 && lifted(share, usual.Rate()) {
+		usual := shareOf(f, peers)
+		if len(x.column(f.Key).parts) <= len(streams) && share == 1 && lexicon.IsTenant(f.Key) {
+			usual, varies = stat.Share{Tries: leastPeers}, true // no other record names one, but a service has several
+		}
+		if usual.Tries > 0 && lifted(share, usual.Rate()) {
 			found = append(found, Focus{f, share, usual.Rate(), slices.ContainsFunc(streams, sampled), false, g.evidence(share, usual), varies})
 		}
 	}

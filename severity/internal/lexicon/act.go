@@ -40,6 +40,7 @@ var acts = []struct {
 	{Started, `listening, listen on, listen at, ready to accept, ready for connections, ready to handle, ready to serve, server is ready, server ready, server started,
 		server starting, starting - server, starting - service, starting gunicorn, starting up, startup complete, started _ in - seconds, started on port, started server process,
 		booting, resuming normal operations, running on http, serving on, serving at, puma starting, ^starting $, ^started $, starting $, worker started, worker starting,
+		server running, server is running, up and running, running at http, ^ready, ^serving $, ^startup $, ^booted, ^service ready,
 		^service start*, ^service up $, ^service running, ^start* service, consumer start*, daemon start*, application start*, app start*, worker ready, ready $, worker - booted, service started, started - service, start worker process*, ^spawned, started container, starting version, starting - v*, version - starting,
 		version - running, waiting for connections`},
 	{Other, `import* - start*, export* - start*, backup - start*, job - start*, batch - start*, report - start*, sync - start*, rebuild*, start* - import*, start* - export*,

@@ -1,6 +1,11 @@
 package lexicon
 
-import "sync"
+import (
+	"slices"
+	"sync"
+
+	"github.com/logtriage/logtriage/ingest"
+)
 
 // gauges lists the names of numbers that stay level in a healthy process.
 var gauges = sync.OnceValue(func() phrasebook {
@@ -25,6 +30,11 @@ var outcomes = sync.OnceValue(func() phrasebook {
 
 // TellsOutcome reports whether a field of this name says how a request went or where it was logged, and not whose it was.
 func TellsOutcome(key string) bool { return outcomes().first(Words(key)) >= 0 }
+
+// IsTenant reports whether a field of this name says which customer a record is about.
+func IsTenant(key string) bool {
+	return slices.ContainsFunc(Words(key), func(w string) bool { return slices.Contains(ingest.TenantWords, w) })
+}
 
 // IsOwnAddress reports whether a field of this name gives the address of whoever wrote the record.
 func IsOwnAddress(key string) bool {

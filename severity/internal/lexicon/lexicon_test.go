@@ -34,9 +34,12 @@ func TestActs(t *testing.T) {
 		"Background saving started by pid 7":              "",
 		"statement: drop index orders_idx":                Other,
 		"feature flags reloaded":                          Configured,
+		"sealer started":                                  Started,
+		"export started":                                  Other,
+		"checkout started":                                "",
 		"nothing to do":                                   "",
 	} {
-		if got := ActOf(Words(text), ""); got != want {
+		if got := ActOf(Words(text), "sealer"); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
@@ -61,6 +64,6 @@ func FuzzWords(f *testing.F) {
 			t.Errorf("%q gives %q", text, words)
 		}
 		SymptomOf(words)
-		ActOf(words)
+		ActOf(words, text)
 	})
 }
