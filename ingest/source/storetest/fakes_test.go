@@ -176,7 +176,7 @@ func (f *fake) cloudWatch(w http.ResponseWriter, r *http.Request) {
 	found, _ := groups[request.LogGroupName].between(request.StartTime*1e6, (cmp.Or(request.EndTime, 1<<42)+1)*1e6)
 	from, to, events := page/2*f.pageSize, (page+1)/2*f.pageSize, []object{}
 	for _, l := range found[min(from, len(found)):min(to, len(found))] {
-		events = append(events, object{"logStreamName": l.Kubernetes.Pod, "timestamp": l.Time.UnixMilli(), "message": l.Log})
+		events = append(events, object{"logStreamName": l.Kubernetes.Pod, "timestamp": l.Time.UnixMilli(), "ingestionTime": l.Time.UnixMilli(), "message": l.Log})
 	}
 	if body["events"] = events; to < len(found) {
 		body["nextToken"] = strconv.Itoa(page + 1)

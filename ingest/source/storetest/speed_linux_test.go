@@ -92,6 +92,7 @@ func (c *cost) add(b *testing.B, client, scan *exec.Cmd) {
 	var pipe io.Reader
 	if client != nil {
 		pipe, ran = must(client.StdoutPipe()), append(ran, client)
+		client.Stderr = os.Stderr
 		check(client.Start())
 	}
 	scan.Stdin, scan.Stderr = pipe, os.Stderr
