@@ -40,6 +40,9 @@ func BenchmarkStores(b *testing.B) {
 			ours.add(b, nil, exec.Command(program(), "--json", "--since", period.Since, "--until", period.Until, input))
 			theirs.add(b, client(), exec.Command(program(), "--json"))
 		}
+		if ours.records != theirs.records { // not always a million: the journal's writer repeats an entry when it rotates
+			b.Fatalf("%d records, and %d by the client", ours.records, theirs.records)
+		}
 		b.ReportMetric(ours.wall.Seconds()/float64(b.N), "s")
 		b.ReportMetric(ours.cpu.Seconds()/float64(b.N), "cpu-s")
 		b.ReportMetric(ours.wall.Seconds()/theirs.wall.Seconds(), "wall-ratio")
@@ -84,7 +87,10 @@ func BenchmarkStores(b *testing.B) {
 	})
 }
 
-type cost struct{ wall, cpu time.Duration }
+type cost struct {
+	wall, cpu time.Duration
+	records   int
+}
 
 // add runs a scan, of what client writes unless that is nil.
 func (c *cost) add(b *testing.B, client, scan *exec.Cmd) {
@@ -97,13 +103,13 @@ func (c *cost) add(b *testing.B, client, scan *exec.Cmd) {
 	}
 	scan.Stdin, scan.Stderr = pipe, os.Stderr
 	var got summary
-	if check(json.Unmarshal(must(scan.Output()), &got)); got.Input.Records != million {
+	if check(json.Unmarshal(must(scan.Output()), &got)); got.Input.Records < million {
 		b.Fatalf("%v counted %d records", ran, got.Input.Records)
 	}
 	if client != nil {
 		check(client.Wait())
 	}
-	c.wall += time.Since(began)
+	c.wall, c.records = c.wall+time.Since(began), got.Input.Records
 	for _, cmd := range ran {
 		c.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	}
