@@ -100,7 +100,7 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 	if own := t.signatures.of(lead); lead.Kind == Errors && len(own) > 0 {
 		c.Signature, c.Focus = own[0], cmp.Or(firstFocus(lead.Focus), c.Focus)
 	}
-	if log := lead.Part.Log; log != nil && len(log.Instances) == 1 && !strings.Contains(log.Instances[0].Name, log.Name) {
+	if log := lead.Part.Log; log != nil && c.Instance == "" && len(log.Instances) == 1 && !strings.Contains(log.Instances[0].Name, log.Name) {
 		c.Instance = log.Instances[0].Name // it says where to look
 	}
 	if c.Evidence = lead.Place; !lead.Standing && !lead.Unordered && t.log.Map.Span.Seconds() > 0 {

@@ -40,12 +40,15 @@ var unsolved = map[string]string{
 	"blind-4/case-17": "a pooler is out of connections, and no line says who holds them",
 	"blind-5/case-01": "the crashing part is named, but not the device whose reading it chokes on",
 	"blind-5/case-02": "a slow provider with no log is known only from a forward proxy's lines",
+	"blind-7/case-17": "a proxy's reload leaves no line",
+	"blind-7/case-20": "a harmless reload comes a second before the fault",
+	"blind-7/case-21": "the worker is named, but not the tenant whose feed hangs",
 }
 
 // These systems have shaped the model, and it must go on being right about them.
 func TestRecordedSystems(t *testing.T) {
 	const mostUnnamed = 20 // Docker Compose's own notices
-	for _, system := range []string{"shop", "media", "blind-1", "blind-2", "blind-3", "blind-4", "blind-5", "blind-6"} {
+	for _, system := range []string{"shop", "media", "blind-1", "blind-2", "blind-3", "blind-4", "blind-5", "blind-6", "blind-7"} {
 		cases := must(recorded.Cases(systems + system))
 		if len(cases) == 0 {
 			t.Fatalf("%s has no cases", system)

@@ -233,8 +233,8 @@ func (p *Parser) join(message []byte, head *stack.Line, before stack.Line, w *wa
 		if line.Dated && head.Dated && !line.Detail && apart(w.last.header.Time, p.first.header.Time) {
 			break
 		}
-		if line.Margin == nil && !line.Whole && head.Margin != nil && !stack.IsPart(line.Text) {
-			line.Whole = apart(p.stampOf(w.last), p.stampOf(&p.first)) || head.Level < grade.Warn && plain.Trouble(line.Text) >= grade.Error
+		if line.Margin == nil && !line.Whole && !stack.IsPart(line.Text) {
+			line.Whole = apart(p.stampOf(w.last), p.stampOf(&p.first)) || head.Margin != nil && head.Level < grade.Warn && plain.Trouble(line.Text) >= grade.Error
 		}
 		if w.last.isPayload() && !joiner.Announced() && len(bytes.TrimSpace(line.Text)) > len("{") {
 			break

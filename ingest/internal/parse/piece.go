@@ -55,7 +55,7 @@ func (p *Parser) peel(line []byte, c *piece, doc *layout.Doc) {
 			line = p.uncolour(line)
 		}
 		if line = c.prefix.Cut(line, p.times); len(c.prefix.Host) > 0 && plain.HasEscapes(line) {
-			line, c.copied = p.arena.Line(p.uncolour(plain.Unescape(p.arena.Alloc(len(line)), line))), true
+			line, c.copied = p.arena.Line(p.uncolour(plain.Untag(plain.Unescape(p.arena.Alloc(len(line)), line)))), true
 		}
 	}
 	c.text, c.partial = line, c.prefix.Partial

@@ -43,6 +43,12 @@ func (h *Header) Cut(line []byte, times *stamp.Parser) []byte {
 	case string(message) == "===": // ends Erlang's heading
 		return nil
 	case h.Level == grade.None:
+		if hasPrefix(message, "[") {
+			if tag, rest := token(message); isRequestTag(tag) {
+				h.Trace = unbracketed(tag)
+				return TrimIndent(rest)
+			}
+		}
 		if rest, ok := h.cutFenced(message); ok {
 			return trimSeparator(TrimIndent(rest), true)
 		}

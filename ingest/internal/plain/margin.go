@@ -37,9 +37,21 @@ func (h *Header) Split(line, message []byte) stack.Line {
 	return l
 }
 
-// isRequestTag reports whether tok is the UUID in brackets that Rails puts before each line of a request.
+// isRequestTag reports whether tok is the id in brackets that Rails puts before each line of a request: a UUID, or 8 to 32 of its digits.
 func isRequestTag(tok []byte) bool {
-	return len(tok) == len("[6f1c0a52-0000-0000-0000-6f1c0a526f1c]") && tok[0] == '[' && tok[len("[6f1c0a52")] == '-' && tok[len(tok)-1] == ']'
+	n := len(tok) - len("[]")
+	return (n == len("6f1c0a52-0000-0000-0000-6f1c0a526f1c") || n%8 == 0 && n > 0 && n <= 32) && tok[0] == '[' && tok[n+1] == ']' &&
+		len(bytes.Trim(tok[1:n+1], "0123456789abcdef-")) == 0 && (n > 32 || bytes.IndexByte(tok, '-') < 0)
+}
+
+// Untag leaves a text of several lines with a request's tag on its first alone, and drops the blank line that Rails starts an error with.
+func Untag(text []byte) []byte {
+	tag, rest := token(text)
+	if !isRequestTag(tag) || bytes.IndexByte(rest, '\n') < 0 {
+		return text
+	}
+	rest = bytes.TrimSpace(bytes.ReplaceAll(rest, append(append([]byte("\n"), tag...), ' '), []byte("\n")))
+	return append(text[:len(tag)+1], rest...)
 }
 
 // namesEnd returns the length of the logger's name and the tags in brackets that message starts with.

@@ -109,7 +109,7 @@ func standing(c *change.Change, all []*change.Change) bool {
 func slow(c *change.Change) bool {
 	warmUp := c.Standing && !c.Ongoing && c.Seconds() < change.StartupSeconds
 	return c.Now >= slowFactor*c.Usual && c.Now-c.Usual >= slowMillis && c.Seconds() >= slowSeconds && c.Occasions >= 2*change.LeastOccasions && !warmUp &&
-		(c.Now >= noticeableMillis || c.Seconds() >= longSeconds || c.Novel && c.Seconds() >= 2*slowSeconds)
+		(c.Now >= painfulMillis || c.Now >= noticeableMillis && (c.Ongoing || c.Seconds() >= 2*slowSeconds) || c.Seconds() >= longSeconds || c.Novel && c.Seconds() >= 2*slowSeconds)
 }
 
 // dead reports whether a silence is a part that died, and not one that was retired or whose log was cut short.

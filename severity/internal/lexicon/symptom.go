@@ -87,7 +87,7 @@ var symptoms = []struct {
 		nxdomain, servfail, fetch failed, stream isn t writeable, max retries per request, eof $, empty reply, connection dropped, all _ brokers _ down, no _ nodes available`},
 	{Timeout, `timed out, timeout, timeouts, etimedout, deadline exceeded, no answer, no response, not responding, execution expired, etimeout, econnaborted, was aborted due to, took longer than`},
 	{Relayed, `status 5xx, success 5xx, code 5xx, returned 5xx, http 5xx, error 5xx, responded _ 5xx, answered 5xx, got 5xx, status 404, answered 404, returned 404, code 404, bad gateway, service unavailable, gateway time*,
-		server error for url, breaker, circuit open*, circuit is open, upstream _ failed, upstream error, retrying, giving up, max retries`},
+		server error for url, breaker, circuit open*, circuit is open, status deferred, upstream _ failed, upstream error, retrying, giving up, max retries`},
 	{Bug, `null pointer, nil pointer, null reference, nil class, none type, for nil, on null, of undefined, of null, undefined method, undefined function, undefined variable,
 		undefined array key, undefined index, undefined subroutine, is not a function, is not defined, type error, key error, attribute error, name error, index error, value error,
 		no method error, argument error, reference error, import error, module not found, class not found, no class def, class cast, number format, illegal argument,

@@ -142,6 +142,9 @@ func (r *ranking) timing(y, x *change.Change) float64 {
 	if y.Standing { // it may have begun long before
 		odds *= weak
 	}
+	if y.Kind == change.Slow && float64(y.To+lagSeconds) < x.Earliest {
+		return 0 // what was slow leaves nothing behind
+	}
 	if y.Began > x.Began+skew { // only as far as the doubt about their onsets lets y come first
 		odds *= min(max((x.Latest+skew-y.Earliest)/(4*doubt+2*skew+1), faint), 0.5)
 	}
@@ -207,7 +210,7 @@ func (r *ranking) link(y, x *change.Change) float64 {
 	if ((y.Level >= ingest.Warn || y.Symptom.OfPeer()) && y.Kind != change.Action && y.Novel || y.Kind == change.Silence && !y.Routine) && y.Began+skewSeconds < x.Began && len(x.Targets) == 0 && x.Kind != change.Unreachable && y.Symptom != lexicon.Rejected && y.Symptom != lexicon.Missing && !y.Part.Reaches(x.Part) {
 		unmapped = weak
 	}
-	if y.Kind == change.Action && y.Act != lexicon.Stopped && !y.Routine && x.Earliest-y.Latest < lagSeconds && y.Began <= x.Began+skewSeconds {
+	if y.Kind == change.Action && y.Act != lexicon.Stopped && !y.Routine && x.Earliest-y.Latest < lagSeconds && y.Earliest <= x.Latest+1 && x.Kind != change.Slow && x.Kind != change.Crash {
 		unmapped = fair / (1 + r.alongside[y]) // and so may what was done a moment before
 	}
 	return max(down, y.Part.Depends(x.Part)*burdens(y, x), unmapped)
@@ -290,7 +293,8 @@ func loaded(c *change.Change) bool {
 func reaches(y, x *change.Change) float64 {
 	down := y.Kind == change.Crash || y.Kind == change.Silence || y.Act == lexicon.Stopped
 	switch {
-	case y.Kind == change.Surge, y.Symptom == lexicon.Abandoned, y.Symptom == lexicon.Missing, y.Symptom == lexicon.Rejected && x.Symptom != lexicon.Rejected:
+	case y.Kind == change.Slow && y.Now < briefMillis && x.Kind != change.Slow && x.Level >= ingest.Error,
+		y.Kind == change.Surge, y.Symptom == lexicon.Abandoned, y.Symptom == lexicon.Missing, y.Symptom == lexicon.Rejected && x.Symptom != lexicon.Rejected:
 		return faint
 	case x.Kind == change.Silence:
 		if y.Symptom.Grave() && y.Part.Role == lexicon.Store {

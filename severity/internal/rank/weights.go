@@ -14,6 +14,8 @@ const (
 	buildUp = 3
 	// mostTiming caps what closeness in time can prove.
 	mostTiming = 100
+	// briefMillis is less than any caller gives up after.
+	briefMillis = 400
 	// leastFlood is how many further requests make a surge a flood.
 	leastFlood = 100
 	// sharpness is the power to which competing weights are raised, so that the best takes most.

@@ -133,6 +133,9 @@ func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
 		if len(p.Log.Instances) < 2 {
 			t.Instance = ""
 		}
+		if stem := strings.TrimRight(host, "0123456789"); inHost == nil && isName(host) && stem != host && stem == strings.TrimRight(p.Log.Instances[0].Name, "0123456789") {
+			t.Instance = host // a sibling whose log is missing
+		}
 		if store.MayBe(p.program) || atPort.MayBe(p.program) || store == nil && r.Symptom.OfStore() && p.Role == lexicon.Store && p.program.Kind == "sql" {
 			clues += program
 		}
