@@ -105,14 +105,14 @@ func testMap(t *testing.T, b *browser) {
 	p, _ := b.triage(t, recorded("media/storage-quota"))
 	for _, width := range []int64{1280, 390} {
 		p.do(chromedp.EmulateViewport(width, 800))
-		p.expect("the chain", ends, "gateway to traefik,uploads to gateway")
+		p.expect("the chain", ends, "gateway to traefik,minio to uploads,uploads to gateway")
 	}
-	p.says(".part.root", "1 uploads likely cause")
-	p.says(".part.hit", "3 traefik proxy|2 gateway app")
+	p.says(".part.root", "minio likely cause")
+	p.says(".part.hit", "3 traefik proxy|2 gateway app|1 uploads app")
 	p.says(".part.unlogged", "analytics no log")
 	p.says(".marks p", "06:33:35 "+p.text(".cause h2")+"|06:34:28 the incident ended")
 	p.click(".part.root")
-	p.expect("a part leads to its signatures", `$("#service").selectedOptions[0].text`, "uploads")
+	p.expect("a part leads to its signatures", `$("#service").selectedOptions[0].text`, "minio")
 }
 
 func (p tab) choose(service string) {
@@ -339,7 +339,7 @@ func testWithoutScript(t *testing.T, b *browser) {
 	defer disable(false)
 	p, f := b.triage(t, recorded("media/storage-quota"))
 	p.says("#tools, button:enabled", "")
-	p.says(".part.root b", "uploads")
+	p.says(".part.root b", "minio")
 	p.expect("rows", rows+".length", strconv.Itoa(len(f.Signatures)))
 	p.press("summary.row", kb.Enter)
 	if samples := p.text("#signatures > [open] samp"); !strings.Contains(samples, "Bucket quota exceeded") {

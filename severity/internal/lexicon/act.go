@@ -44,7 +44,7 @@ var acts = []struct {
 		^service start*, ^service up $, ^service running, ^start* service, consumer start*, daemon start*, application start*, app start*, worker ready, ready $, worker - booted, service started, started - service, start worker process*, ^spawned, started container, starting version, starting - v*, version - starting,
 		version - running, waiting for connections`},
 	{Other, `import* - start*, export* - start*, backup - start*, job - start*, batch - start*, report - start*, sync - start*, rebuild*, start* - import*, start* - export*,
-		start* - backup, start* - job, start* - batch, start* - report, running - job, importing, purging, ^- cmd, taking - snapshot, taking - backup, flushed and locked`},
+		start* - backup, start* - job, start* - batch, start* - report, running - job, importing, purging, ^- cmd, ^applying, taking - snapshot, taking - backup, flushed and locked`},
 }
 
 var actBook = sync.OnceValue(func() phrasebook {

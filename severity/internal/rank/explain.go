@@ -83,6 +83,9 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 	case y.Routine && !y.Symptom.Grave() && (y.Level < ingest.Error || y.Count*strong < x.Count): // every system has its noise
 		odds *= weak
 	}
+	if y.Kind == change.Slow && y.Now < briefMillis && x.Kind != change.Slow && x.Level >= ingest.Error {
+		odds *= faint
+	}
 	if isFault(y) && !x.Standing && y.Began+skewSeconds < x.Began {
 		odds *= strong // a second fault seldom begins beside the first
 	}
@@ -293,8 +296,7 @@ func loaded(c *change.Change) bool {
 func reaches(y, x *change.Change) float64 {
 	down := y.Kind == change.Crash || y.Kind == change.Silence || y.Act == lexicon.Stopped
 	switch {
-	case y.Kind == change.Slow && y.Now < briefMillis && x.Kind != change.Slow && x.Level >= ingest.Error,
-		y.Kind == change.Surge, y.Symptom == lexicon.Abandoned, y.Symptom == lexicon.Missing, y.Symptom == lexicon.Rejected && x.Symptom != lexicon.Rejected:
+	case y.Kind == change.Surge, y.Symptom == lexicon.Abandoned, y.Symptom == lexicon.Missing, y.Symptom == lexicon.Rejected && x.Symptom != lexicon.Rejected:
 		return faint
 	case x.Kind == change.Silence:
 		if y.Symptom.Grave() && y.Part.Role == lexicon.Store {

@@ -64,7 +64,7 @@ var wordsBySense = map[sense]string{
 	links | changes: "rose rise rises rising climbed climbing climb grew jumped reached reaching reaches spike spiked spikes spiking surge surged burst bursts fell falling dropped back resumed again now",
 	multiplies:      "its their the as more higher lower faster slower larger greater less increase rise jump normal usual baseline",
 	labels:          "line port http status code error version rank top step phase priority sev severity tier " + months,
-	measures:        "% percent kb mb gb kib mib gib bytes ms classes services tenants hosts",
+	measures:        "% percent kb mb gb kib mib gib bytes ms classes services tenants hosts instances",
 }
 
 var lexicon = sync.OnceValue(func() map[string]sense {
