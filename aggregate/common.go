@@ -60,7 +60,9 @@ func (w *worker) weigh() {
 	if w.earlier != nil {
 		w.bytes += w.earlier.weigh()
 	}
-	if w.common.ownBytes.Add(int64(w.bytes-was)) <= maxOwnBytes {
+	if room := maxOwnBytes - w.common.ownBytes.Add(int64(w.bytes-was)); room >= 0 {
+		// Weighing walks the whole tally, so a few workers far from the limit do it seldom.
+		w.mayGrow = max(w.bytes/4, 2*int(room)/(w.common.workers*w.common.workers))
 		return
 	}
 	w.common.ownBytes.Add(-int64(w.bytes))

@@ -124,7 +124,8 @@ type worker struct {
 
 	common *common // nil outside Scan
 	joined bool    // it counts records into common
-	bytes  int     // of its tally, when last weighed
+	// Its tally took bytes when last weighed, and may grow by mayGrow before it is again.
+	bytes, mayGrow int
 }
 
 // A feed is a source while a worker reads it.
@@ -172,7 +173,7 @@ func (w *worker) visit(r *ingest.Record) bool {
 	s := w.shardFor(kept)
 	switch s.add(r, from); {
 	case w.common == nil:
-	case s.grown > weighAfter+w.bytes/4:
+	case s.grown > weighAfter+w.mayGrow:
 		w.weigh()
 	case kept && s.records%handOverEvery == 0 && w.common.workers > 2: // two would save too little
 		w.common.handOver(s.tally.instances)
