@@ -109,7 +109,7 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 	c.ID = fmt.Sprintf("%012x", xxh3.HashString(fmt.Sprint(c.Kind, "\x00", c.Service, "\x00", c.Instance))>>16)
 	c.Why = reasons(lead, c.Chain)
 	if first && (in.To > t.log.Map.Span.From || in.To == 0) { // what was over before most logs began has little to be set against
-		c.Confidence = t.confidence(candidate)
+		c.Confidence = t.confidence(candidate, c.Why)
 	}
 	return c
 }
@@ -130,21 +130,33 @@ func kindOf(c *Change) string {
 	return string(c.Kind)
 }
 
-// confidence is the margin over the other parts. A root that only passes on another's failure, or that is only guessed at, is never sure.
-func (t teller) confidence(c *rank.Candidate) Confidence {
-	lead := c.Lead
-	doubtful := lead.Kind == Errors && (lead.Symptom.OfPeer() && lead.Instance == "" || lead.Symptom == lexicon.Rejected) ||
-		lead.Kind == Slow && lead.Part.Role == lexicon.Proxy || lead.Kind == Unreachable && slices.ContainsFunc(lead.Members[0].Targets, func(t topology.Target) bool { return t.Guessed }) ||
-		lead.Kind == Unreachable && lead.Part.Log == nil && lead.Part.Role != lexicon.Store || // its callers may have a wrong address
-		lead.OutOfConnections()
-	thin := t.log.Past != nil && t.log.Past.Thin && lead.Standing || lead.Kind == Errors && lead.Occasions < change.LeastOccasions
-	switch {
-	case c.Share >= highShare && !doubtful && !thin:
-		return HighConfidence
-	case c.Share >= mediumShare && !(doubtful && lead.Kind == Errors):
+// confidence is the margin over the other parts, held down for the kinds of root that are often only the deepest victim in view.
+func (t teller) confidence(c *rank.Candidate, why []Reason) Confidence {
+	switch lead := c.Lead; {
+	case c.Share < mediumShare, lead.Kind == Errors && (lead.Symptom.OfPeer() && lead.Instance == "" || lead.Symptom == lexicon.Rejected):
+		return LowConfidence
+	case c.Share < highShare, t.log.Past != nil && t.log.Past.Thin && lead.Standing, mayBeVictim(lead, why):
 		return MediumConfidence
 	}
-	return LowConfidence
+	return HighConfidence
+}
+
+func mayBeVictim(lead *Change, why []Reason) bool {
+	const stuckMillis = 1000
+	singledOut := lead.Instance != "" || len(lead.Focus) > 0
+	switch lead.Kind {
+	case Errors: // its words do not say that the fault is its own
+		vague := lead.Symptom == lexicon.Failure || lead.Symptom == lexicon.None || lead.Symptom == lexicon.Saturated
+		return vague && !singledOut || lead.Occasions < change.LeastOccasions || lead.OutOfConnections()
+	case Slow:
+		return lead.Part.Role == lexicon.Proxy || !singledOut && lead.Now < stuckMillis
+	case Silence: // it may only have run out of work
+		return !singledOut && !slices.ContainsFunc(why, func(r Reason) bool { return r.Named })
+	case Unreachable: // its callers may have a wrong address
+		guessed := slices.ContainsFunc(lead.Members[0].Targets, func(t topology.Target) bool { return t.Guessed })
+		return guessed || lead.Part.Log == nil && lead.Part.Role != lexicon.Store || lead.OutOfConnections()
+	}
+	return false
 }
 
 // reasons links a cause to the first steps of its chain.
