@@ -13,7 +13,6 @@ import (
 	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/onset"
-	"github.com/logtriage/logtriage/severity/internal/stat"
 	"github.com/logtriage/logtriage/severity/internal/topology"
 	"github.com/logtriage/logtriage/severity/internal/traces"
 )
@@ -99,12 +98,14 @@ func (c *Change) Accompanies(other *Change) bool {
 	if other.Series.Width != 1 || len(c.samples) < LeastOccasions || float64(len(b)) > mostBusy*float64(other.Seconds()) {
 		return false
 	}
-	var together stat.Share
-	for i := 0; i < len(c.samples); i += 1 + len(c.samples)/mostRead {
-		_, found := slices.BinarySearchFunc(b, c.samples[i].Time/1e9, func(b aggregate.Bucket, at int64) int { return cmp.Compare(b.First, at) })
-		together = together.Plus(stat.Try(found))
+	step := 1 + len(c.samples)/mostRead
+	spare := (1 - leastShare) * float64((len(c.samples)+step-1)/step)
+	for i := 0; i < len(c.samples) && spare >= 0; i += step {
+		if _, found := slices.BinarySearchFunc(b, c.samples[i].Time/1e9, func(b aggregate.Bucket, at int64) int { return cmp.Compare(b.First, at) }); !found {
+			spare--
+		}
 	}
-	return together.Rate() >= leastShare
+	return spare >= 0
 }
 
 // during sets the span, and an onset at its start that is as unsure as its seconds are.

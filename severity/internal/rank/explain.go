@@ -77,7 +77,7 @@ func (r *ranking) explains(y, x *change.Change) float64 {
 		odds /= 1 + r.lookalikes[y]
 	}
 	switch {
-	case y.Kind != change.Errors || odds == 0:
+	case y.Kind != change.Errors || odds < faint*faint: // too little to matter
 	case (x.Kind == change.Errors || x.Kind == change.Unreachable) && x.Accompanies(y):
 		odds *= strong
 	case y.Routine && !y.Symptom.Grave() && (y.Level < ingest.Error || y.Count*strong < x.Count): // every system has its noise
