@@ -17,6 +17,8 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    misspell:
+      ignore-rules: [mosquitto, searchd] # programs
     errcheck:
       # Reports go through a buffered writer, whose Flush returns the first error.
       exclude-functions:

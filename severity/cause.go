@@ -70,33 +70,8 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 			lead.Focus = focus.Join(lead.Focus, x.Focus)
 		}
 	}
-	// What the lead does not show, the root's other changes may.
-	several := false
-	for _, step := range c.Chain {
-		own := step.Part == lead.Part || slices.Contains(lead.Members, step.Change)
-		if step.Part == lead.Part && step.Kind != Action && step.Kind != Remark {
-			c.Instance, c.Version = cmp.Or(c.Instance, step.Instance), cmp.Or(c.Version, step.Version)
-			several = several || step.Instance != "" && step.Instance != c.Instance && step.Kind == Crash
-		}
-		if own && c.Focus == nil {
-			c.Focus = firstFocus(step.Focus)
-		}
-		if own && len(step.Signatures) > 0 && step.Kind != Remark && step.Kind != Surge && step.Kind != Slow && (c.Signature == nil || lead.Kind == Action && c.Signature.Level < ingest.Warn && step.Level >= ingest.Error) {
-			c.Signature = step.Signatures[0]
-		}
-		if c.Trace == "" && step.Example != nil && step.Kind != Silence && step.Kind != Action {
-			c.Trace = step.Example.Trace
-		}
-		if c.Trace == "" && len(step.Marks) > 0 {
-			c.Trace = step.Marks.Earliest().Trace
-		}
-	}
-	if several {
-		c.Instance = ""
-	}
-	if slices.ContainsFunc(c.Chain, func(s Step) bool { return s.Kind == Crash && s.Part == lead.Part }) {
-		c.After = change.LastWords(lead)
-	}
+	c.locate()
+	c.cite()
 	if own := t.signatures.of(lead); lead.Kind == Errors && len(own) > 0 {
 		c.Signature, c.Focus = own[0], cmp.Or(firstFocus(lead.Focus), c.Focus)
 	}
@@ -112,6 +87,43 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 		c.Confidence = t.confidence(candidate, c.Why)
 	}
 	return c
+}
+
+// locate takes from the root's other changes the instance and version that its lead does not show.
+func (c *Cause) locate() {
+	several := false
+	for _, step := range c.Chain {
+		if step.Part != c.Lead.Part || step.Kind == Action || step.Kind == Remark {
+			continue
+		}
+		c.Instance, c.Version = cmp.Or(c.Instance, step.Instance), cmp.Or(c.Version, step.Version)
+		if step.Kind == Crash {
+			c.After, several = change.LastWords(c.Lead), several || step.Instance != "" && step.Instance != c.Instance
+		}
+	}
+	if several {
+		c.Instance = ""
+	}
+}
+
+// cite takes a focus and a signature from the root's changes, and a trace from any step.
+func (c *Cause) cite() {
+	for _, step := range c.Chain {
+		own := step.Part == c.Lead.Part || slices.Contains(c.Lead.Members, step.Change)
+		if own && c.Focus == nil {
+			c.Focus = firstFocus(step.Focus)
+		}
+		graver := c.Signature == nil || c.Lead.Kind == Action && c.Signature.Level < ingest.Warn && step.Level >= ingest.Error
+		if own && graver && len(step.Signatures) > 0 && step.Kind != Remark && step.Kind != Surge && step.Kind != Slow {
+			c.Signature = step.Signatures[0]
+		}
+		if c.Trace == "" && step.Example != nil && step.Kind != Silence && step.Kind != Action {
+			c.Trace = step.Example.Trace
+		}
+		if c.Trace == "" && len(step.Marks) > 0 {
+			c.Trace = step.Marks.Earliest().Trace
+		}
+	}
 }
 
 func kindOf(c *Change) string {

@@ -20,8 +20,7 @@ func (t teller) incident(in *incident.Incident, cause *Cause) *Incident {
 		}
 	}
 	harms := slices.DeleteFunc(slices.Clone(in.Harms), func(h incident.Harm) bool { return h.From < in.From && !h.Unordered })
-	var edge *topology.Part
-	var edgeLoad aggregate.Slot
+	edge, edgeLoad := t.edge(in, harms)
 	for _, h := range harms {
 		if !slices.Contains(out.Services, h.Part.Name) {
 			out.Services = append(out.Services, h.Part.Name)
@@ -31,14 +30,6 @@ func (t teller) incident(in *incident.Incident, cause *Cause) *Incident {
 		}
 		if h.Kind == Errors || h.Kind == Crash {
 			out.Signatures = append(out.Signatures, t.signatures.of(h.Change)...)
-		}
-		if h.Part.Log == nil || h.Kind == Slow { // failures that did not rise are not the incident's
-			continue
-		}
-		// Each request passes the outermost service once, however many behind it log the failure.
-		load := h.Part.Log.Activity.Between(in.From, in.To)
-		if load.Failed > 0 && (edge == nil || cmp.Or(cmp.Compare(t.callers(edge), t.callers(h.Part)), cmp.Compare(load.Requests, edgeLoad.Requests)) > 0) {
-			edge, edgeLoad = h.Part, load
 		}
 	}
 	for _, step := range cause.Chain {
@@ -73,4 +64,19 @@ func (t teller) incident(in *incident.Incident, cause *Cause) *Incident {
 		out.On = append(out.On, *firstFocus(out.Worst.Focus[i:]))
 	}
 	return out
+}
+
+// edge returns the outermost part that failed requests, if any did, and its load during an incident.
+// Each request passes it once, however many parts behind it log the failure.
+func (t teller) edge(in *incident.Incident, harms []incident.Harm) (edge *topology.Part, load aggregate.Slot) {
+	for _, h := range harms {
+		if h.Part.Log == nil || h.Kind == Slow { // failures that did not rise are not the incident's
+			continue
+		}
+		own := h.Part.Log.Activity.Between(in.From, in.To)
+		if own.Failed > 0 && (edge == nil || cmp.Or(cmp.Compare(t.callers(edge), t.callers(h.Part)), cmp.Compare(own.Requests, load.Requests)) > 0) {
+			edge, load = h.Part, own
+		}
+	}
+	return edge, load
 }

@@ -25,11 +25,11 @@ const (
 	Remark      = change.Remark
 )
 
-// A Symptom is what a Change's messages say went wrong, and an Act what an Action did.
-type (
-	Symptom = lexicon.Symptom
-	Act     = lexicon.Act
-)
+// A Symptom is what a Change's messages say went wrong.
+type Symptom = lexicon.Symptom
+
+// An Act is what an Action did.
+type Act = lexicon.Act
 
 // An Incident is all the harm that hangs together.
 type Incident struct {

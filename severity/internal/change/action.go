@@ -49,7 +49,7 @@ func (l *Log) actions() []*Change {
 	slices.SortStableFunc(lines, func(a, b *Change) int { return cmp.Compare(a.Began, b.Began) })
 	var all []*Change
 	for _, c := range lines {
-		if same := lastBefore(all, c, c.Act); same != nil && c.From-same.To <= actionSeconds && !(c.Act == lexicon.Started && since(all, same, lexicon.Stopped)) {
+		if same := lastBefore(all, c, c.Act); same != nil && c.From-same.To <= actionSeconds && (c.Act != lexicon.Started || !since(all, same, lexicon.Stopped)) {
 			same.To, same.Latest, same.Count, same.Version = c.To, c.Latest, same.Count+1, cmp.Or(same.Version, c.Version)
 			if c.announces() && !same.announces() {
 				same.Example, same.Stream, same.Place, same.Version = c.Example, c.Stream, c.Place, c.Version
@@ -158,7 +158,7 @@ func (l *Log) weigh(c *Change, earlier []*Change) {
 	} else if !worked && (c.From < l.Map.Span.From+2*actionSeconds || c.Act == lexicon.Stopped && !c.Part.Serves()) {
 		c.Routine = true // a program reads its settings, and migrates, as it starts, and a job ends
 	}
-	if c.Act != lexicon.Deployed && !(c.IsStart() && c.announces()) {
+	if c.Act != lexicon.Deployed && (!c.IsStart() || !c.announces()) {
 		c.Version = ""
 	}
 }

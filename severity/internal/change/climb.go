@@ -40,21 +40,7 @@ func (l *Log) climbs(p *topology.Part) []*Change {
 		if r := l.Map.Reading(s); len(s.Samples) < leastReadings || r.Sample.Status > 0 || s.Signature.Level >= ingest.Error {
 			continue
 		}
-		var order []gauge
-		readings := map[gauge][]reading{}
-		names := gaugesOf(&s.Samples[0])
-		for i := 0; i < len(s.Samples) && len(names) > 0; i++ {
-			x := &s.Samples[i]
-			for _, f := range gaugesOf(x) {
-				if value, err := strconv.ParseFloat(f.Value, 64); err == nil && x.Time != ingest.NoTime {
-					g := gauge{f.Key, x.Instance}
-					if readings[g] == nil {
-						order = append(order, g)
-					}
-					readings[g] = append(readings[g], reading{x, value})
-				}
-			}
-		}
+		order, readings := readGauges(s)
 		for _, g := range order {
 			c := climb(readings[g], p.Coverage)
 			if c == nil {
@@ -73,6 +59,27 @@ func (l *Log) climbs(p *topology.Part) []*Change {
 		return nil
 	}
 	return []*Change{best}
+}
+
+// readGauges returns the gauges in a stream's samples, in the order in which they appear, and the readings of each.
+func readGauges(s *aggregate.Stream) (order []gauge, readings map[gauge][]reading) {
+	if len(gaugesOf(&s.Samples[0])) == 0 {
+		return nil, nil
+	}
+	readings = map[gauge][]reading{}
+	for i := range s.Samples {
+		x := &s.Samples[i]
+		for _, f := range gaugesOf(x) {
+			if value, err := strconv.ParseFloat(f.Value, 64); err == nil && x.Time != ingest.NoTime {
+				g := gauge{f.Key, x.Instance}
+				if readings[g] == nil {
+					order = append(order, g)
+				}
+				readings[g] = append(readings[g], reading{x, value})
+			}
+		}
+	}
+	return order, readings
 }
 
 func gaugesOf(s *aggregate.Sample) []ingest.Field {

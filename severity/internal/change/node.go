@@ -36,20 +36,7 @@ func (l *Log) nodes(changes []*Change) []*Change {
 	}
 	var found []*Change
 	for _, node := range slices.Sorted(maps.Keys(onNode)) {
-		var best []*Change
-		for _, first := range onNode[node] {
-			var alike []*Change
-			for _, c := range onNode[node] {
-				if c.Kind == first.Kind && c.Symptom == first.Symptom && c.Earliest <= first.Latest+togetherSeconds && c.Began >= first.Began &&
-					!slices.ContainsFunc(alike, func(a *Change) bool { return a.Part == c.Part }) {
-					alike = append(alike, c)
-				}
-			}
-			// Only an instance whose siblings are well shows that the machine matters.
-			if len(alike) > len(best) && slices.ContainsFunc(alike, func(c *Change) bool { return c.Instance != "" }) {
-				best = alike
-			}
-		}
+		best := together(onNode[node])
 		if node == "" || len(best) < 2 || 2*len(best) <= busy[node] || len(busy) < 2 {
 			continue
 		}
@@ -58,4 +45,22 @@ func (l *Log) nodes(changes []*Change) []*Change {
 		found = append(found, &c)
 	}
 	return found
+}
+
+// together returns the most changes of one machine that are alike, begin at once, and are each of another part.
+func together(changes []*Change) (best []*Change) {
+	for _, first := range changes {
+		var alike []*Change
+		for _, c := range changes {
+			if c.Kind == first.Kind && c.Symptom == first.Symptom && c.Earliest <= first.Latest+togetherSeconds && c.Began >= first.Began &&
+				!slices.ContainsFunc(alike, func(a *Change) bool { return a.Part == c.Part }) {
+				alike = append(alike, c)
+			}
+		}
+		// Only an instance whose siblings are well shows that the machine matters.
+		if len(alike) > len(best) && slices.ContainsFunc(alike, func(c *Change) bool { return c.Instance != "" }) {
+			best = alike
+		}
+	}
+	return best
 }

@@ -56,7 +56,7 @@ func (l *Log) slowdowns(p *topology.Part) []*Change {
 			best.others = append(best.others, s)
 		}
 	}
-	if !(best.Standing && best.Ongoing) && onlyTheMix(best, line) {
+	if (!best.Standing || !best.Ongoing) && onlyTheMix(best, line) {
 		return nil
 	}
 	best.Level, best.Place = ingest.Info, p.Log.Streams[0].Evidence

@@ -36,7 +36,7 @@ func harm(c *change.Change, all []*change.Change, window onset.Span) float64 {
 	hurts := c.Evidence > 0 && c.Members == nil
 	switch c.Kind {
 	case change.Errors:
-		hurts = c.Routine && standing(c, all) || hurts && failures(c, all)
+		hurts = c.Routine && standing(c, all) || hurts && failures(c)
 	case change.Crash:
 		if weight += deadWeight; c.Ongoing { // it has not come back, or keeps dying
 			weight += deadWeight
@@ -65,7 +65,7 @@ func harm(c *change.Change, all []*change.Change, window onset.Span) float64 {
 }
 
 // failures reports whether errors that changed are enough, and of a kind, to have hurt.
-func failures(c *change.Change, all []*change.Change) bool {
+func failures(c *change.Change) bool {
 	switch {
 	case c.Symptom == lexicon.Missing, c.Symptom == lexicon.Abandoned && c.Level < ingest.Error, c.Symptom == lexicon.SlowWork && c.Level < ingest.Error:
 		return false
@@ -135,7 +135,7 @@ func dead(c *change.Change, all []*change.Change) bool {
 	case c.Part.Serves() && c.Part.Log != nil && !c.Unheard: // its callers' errors are the harm, if there is any
 		return false
 	}
-	return !c.Routine && !(stopped && !c.Ongoing)
+	return !c.Routine && (!stopped || c.Ongoing)
 }
 
 // planned reports whether c is only the noise of a system coming up, or of a few requests caught by a restart.

@@ -18,9 +18,9 @@ const (
 )
 
 const (
-	// A Pooler stands between SQL stores and their clients, who cannot tell it from them.
+	// Pooler is the kind that stands between SQL stores and their clients, who cannot tell it from them.
 	Pooler = "pooler"
-	// A Worker takes its work from a queue or a clock, so nobody calls it.
+	// Worker is the kind that takes its work from a queue or a clock, so nobody calls it.
 	Worker = "worker"
 )
 

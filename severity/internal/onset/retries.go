@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// So many seconds and records hold the retries of one request.
+	// RetrySeconds and retryRecords hold the retries of one request.
 	RetrySeconds, retryRecords = 30, 16
 	// leastRetryBursts, at different times, make a habit of a log or a series.
 	leastRetryBursts = 3

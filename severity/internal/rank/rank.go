@@ -50,22 +50,7 @@ type Ranker struct{ ranking }
 // New weighs how each of changes explains each other.
 func New(log *change.Log, changes []*change.Change) *Ranker {
 	r := ranking{log: log, changes: slices.Clone(changes)}
-	r.lookalikes, r.alongside = map[*change.Change]float64{}, map[*change.Change]float64{}
-	for _, a := range changes {
-		if a.Symptom == lexicon.Failed {
-			r.failing = append(r.failing, a)
-		}
-		last := math.Inf(-1)
-		for _, b := range changes {
-			alike := a.Kind == b.Kind && a.Act == b.Act && !b.Standing && (a.Kind != change.Errors && a.Kind != change.Crash || max(a.Count, b.Count) < 3 && a.Symptom.Grave() == b.Symptom.Grave() || a.Symptom == lexicon.None && b.Symptom == lexicon.None)
-			if alike && a.Part != b.Part && math.Abs(a.Began-b.Began) <= lagSeconds {
-				r.alongside[a]++
-			}
-			if alike && math.Abs(a.Began-b.Began) > apartSeconds && b.Began-last > apartSeconds {
-				r.lookalikes[a], last = r.lookalikes[a]+1, b.Began
-			}
-		}
-	}
+	r.survey()
 	blamed := r.addPeers()
 	n := len(r.changes)
 	odds, own := make([][]float64, n), mapOver(r.changes, own)
@@ -79,7 +64,7 @@ func New(log *change.Log, changes []*change.Change) *Ranker {
 		// Closeness in time has no direction, so of two that explain each other only the better way stays. Each part offers its best.
 		best := map[*topology.Part]edge{}
 		for y, w := range odds[x] {
-			if part := r.changes[y].Part; w > best[part].weight && w/own[x] >= odds[y][x]/own[y] && !(w/own[x] == odds[y][x]/own[y] && y > x) {
+			if part := r.changes[y].Part; w > best[part].weight && cmp.Or(cmp.Compare(w/own[x], odds[y][x]/own[y]), x-y) >= 0 {
 				best[part] = edge{y, w}
 			}
 		}
@@ -98,6 +83,26 @@ func New(log *change.Log, changes []*change.Change) *Ranker {
 		r.root[x] = math.Pow(own[x], sharpness) / total
 	}
 	return &Ranker{r}
+}
+
+// survey counts the changes that are like each, and lists those of failed requests.
+func (r *ranking) survey() {
+	r.lookalikes, r.alongside = map[*change.Change]float64{}, map[*change.Change]float64{}
+	for _, a := range r.changes {
+		if a.Symptom == lexicon.Failed {
+			r.failing = append(r.failing, a)
+		}
+		last := math.Inf(-1)
+		for _, b := range r.changes {
+			alike := a.Kind == b.Kind && a.Act == b.Act && !b.Standing && (a.Kind != change.Errors && a.Kind != change.Crash || max(a.Count, b.Count) < 3 && a.Symptom.Grave() == b.Symptom.Grave() || a.Symptom == lexicon.None && b.Symptom == lexicon.None)
+			if alike && a.Part != b.Part && math.Abs(a.Began-b.Began) <= lagSeconds {
+				r.alongside[a]++
+			}
+			if alike && math.Abs(a.Began-b.Began) > apartSeconds && b.Began-last > apartSeconds {
+				r.lookalikes[a], last = r.lookalikes[a]+1, b.Began
+			}
+		}
+	}
 }
 
 func mapOver(changes []*change.Change, f func(*change.Change) float64) []float64 {
@@ -126,11 +131,12 @@ func (r *ranking) addPeers() map[[2]*change.Change]float64 {
 			p := peers[i]
 			p.Members, p.To, p.Ongoing = append(p.Members, x), max(p.To, x.To), p.Ongoing || x.Ongoing
 			w := traitOf(x).outward * 2 / float64(len(x.Targets))
-			if r.log.Works(t, x) || x.Instance != "" && t.Instance == "" { // others reach it
+			switch {
+			case r.log.Works(t, x) || x.Instance != "" && t.Instance == "": // others reach it
 				w *= faint
-			} else if t.Guessed && t.Address == "" && t.Role == lexicon.Store {
+			case t.Guessed && t.Address == "" && t.Role == lexicon.Store: // it is only quiet
 				w *= weak * weak * float64(len(x.Targets))
-			} else if t.Guessed || t.Unnamed {
+			case t.Guessed || t.Unnamed:
 				w *= weak
 			}
 			odds[[2]*change.Change{x, p}] = w

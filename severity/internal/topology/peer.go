@@ -20,6 +20,9 @@ const mostAnnouncements = 200
 // quietSeconds is how long a store that dies may go on logging.
 const quietSeconds = 2
 
+// The weights of the clues that point to a part: its name, a port that it announced, the program that it is, and a word of its name.
+const byName, byPort, byProgram, byWord = 12, 4, 3, 2
+
 // A Target is a part that an error may be about.
 type Target struct {
 	*Part
@@ -92,7 +95,6 @@ func isName(host string) bool {
 
 // resolve returns the parts with a log that most clues point to.
 func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
-	const named, announced, program, mentioned = 12, 4, 3, 2
 	host, port := splitAddress(address)
 	store, atPort := r.Store(), lexicon.ProgramAt(port)
 	var inHost, inText []Target
@@ -108,42 +110,16 @@ func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
 	var best []Target
 	most := 0
 	for _, p := range m.Logged() {
-		t, clues := Target{Part: p, Address: address}, 0
-		is := func(t Target) bool { return t.Part == p }
-		if i := slices.IndexFunc(inHost, is); i >= 0 {
-			t.Instance, clues = inHost[i].Instance, named/len(inHost)
-		}
-		if instance, has := p.ips[host]; has {
-			t.Instance, clues = instance, clues+named
-		}
-		if instances := p.ports[cmp.Or(port, host)]; instances != nil && (!isName(host) || port == "" || clues > 0) {
-			at := p.ports[host+":"+port]
-			switch {
-			case at != nil:
-				instances, clues = at, clues+2*announced
-			case port == "" || host == "localhost" || host == "127.0.0.1" || host == "::1":
-				clues += announced
-			default: // programs on other machines use the same ports
-				clues++
-			}
-			if len(instances) == 1 && (len(p.ports) > 1 || at != nil) {
-				t.Instance = cmp.Or(t.Instance, instances[0])
-			}
-		}
-		if len(p.Log.Instances) < 2 {
-			t.Instance = ""
-		}
-		if stem := strings.TrimRight(host, "0123456789"); inHost == nil && isName(host) && stem != host && stem == strings.TrimRight(p.Log.Instances[0].Name, "0123456789") {
-			t.Instance = host // a sibling whose log is missing
-		}
+		instance, clues := p.at(host, port, inHost)
+		t := Target{Part: p, Instance: instance, Address: address}
 		if store.MayBe(p.program) || atPort.MayBe(p.program) || store == nil && r.Symptom.OfStore() && p.Role == lexicon.Store && p.program.Kind == "sql" {
-			clues += program
+			clues += byProgram
 		}
-		if slices.ContainsFunc(inText, is) {
-			clues += mentioned
+		if slices.ContainsFunc(inText, func(t Target) bool { return t.Part == p }) {
+			clues += byWord
 		}
-		switch t.Guessed = clues == mentioned; {
-		case p == from && clues < named/2 || p.Role == lexicon.Supervisor || clues == 0 || clues < most:
+		switch t.Guessed = clues == byWord; {
+		case p == from && clues < byName/2 || p.Role == lexicon.Supervisor || clues == 0 || clues < most:
 		case clues > most:
 			best, most = []Target{t}, clues
 		default:
@@ -155,6 +131,39 @@ func (m *Map) resolve(from *Part, address string, r *Reading) []Target {
 		return servers
 	}
 	return best
+}
+
+// at returns how far an address points to p, and to which of its instances. Those in inHost are named after the host.
+func (p *Part) at(host, port string, inHost []Target) (instance string, clues int) {
+	if i := slices.IndexFunc(inHost, func(t Target) bool { return t.Part == p }); i >= 0 {
+		instance, clues = inHost[i].Instance, byName/len(inHost)
+	}
+	if known, has := p.ips[host]; has {
+		instance, clues = known, clues+byName
+	}
+	if instances := p.ports[cmp.Or(port, host)]; instances != nil && (!isName(host) || port == "" || clues > 0) {
+		exact := p.ports[host+":"+port]
+		switch {
+		case exact != nil:
+			instances, clues = exact, clues+2*byPort
+		case port == "" || host == "localhost" || host == "127.0.0.1" || host == "::1":
+			clues += byPort
+		default: // programs on other machines use the same ports
+			clues++
+		}
+		if len(instances) == 1 && (len(p.ports) > 1 || exact != nil) {
+			instance = cmp.Or(instance, instances[0])
+		}
+	}
+	stem := strings.TrimRight(host, "0123456789")
+	isSibling := func(in *aggregate.Instance) bool { return strings.TrimRight(in.Name, "0123456789") == stem }
+	switch {
+	case inHost == nil && isName(host) && stem != host && slices.ContainsFunc(p.Log.Instances, isSibling): // one whose log is missing
+		return host, clues
+	case len(p.Log.Instances) < 2:
+		return "", clues
+	}
+	return instance, clues
 }
 
 // quietStores returns the stores that could be behind a failed connection to an unknown peer.

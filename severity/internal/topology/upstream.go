@@ -48,29 +48,34 @@ func (m *Map) matchUpstreams() {
 		}
 	}
 	for address, counts := range votes {
-		// A trace goes on through other services, but the first of them is called by none of the rest.
-		called := func(t Target) (n int) {
-			for other := range counts {
-				n += boolInt(slices.Contains(other.calls, t.Part))
-			}
-			return min(n, 1)
-		}
-		best := slices.MaxFunc(slices.Collect(maps.Keys(counts)), func(a, b Target) int {
-			return cmp.Or(called(b)-called(a), cmp.Compare(counts[a], counts[b]), cmp.Compare(b.Name, a.Name), cmp.Compare(b.Instance, a.Instance))
-		})
-		var ofPart float64
-		for t, n := range counts {
-			if t.Part == best.Part {
-				ofPart += n
-			}
-		}
-		if counts[best] < clearShare*ofPart || len(best.Log.Instances) < 2 {
-			best.Instance = ""
-		}
-		if ofPart >= leastVotes {
+		if best, ofPart := firstReached(counts); ofPart >= leastVotes {
 			m.addresses[address] = []Target{best}
 		}
 	}
+}
+
+// firstReached returns the target that logged most of the requests to one address, and how many its part did.
+func firstReached(counts map[Target]float64) (Target, float64) {
+	// A trace goes on through other services, but the first of them is called by none of the rest.
+	called := func(t Target) (n int) {
+		for other := range counts {
+			n += boolInt(slices.Contains(other.calls, t.Part))
+		}
+		return min(n, 1)
+	}
+	best := slices.MaxFunc(slices.Collect(maps.Keys(counts)), func(a, b Target) int {
+		return cmp.Or(called(b)-called(a), cmp.Compare(counts[a], counts[b]), cmp.Compare(b.Name, a.Name), cmp.Compare(b.Instance, a.Instance))
+	})
+	var ofPart float64
+	for t, n := range counts {
+		if t.Part == best.Part {
+			ofPart += n
+		}
+	}
+	if counts[best] < clearShare*ofPart || len(best.Log.Instances) < 2 {
+		best.Instance = ""
+	}
+	return best, ofPart
 }
 
 // Samples yields the sampled records of a part that has a log.
