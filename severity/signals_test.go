@@ -140,6 +140,7 @@ func TestNothingChanged(t *testing.T) {
 		}, calm},
 		{"rare errors that are each retried", retryBursts, calm},
 		{"warnings at start-up", []flow{traffic, even(logged("warn", "api", "cache is cold"), 40, 0, 30)}, calm},
+		{"the longest gaps of several hosts in a day", []flow{random(ok("api").with("host", "h#"), 20000, 0, 24*hour)}, calm},
 		{"a burst of info among errors", []flow{even(pool, 100, 0, hour), even(ok("batch"), 500, 2000, 2100)}, calm},
 		{"an hourly job", append(repeat(pool, 200, 600, 60, hour, 4*hour), even(ok("api"), 600, 0, 4*hour)), want{
 			trends: trends{"Pool": severity.Periodic}, severities: severities{"Pool": severity.Medium},

@@ -83,7 +83,7 @@ func (l *Log) silence(p *topology.Part, instance string, series aggregate.Series
 
 // stalls finds an instance that pauses again and again while its siblings work, as one does that swaps or collects garbage.
 func (l *Log) stalls(p *topology.Part, in *aggregate.Instance) *Change {
-	const leastStalls, leastMissed = 3, 8
+	const leastStalls, leastMissed = 3, 8 // and they take a third of the time, as the longest gaps of a long log do not
 	b, all := onset.Cut(in.Activity.Series(), p.Coverage).Buckets, onset.NewCurve(p.Log.Series)
 	if len(b) < leastSurge {
 		return nil
@@ -91,14 +91,16 @@ func (l *Log) stalls(p *topology.Part, in *aggregate.Instance) *Change {
 	share := float64(in.Records) / float64(p.Log.Records)
 	c := &Change{Kind: Silence, Part: p, Instance: in.Name, Place: p.Log.Streams[0].Evidence}
 	var span onset.Span
+	var paused int64
 	for i := 1; i < len(b); i++ {
 		gap := onset.Span{From: b[i-1].Last + 1, To: b[i].First}
 		if missed := all.In(gap).N * share / (1 - share) / l.clusters.OfService(p.Name); gap.Seconds() > actionSeconds && missed >= leastMissed {
 			span.From, span.To, c.Occasions, c.Expected = cmp.Or(span.From, gap.From), gap.To, c.Occasions+1, c.Expected+missed
+			paused += gap.Seconds()
 		}
 	}
 	before := onset.Span{From: b[0].First, To: span.From}
-	if c.Occasions < leastStalls || !steady(in.Activity.Series(), before) || float64(before.Seconds())*c.Occasions < leastStalls*float64(span.Seconds()) {
+	if c.Occasions < leastStalls || leastStalls*paused < span.Seconds() || !steady(in.Activity.Series(), before) || float64(before.Seconds())*c.Occasions < leastStalls*float64(span.Seconds()) {
 		return nil
 	}
 	if float64(p.Coverage.To-span.To)*c.Occasions < 2*float64(span.Seconds()) {

@@ -131,7 +131,7 @@ func dead(c *change.Change, all []*change.Change) bool {
 	case lastWords:
 		return true
 	case c.Instance != "":
-		return !stopped && (missed || !c.Ongoing && !c.Part.Serves() && !c.Routine && c.Evidence > change.LeastOccasions)
+		return !stopped && (missed || !c.Ongoing && !c.Part.Serves() && !c.Routine && c.Evidence > 3*change.LeastOccasions)
 	case c.Part.Serves() && c.Part.Log != nil && !c.Unheard: // its callers' errors are the harm, if there is any
 		return false
 	}
