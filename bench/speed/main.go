@@ -4,7 +4,7 @@
 // the same inputs, and prints a Markdown table. It needs duckdb, gzip and a python that has
 // Polars on the PATH, and is run from the repository's root:
 //
-//	go run ./bench/speed [--size 1GB] [--runs 3] [--other BINARY] [ROW...]
+//	go run ./bench/speed [--size 1GB] [--runs 5] [--other BINARY] [ROW...]
 package main
 
 import (
@@ -28,7 +28,7 @@ type options struct {
 func main() {
 	var o options
 	pflag.StringVar(&o.size, "size", "1GB", "size of the logs")
-	pflag.IntVar(&o.runs, "runs", 3, "runs of each command, of which the median counts; 0 only makes the inputs")
+	pflag.IntVar(&o.runs, "runs", 5, "runs of each command, of which the median counts; 0 only makes the inputs")
 	pflag.StringVar(&o.dir, "dir", ".cache/bench", "where inputs are made and kept")
 	pflag.StringVar(&o.other, "other", "", "another logtriage binary to run beside this one")
 	compressed := pflag.String("gunzip", "", "only decompress this file as logtriage does, and discard it")
