@@ -36,7 +36,7 @@ func (s stamp) compare(t stamp) int {
 type cell struct {
 	// Each record touches these, so they share as few cache lines as they can.
 	into     *cell  // set once this cell has been merged into another
-	bar      uint64 // no record with a higher hash enters samples
+	cutoff   uint64 // no record with a higher hash enters samples
 	count    int64
 	earliest stamp
 	detail   *detail
@@ -54,7 +54,7 @@ type cell struct {
 type detail struct{ buckets, samples int }
 
 func newCell(l *leaf, service string, d *detail) *cell {
-	return &cell{leaf: l, service: service, detail: d, bar: math.MaxUint64}
+	return &cell{leaf: l, service: service, detail: d, cutoff: math.MaxUint64}
 }
 
 // current returns the cell that now holds c's records.
@@ -110,6 +110,6 @@ func (c *cell) fit() {
 	if n := c.detail.samples; len(c.samples) >= n {
 		clear(c.samples[n:])
 		c.samples = c.samples[:n]
-		c.bar = c.samples[n-1].hash
+		c.cutoff = c.samples[n-1].hash
 	}
 }

@@ -51,17 +51,17 @@ func Group(t, baseline *Tally) (now, before *Period) {
 type grouping struct {
 	*Period
 	names *names
-	// serviceBar is the highest hash of a service that no leaf counts among Other. Those above it are flooded.
-	serviceBar uint64
-	flooded    map[string]bool
-	window     window
-	streams    map[*cell]*Stream
+	// serviceCutoff is the highest hash of a service that no leaf counts among Other. Those above it are flooded.
+	serviceCutoff uint64
+	flooded       map[string]bool
+	window        window
+	streams       map[*cell]*Stream
 }
 
 func readOut(t *Tally, n *names, leaves []*leaf, families []signature.Leaf) *Period {
 	g := grouping{
 		Period: &Period{Stats: t.stats, Filtered: t.filtered, tally: t, byLeaf: map[*leaf]*Signature{}},
-		names:  n, serviceBar: lowestServiceBar(leaves), flooded: map[string]bool{}, streams: map[*cell]*Stream{},
+		names:  n, serviceCutoff: lowestServiceCutoff(leaves), flooded: map[string]bool{}, streams: map[*cell]*Stream{},
 	}
 	g.count(t)
 
@@ -107,25 +107,25 @@ func (g *grouping) count(t *Tally) {
 	g.OutOfWindow = all.total() - g.window.cut(all).total()
 }
 
-func lowestServiceBar(leaves []*leaf) uint64 {
-	bar := uint64(math.MaxUint64)
+func lowestServiceCutoff(leaves []*leaf) uint64 {
+	cutoff := uint64(math.MaxUint64)
 	for _, l := range leaves {
-		bar = min(bar, l.serviceBar())
+		cutoff = min(cutoff, l.serviceCutoff())
 	}
-	return bar
+	return cutoff
 }
 
 func (g *grouping) signature(family signature.Leaf, leaves []*leaf) *Signature {
 	sig := &Signature{ID: family.ID(), Level: family.Level, Class: family.Class, Template: family.Template}
 	g.Redactions += int64(strings.Count(sig.Template, redact.Mark))
-	bar := lowestServiceBar(leaves)
+	cutoff := lowestServiceCutoff(leaves)
 	byService := map[string][]*cell{}
 	var all []*cell
 	for _, l := range leaves {
 		g.byLeaf[l] = sig
 		for _, c := range l.sortedCells() {
-			service := g.names.service(serviceWithin(c.service, bar))
-			g.flooded[service] = g.flooded[service] || serviceWithin(c.service, g.serviceBar) == Other
+			service := g.names.service(serviceWithin(c.service, cutoff))
+			g.flooded[service] = g.flooded[service] || serviceWithin(c.service, g.serviceCutoff) == Other
 			byService[service] = append(byService[service], c)
 			all = append(all, c)
 		}

@@ -98,10 +98,10 @@ func (s *shard) admits(c *cell, hash uint64) bool {
 	}
 	threshold, samples := pool.add(c.pooled, hash)
 	tab.setDetail(detail{tab.detail.buckets, samples})
-	c.bar = min(c.bar, threshold)
-	for n := len(c.samples) - 1; n >= 0 && c.samples[n].hash > c.bar; n-- {
+	c.cutoff = min(c.cutoff, threshold)
+	for n := len(c.samples) - 1; n >= 0 && c.samples[n].hash > c.cutoff; n-- {
 		s.reader.recycle(c.samples[n].sample)
 		c.samples[n], c.samples = pick{}, c.samples[:n]
 	}
-	return hash <= c.bar
+	return hash <= c.cutoff
 }

@@ -57,17 +57,17 @@ func (f *flood) trimServices(l *leaf) {
 	}
 }
 
-// serviceBar returns the highest hash of a service that cannot be among l's Other.
-func (l *leaf) serviceBar() uint64 {
+// serviceCutoff returns the highest hash of a service that cannot be among l's Other.
+func (l *leaf) serviceCutoff() uint64 {
 	if len(l.services) == 0 || l.cells[Other] == nil {
 		return math.MaxUint64
 	}
 	return l.services[0].hash
 }
 
-// serviceWithin returns service if its counts are whole under bar, or else Other.
-func serviceWithin(service string, bar uint64) string {
-	if bar != math.MaxUint64 && xxh3.HashString(service) > bar {
+// serviceWithin returns service if its counts are whole under cutoff, or else Other.
+func serviceWithin(service string, cutoff uint64) string {
+	if cutoff != math.MaxUint64 && xxh3.HashString(service) > cutoff {
 		return Other
 	}
 	return service

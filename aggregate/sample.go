@@ -56,7 +56,7 @@ func sampleHash(r *ingest.Record) uint64 {
 	return (h ^ h>>32) * golden
 }
 
-// offer adds r to c's samples. Its hash must not be above c.bar.
+// offer adds r to c's samples. Its hash must not be above c.cutoff.
 func (c *cell) offer(hash uint64, at stamp, instance string, r *ingest.Record, reader *sampleReader) {
 	last := len(c.samples) - 1
 	full := last+1 == c.detail.samples
@@ -84,14 +84,14 @@ func (c *cell) offer(hash uint64, at stamp, instance string, r *ingest.Record, r
 	}
 	c.samples = slices.Insert(c.samples, i, pick{hash, s})
 	if n := len(c.samples); n == c.detail.samples {
-		c.bar = c.samples[n-1].hash
+		c.cutoff = c.samples[n-1].hash
 	}
 }
 
 // placeOf returns the index of the first sample whose hash is not below hash. Hashes
-// are spread evenly up to the bar, so a guess lands close, and reads little cold memory.
+// are spread evenly up to the cutoff, so a guess lands close, and reads little cold memory.
 func (c *cell) placeOf(hash uint64) int {
-	i := int(float64(hash) / (float64(c.bar) + 1) * float64(len(c.samples)))
+	i := int(float64(hash) / (float64(c.cutoff) + 1) * float64(len(c.samples)))
 	for i > 0 && c.samples[i-1].hash >= hash {
 		i--
 	}

@@ -72,7 +72,7 @@ func (s *shard) add(r *ingest.Record, from *feed) {
 			}
 		}
 	}
-	if hash := sampleHash(r); hash <= c.bar && s.admits(c, hash) {
+	if hash := sampleHash(r); hash <= c.cutoff && s.admits(c, hash) {
 		if len(c.samples) < c.detail.samples {
 			s.grown += sampleBytes + min(len(r.Raw), maxKeptRaw)
 		}

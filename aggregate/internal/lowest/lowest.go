@@ -13,18 +13,18 @@ import (
 // A Set holds a value for each of the lowest hashes offered to it.
 type Set[V any] struct {
 	limit   int
-	bar     uint64   // no hash above it is admitted
+	cutoff  uint64   // no hash above it is admitted
 	heap    []uint64 // the hashes held, highest first
 	entries map[uint64]*V
 }
 
 // New returns a Set that holds at most limit entries.
 func New[V any](limit int) *Set[V] {
-	return &Set[V]{limit: limit, bar: math.MaxUint64, entries: map[uint64]*V{}}
+	return &Set[V]{limit: limit, cutoff: math.MaxUint64, entries: map[uint64]*V{}}
 }
 
 // Admits reports whether Entry would return a value for hash.
-func (s *Set[V]) Admits(hash uint64) bool { return hash <= s.bar }
+func (s *Set[V]) Admits(hash uint64) bool { return hash <= s.cutoff }
 
 // Entry returns the value for hash, or nil if the hash is too high. If isNew,
 // the caller must set the value: in a full set it is the one that was pushed
@@ -46,7 +46,7 @@ func (s *Set[V]) Entry(hash uint64) (v *V, isNew bool) {
 	}
 	s.entries[hash] = v
 	if s.Full() {
-		s.bar = s.heap[0]
+		s.cutoff = s.heap[0]
 	}
 	return v, true
 }
@@ -58,7 +58,7 @@ func (s *Set[V]) Len() int { return len(s.heap) }
 func (s *Set[V]) Full() bool { return len(s.heap) == s.limit }
 
 // Share estimates which share of all the distinct hashes offered is held.
-func (s *Set[V]) Share() float64 { return float64(s.bar) / math.MaxUint64 }
+func (s *Set[V]) Share() float64 { return float64(s.cutoff) / math.MaxUint64 }
 
 // All yields the entries, lowest hash first.
 func (s *Set[V]) All() iter.Seq2[uint64, *V] {
