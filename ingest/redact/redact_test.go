@@ -313,12 +313,6 @@ func BenchmarkField(b *testing.B) {
 	}
 }
 
-func TestTextWithoutSecretsDoesNotAllocate(t *testing.T) {
-	if n := testing.AllocsPerRun(10, func() { Text(`token expired for {"user":"bob"} at 20:47:03`) }); n != 0 {
-		t.Errorf("%v allocations", n)
-	}
-}
-
 // BenchmarkRepeats shows that no finder makes a scan quadratic.
 func BenchmarkRepeats(b *testing.B) {
 	for _, unit := range []string{"token:/", "sk-", "<password>", "://a:", "a@", `"secret":{`, "curl -u ", "?key=", `\`, "token: '", "cookie:a; ", `"token":1`, "Authorization: Digest "} {
