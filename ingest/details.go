@@ -10,7 +10,7 @@ import (
 // maxDetailFields is more fields than anyone reads of one record.
 const maxDetailFields = 64
 
-// stackEnd is the bytes of a few frames.
+// stackEnd is the bytes of a few frames. Both ends of a trace must fit in what a sample keeps of a text.
 const stackEnd = 290
 
 // A Field is a scalar value in a record, under its dotted path.

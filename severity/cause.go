@@ -91,15 +91,18 @@ func (t teller) cause(candidate *rank.Candidate, in *incident.Incident, first bo
 
 // locate takes from the root's other changes the instance and version that its lead does not show.
 func (c *Cause) locate() {
-	several := false
+	var crashed, several bool
 	for _, step := range c.Chain {
 		if step.Part != c.Lead.Part || step.Kind == Action || step.Kind == Remark {
 			continue
 		}
 		c.Instance, c.Version = cmp.Or(c.Instance, step.Instance), cmp.Or(c.Version, step.Version)
 		if step.Kind == Crash {
-			c.After, several = change.LastWords(c.Lead), several || step.Instance != "" && step.Instance != c.Instance
+			crashed, several = true, several || step.Instance != "" && step.Instance != c.Instance
 		}
+	}
+	if crashed {
+		c.After = change.LastWords(c.Lead)
 	}
 	if several {
 		c.Instance = ""

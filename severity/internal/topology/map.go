@@ -23,14 +23,15 @@ type Part struct {
 	Coverage onset.Span // when a lack of records means that nothing happened
 	Unnamed  bool       // only its address is known, so it may be a part that has a log
 
-	program *lexicon.Program
-	key     string              // its name as messages would mention it
-	millis  float64             // its median duration; 0 if it logs none
-	ips     map[string]string   // the instance at each address
-	ports   map[string][]string // the instances that announced each port
-	calls   []*Part
-	called  bool
-	reaches map[*Part]bool // through any number of calls; filled on first use
+	program      *lexicon.Program
+	key          string              // its name as messages would mention it
+	millis       float64             // its median duration; 0 if it logs none
+	ips          map[string]string   // the instance at each address
+	ports        map[string][]string // the instances that announced each port
+	calls        []*Part
+	called       bool // some part is seen to call it
+	logsRequests bool
+	reaches      map[*Part]bool // through any number of calls; filled on first use
 }
 
 // A Map is the parts of a system.
@@ -115,7 +116,7 @@ func (m *Map) add(p *Part) *Part {
 func (m *Map) describe(s *aggregate.Service) *Part {
 	p := &Part{Name: s.Name, Log: s, ips: map[string]string{}, ports: map[string][]string{}}
 	all := s.Activity.Total()
-	p.millis = all.Durations.Quantile(0.5)
+	p.millis, p.logsRequests = all.Durations.Quantile(0.5), all.Requests > 0
 	named := lexicon.ProgramNamed(s.Name)
 	for _, stream := range s.Streams {
 		r := Read(stream, stream.Samples)
@@ -152,5 +153,5 @@ func (p *Part) Pools() bool { return p.program.Is(lexicon.Pooler) }
 
 // Serves reports whether p answers requests, so that somebody would complain if it died.
 func (p *Part) Serves() bool {
-	return p.Role != lexicon.App || p.Log == nil || p.called || len(p.ports) > 0 || p.Log.Activity.Total().Requests > 0
+	return p.Role != lexicon.App || p.Log == nil || p.called || len(p.ports) > 0 || p.logsRequests
 }

@@ -97,7 +97,7 @@ func (m *Map) behind(route string) *Part {
 		if p.Role != lexicon.App || p.program.Is(lexicon.Worker) || !p.Serves() && p.Log.Records < busyRecords {
 			continue
 		}
-		if p.Log.Activity.Total().Requests == 0 {
+		if !p.logsRequests {
 			unlogged = append(unlogged, p)
 		}
 		if servers = append(servers, p); route != "" && slices.ContainsFunc(p.Log.Streams, func(s *aggregate.Stream) bool {
