@@ -67,19 +67,19 @@ func (s *Slot) Add(t *Slot) {
 	s.Durations.Add(&t.Durations)
 }
 
-func (s *Slot) count(second int64, r *ingest.Record) {
+func (s *Slot) count(second int64, e *entry) {
 	s.First, s.Last = min(s.First, second), max(s.Last, second)
 	s.Count++
-	if r.Level >= ingest.Error {
+	if e.level >= ingest.Error {
 		s.Errors++
 	}
-	if r.Status > 0 {
-		if s.Requests++; r.Status >= 500 {
+	if e.status > 0 {
+		if s.Requests++; e.status >= 500 {
 			s.Failed++
 		}
 	}
-	if r.Duration >= 0 {
-		s.Durations[binOf(r.Duration)]++
+	if e.millis >= 0 {
+		s.Durations[binOf(e.millis)]++
 	}
 }
 

@@ -65,6 +65,9 @@ func (c *cell) current() *cell {
 	return c
 }
 
+// fetch reads what add will.
+func (c *cell) fetch() int64 { return c.count + c.tape.to + c.tape.width }
+
 // add counts one record.
 func (c *cell) add(at stamp) {
 	if c.count == 0 || at.time-1 <= c.earliest.time-1 && at.compare(c.earliest) < 0 {

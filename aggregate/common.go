@@ -55,6 +55,7 @@ func (c *common) handOver(own instanceTable) {
 
 // weigh finds what w's tally takes, and moves it to the common one if that brings the workers over their limit.
 func (w *worker) weigh() {
+	w.flush()
 	was := w.bytes
 	w.bytes = w.now.weigh()
 	if w.earlier != nil {

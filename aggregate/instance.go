@@ -93,18 +93,18 @@ func (in *instance) fit(slots int) {
 	in.open, in.openFrom, in.openTo = nil, 0, 0
 }
 
-func (in *instance) add(r *ingest.Record, table instanceTable) {
-	if in.records++; r.Level >= ingest.Error {
+func (in *instance) add(e *entry, table instanceTable) {
+	if in.records++; e.level >= ingest.Error {
 		in.errors++
 	}
-	if r.Time == ingest.NoTime {
+	if e.at.time == ingest.NoTime {
 		return
 	}
-	second := unixSecond(r.Time)
+	second := unixSecond(e.at.time)
 	if second < in.openFrom || second >= in.openTo {
 		in.openSlot(second, table.slots())
 	}
-	in.open.count(second, r)
+	in.open.count(second, e)
 }
 
 // openSlot finds or makes the slot for second.

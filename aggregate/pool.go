@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/signature"
 )
 
@@ -85,8 +86,8 @@ func (p *samplePool) add(h *pooledHashes, hash uint64) (threshold uint64, sample
 }
 
 // admits reports whether a record with this hash can end among c's samples, and drops those that cannot.
-func (s *shard) admits(c *cell, hash uint64) bool {
-	tab, pool := s.tally.tableFor(c.leaf.Level), s.routinePool
+func (s *shard) admits(c *cell, level ingest.Level, hash uint64) bool {
+	tab, pool := s.tally.tableFor(level), s.routinePool
 	if tab == s.tally.problems {
 		pool = s.problemPool
 	}

@@ -149,6 +149,12 @@ func (w *worker) startTally() {
 	}
 }
 
+func (w *worker) flush() {
+	if w.now.flush(); w.earlier != nil {
+		w.earlier.flush()
+	}
+}
+
 func (w *worker) shardFor(kept bool) *shard {
 	if kept {
 		return w.now
@@ -236,6 +242,9 @@ func (t *Tally) identify(logs []ingest.SourceRead, opts *Options) {
 
 // mergeWorkers returns the workers' one tally, with its samples parsed.
 func mergeWorkers(workers []*worker) *Tally {
+	for _, w := range workers {
+		w.flush()
+	}
 	first := workers[0]
 	t := first.now.tally
 	readers := []*sampleReader{first.now.reader}

@@ -1,8 +1,6 @@
 package aggregate
 
 import (
-	"github.com/zeebo/xxh3"
-
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/signature"
 	"github.com/logtriage/logtriage/signature/quickhash"
@@ -11,9 +9,9 @@ import (
 const (
 	// maxIndexed bounds a shard's index, which is emptied when it is full. An entry may keep an emptied cell alive.
 	maxIndexed = 2 * maxExactCells
-	// fitEvery is how many records may pass before the budgets are checked: few
-	// enough that they add little memory, enough to make the check's cost vanish.
-	fitEvery = 1 << 15
+	// The budgets are checked each time the records have grown by a quarter, within these
+	// bounds: few enough that they add little memory, enough to make the check's cost vanish.
+	leastFitStep, mostFitStep = 1 << 14, 1 << 18
 	// maxKnownWriters bounds a shard's index of writers, which is emptied when it is full.
 	maxKnownWriters = 4 * maxInstances
 	// oddConstant mixes hashes so that their order matters.
@@ -32,7 +30,9 @@ type shard struct {
 	writers                  map[uint64]*knownWriter // by a hash of the names as written
 	recentWriters            [1 << 11]*knownWriter   // those of writers last looked up
 	pathKey                  []byte
-	records                  int64
+	batch                    batch
+	records, nextFit         int64
+	fetched                  int64 // never read
 	reader                   *sampleReader
 	problemPool, routinePool *samplePool // nil outside Scan
 	grown                    int         // bytes at most, since the tally was weighed
@@ -44,45 +44,71 @@ func newShard(t *Tally, opts *Options) *shard {
 	return s
 }
 
+// add takes a record into the batch, and counts that when it is full.
 func (s *shard) add(r *ingest.Record, from *feed) {
-	at, t, named := stamp{time: r.Time, line: r.Line, from: &from.logFile}, s.tally, r.Service
+	named := r.Service
 	if own, claim, byPath := r.OwnService(); byPath {
 		s.pathKey = appendPathService(s.pathKey[:0], from.group, claim, own[:min(len(own), maxRawName)])
 		r.Service = s.pathKey
 	}
-	// The instance is counted while the memo's slot is on its way from memory.
-	s.cells.Ask(r)
-	w := s.writerOf(r, from, at)
-	if in := w.in; in != nil && in.hash == w.hash {
-		in.add(r, t.instances)
+	e := s.batch.add(r, &from.logFile)
+	e.key, e.writer = s.cells.Key(r), s.writerOf(r, from, e.at)
+	if r.Service = named; s.tally.by != nil {
+		s.tally.by.add(r)
 	}
-	c := s.cells.Answer(r).current()
-	r.Service = named
-	c.add(at)
-	if r.Text {
-		c.text++
+	if s.records++; s.batch.full() {
+		s.flush()
 	}
-	if len(r.Trace) > 0 && r.Time != ingest.NoTime {
-		hash := xxh3.Hash(r.Trace)
-		if fails := r.Level >= ingest.Error; t.traces.Admits(hash) || t.failures.Admits(hash) && fails {
-			e := event{at, c, float32(r.Duration)}
-			t.traces.add(hash, r.Trace, e)
-			if fails {
-				t.failures.add(hash, r.Trace, e)
-			}
+}
+
+// flush counts the batch. Slots, cells and instances are seldom in a near cache, so each
+// is first read for all the records, in a loop so short that the processor waits for them together.
+func (s *shard) flush() {
+	entries := s.batch.entries[:s.batch.size]
+	for i := range entries {
+		s.cells.Fetch(entries[i].key)
+		s.fetched += entries[i].writer.fetch()
+	}
+	for i := range entries {
+		e, known := &entries[i], false
+		if e.cell, known = s.cells.Known(e.key); !known {
+			e.cell = s.cells.Of(s.batch.record(e))
 		}
 	}
-	if hash := sampleHash(r); hash <= c.cutoff && s.admits(c, hash) {
+	for i := range entries {
+		s.fetched += entries[i].cell.fetch()
+	}
+	for i := range entries {
+		s.count(&entries[i])
+	}
+	if s.batch.reset(); s.records >= s.nextFit {
+		s.nextFit = s.records + min(max(s.records/4, leastFitStep), mostFitStep)
+		s.tally.fit()
+	}
+}
+
+func (s *shard) count(e *entry) {
+	t, c := s.tally, e.cell.current()
+	if in := e.writer.in; in != nil && in.hash == e.writer.hash {
+		in.add(e, t.instances)
+	}
+	c.add(e.at)
+	if e.text {
+		c.text++
+	}
+	if fails := e.level >= ingest.Error; e.traced && (t.traces.Admits(e.trace) || t.failures.Admits(e.trace) && fails) {
+		id, event := s.batch.record(e).Trace, event{e.at, c, float32(e.millis)}
+		t.traces.add(e.trace, id, event)
+		if fails {
+			t.failures.add(e.trace, id, event)
+		}
+	}
+	if e.rank <= c.cutoff && s.admits(c, e.level, e.rank) {
+		r := s.batch.record(e)
 		if len(c.samples) < c.detail.samples {
 			s.grown += sampleBytes + min(len(r.Raw), maxKeptRaw)
 		}
-		c.offer(hash, at, w.instance, r, s.reader)
-	}
-	if t.by != nil {
-		t.by.add(r)
-	}
-	if s.records++; s.records%fitEvery == 0 {
-		t.fit()
+		c.offer(e.rank, e.at, e.writer.instance, r, s.reader)
 	}
 }
 
@@ -92,6 +118,14 @@ type knownWriter struct {
 	in        *instance // nil if the tally has no room for it
 	since     stamp     // the earliest of its records
 	writer
+}
+
+// fetch reads what counting a record into w's instance will.
+func (w *knownWriter) fetch() int64 {
+	if in := w.in; in != nil && in.open != nil {
+		return in.open.Count + int64(in.open.Durations[DurationBins/2])
+	}
+	return 0
 }
 
 func (s *shard) writerOf(r *ingest.Record, from *feed, at stamp) *knownWriter {

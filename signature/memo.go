@@ -32,13 +32,9 @@ type Memo[V any] struct {
 	slots []memoSlot[V]
 	used  int
 
-	shape, skeleton [mask.ShapeRoom]byte
-	template        []byte
+	shape, skeleton, template []byte
 
-	// Of the record asked about: its key, that key without the message, and the message's length without a status.
-	hash, rest uint64
-	body       int
-	fetched    uint64 // never read
+	fetched uint64 // never read
 }
 
 type memoSlot[V any] struct {
@@ -64,64 +60,82 @@ func NewMemo[V any](compute func(r *ingest.Record, template []byte) V) *Memo[V] 
 
 // Of returns what compute returns for r and the result of [Mask] for its message.
 func (m *Memo[V]) Of(r *ingest.Record) V {
-	m.Ask(r)
-	return m.Answer(r)
-}
-
-// Ask is the first half of Of. It starts to fetch r's slot, which is seldom in a near cache.
-func (m *Memo[V]) Ask(r *ingest.Record) {
-	message := r.Message
-	if len(message) > mask.MaxShaped {
-		return
-	}
-	mask.Shape(&m.shape, message)
-	rest := quickhash.Add(uint64(r.Level)<<32, r.Service)
-	if len(r.Class) > 0 {
-		rest = quickhash.Add(rest, r.Class)
-	}
-	// A request's status ends its message, and is part of the key as it is written.
-	body, small := len(message), uint64(1)<<28
-	if r.Status != 0 && body > len("200") && string(m.shape[body-len(" 200"):body]) == " 444" {
-		body -= len("200")
-		small |= uint64(message[body])<<48 | uint64(message[body+1])<<40 | uint64(message[body+2])<<32
-	}
-	size := mask.Skeleton(&m.skeleton, &m.shape, body)
-	m.hash = maphash.Bytes(m.seed, m.skeleton[:max(size, mask.MinPadded)]) + rest + (small|uint64(size))*smallFactor | 1
-	m.rest, m.body, m.fetched = rest, body, m.slots[m.hash>>32&uint64(len(m.slots)-1)].hash
-}
-
-// Answer is the second half of Of, for the record that was last asked about.
-func (m *Memo[V]) Answer(r *ingest.Record) V {
-	message, hash, body := r.Message, m.hash, m.body
-	if len(message) > mask.MaxShaped {
-		m.template = mask.Append(m.template[:0], message)
+	if len(r.Message) > mask.MaxShaped {
+		m.template = mask.Append(m.template[:0], r.Message)
 		return m.compute(r, m.template)
 	}
+	hash := uint64(m.Key(r))
 	s := m.find(hash)
-	switch {
-	case s.hash != hash:
+	if s.hash != hash {
 		s = m.add(memoSlot[V]{hash: hash, state: untried})
-	case s.state == decided:
+	}
+	if s.state == decided {
 		return s.value
-	case s.state == undecided:
-		return m.ofShape(r, m.shape[:max(len(message), mask.MinPadded)], m.rest)
+	}
+	if m.shape = mask.Shape(m.shape, r.Message); s.state == undecided {
+		return m.ofShape(r)
 	}
 	var exact mask.Extent
-	m.template, exact = m.mask(message)
+	m.template, exact = m.mask(r.Message)
 	if s.seen++; s.seen < sightingsToTry {
 		return m.compute(r, m.template)
 	}
 	s.value, s.state = m.compute(r, m.template), undecided
-	if (exact.To == 0 || int(exact.From) >= body) && mask.FitsSkeleton(m.shape[:body], m.shape[body:len(message)], m.template) {
+	if body := withoutStatus(r); (exact.To == 0 || int(exact.From) >= body) && mask.FitsSkeleton(m.skeleton, m.shape[body:], m.template) {
 		s.state = decided
 	}
 	return s.value
 }
 
+// A Key stands for a record in one Memo.
+type Key uint64
+
+// Key returns the key of r. With [Memo.Fetch] and [Memo.Known] it splits Of into steps that can be taken for many records at once.
+func (m *Memo[V]) Key(r *ingest.Record) Key {
+	message := r.Message
+	if len(message) > mask.MaxShaped {
+		return 0
+	}
+	body, small := withoutStatus(r), uint64(1)<<28
+	if body < len(message) {
+		small |= uint64(message[body])<<48 | uint64(message[body+1])<<40 | uint64(message[body+2])<<32
+	}
+	m.skeleton = mask.Skeleton(m.skeleton, message[:body])
+	return Key(m.key(r, m.skeleton, small))
+}
+
+// withoutStatus returns the length of r's message without the status that ends a request's, which is part of a key as it is written.
+func withoutStatus(r *ingest.Record) int {
+	m := r.Message
+	if body := len(m) - len("200"); r.Status != 0 && body > 0 && m[body-1] == ' ' && max(m[body]-'0', m[body+1]-'0', m[body+2]-'0') < 10 {
+		return body
+	}
+	return len(m)
+}
+
+// Fetch starts to bring a key's slot from memory. Calls in a row wait for it together.
+func (m *Memo[V]) Fetch(key Key) { m.fetched += m.slots[uint64(key)>>32&uint64(len(m.slots)-1)].hash }
+
+// Known returns what Of would for the key's record, if the key alone tells.
+func (m *Memo[V]) Known(key Key) (value V, ok bool) {
+	s := m.find(uint64(key))
+	return s.value, key != 0 && s.hash == uint64(key) && s.state == decided
+}
+
+// key hashes a shape or a skeleton with r's names, and with a number that leaves the low bits free.
+// A short text is hashed with its padding, so that no branch depends on its length.
+func (m *Memo[V]) key(r *ingest.Record, text []byte, small uint64) uint64 {
+	rest := quickhash.Add(uint64(r.Level)<<32, r.Service)
+	if len(r.Class) > 0 {
+		rest = quickhash.Add(rest, r.Class)
+	}
+	return maphash.Bytes(m.seed, text[:max(len(text), mask.Padding)]) + rest + (small|uint64(len(text)))*smallFactor | 1
+}
+
 // mask returns the template of the shape in hand, and how much of the message had to be put back in it.
 func (m *Memo[V]) mask(message []byte) (template []byte, exact mask.Extent) {
 	for {
-		template, wanted := mask.AppendShape(m.template[:0], m.shape[:len(message)], exact)
+		template, wanted := mask.AppendShape(m.template[:0], m.shape, exact)
 		if wanted == exact {
 			return template, exact
 		}
@@ -130,14 +144,14 @@ func (m *Memo[V]) mask(message []byte) (template []byte, exact mask.Extent) {
 	}
 }
 
-// ofShape is Of by the shape in hand. Rest is the hash of the rest of the key.
-func (m *Memo[V]) ofShape(r *ingest.Record, padded []byte, rest uint64) V {
+// ofShape is Of by the shape in hand.
+func (m *Memo[V]) ofShape(r *ingest.Record) V {
 	for exact := (mask.Extent{}); ; {
-		hash := maphash.Bytes(m.seed, padded) + rest + (uint64(len(r.Message))<<16|uint64(exact.From)<<8|uint64(exact.To))*smallFactor | 1
+		hash := m.key(r, m.shape, uint64(exact.From)<<48|uint64(exact.To)<<32)
 		s := m.find(hash)
 		if s.hash != hash {
 			learnt := memoSlot[V]{hash: hash, state: undecided}
-			if m.template, learnt.wanted = mask.AppendShape(m.template[:0], m.shape[:len(r.Message)], exact); learnt.wanted == exact {
+			if m.template, learnt.wanted = mask.AppendShape(m.template[:0], m.shape, exact); learnt.wanted == exact {
 				learnt.value, learnt.state = m.compute(r, m.template), decided
 			}
 			s = m.add(learnt)
@@ -171,6 +185,7 @@ func (m *Memo[V]) add(learnt memoSlot[V]) *memoSlot[V] {
 	if m.used++; m.used > len(m.slots)/3 && len(m.slots) < maxMemoSlots {
 		old := m.slots
 		m.slots = make([]memoSlot[V], 2*len(old))
+		clear(m.slots) // a new page that is read before it is written costs two faults, and stops the other cores
 		for _, s := range old {
 			if s.hash != 0 {
 				*m.find(s.hash) = s

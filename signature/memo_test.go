@@ -53,53 +53,64 @@ func TestMemoComputesSeldomForMessagesOfOneShape(t *testing.T) {
 	}
 }
 
-// checkLengths gives one memo the pattern many times, with a number of any length for each #.
-func checkLengths(t *testing.T, memo *signature.Memo[string], pattern string, rng *rand.Rand) {
+// words are values, and what rules look for in one.
+var words = strings.Split("lamp|Lamp|lamp|blue lamp|7|a1b2c3d4e5|failed|full|is full|GET|GET it|to GET|GET |error|a, b|3, 40, 500|a,b|GET/x, y|/x|x.com|ms|a'b|", "|")
+
+// checkValues gives one memo the pattern many times, with a number of any length for each # and some words for each *.
+func checkValues(t *testing.T, memo *signature.Memo[string], pattern string, rng *rand.Rand) {
 	t.Helper()
-	for range 16 {
+	for range 24 {
 		r := &ingest.Record{Status: 200 * (len(pattern) % 2)}
 		for _, c := range []byte(pattern) {
-			if c != '#' {
+			switch c {
+			case '#':
+				for range 1 + rng.IntN(4) + rng.IntN(2)*rng.IntN(2)*rng.IntN(14) {
+					r.Message = append(r.Message, "0123445"[rng.IntN(7)])
+				}
+			case '*':
+				word := words[rng.IntN(1+rng.IntN(len(words)))]
+				r.Message = append(r.Message, word+strings.Repeat(", "+word, rng.IntN(8)/7*rng.IntN(80))...)
+			default:
 				r.Message = append(r.Message, c)
-				continue
-			}
-			for range 1 + rng.IntN(4) + rng.IntN(2)*rng.IntN(2)*rng.IntN(14) {
-				r.Message = append(r.Message, "0123445"[rng.IntN(7)])
 			}
 		}
-		if got, want := memo.Of(r), describe(r, signature.Mask(nil, r.Message)); got != want {
-			t.Fatalf("%q: got %s, want %s", r.Message, got, want)
+		want := describe(r, signature.Mask(nil, r.Message))
+		if got, known := memo.Known(memo.Key(r)); known && got != want || memo.Of(r) != want {
+			t.Fatalf("%q: got %s and %s, want %s", r.Message, got, memo.Of(r), want)
 		}
 	}
 }
 
-func TestMemoAgreesWithMaskWhateverTheLengths(t *testing.T) {
-	words := strings.Split("#|#|#| #| # | | |.|.|:|-|,|/|+|(|)|[|]|=|_|status |code |exit code |error |Jan |GET /pay/| GET /|ms|xx|st|0x|ORA-|"+
-		"a1b2c3d4e5|@example.com|http://|returned | items|Z| OK|'|::|ffff|X| 503|v", "|")
+func TestMemoAgreesWithMaskWhateverTheValues(t *testing.T) {
+	parts := strings.Split("#|#|#| #| # | | |.|.|:|-|,|/|+|(|)|[|]|=|_|status |code |exit code |error |Jan |GET /pay/| GET /|ms|xx|st|0x|ORA-|"+
+		`a1b2c3d4e5|@example.com|http://|returned | items|Z| OK|'|::|ffff|X| 503|v|it '*'|="*"| "*"|of [*, #]|=[*, *| '*|"|{|{"|}|: |map`, "|")
 	rng := rand.New(rand.NewPCG(3, 4))
 	memo := signature.NewMemo(describe)
 	for range 10_000 {
 		var pattern string
 		for range 2 + rng.IntN(9) {
-			pattern += words[rng.IntN(len(words))]
+			pattern += parts[rng.IntN(len(parts))]
 		}
-		checkLengths(t, memo, pattern, rng)
+		checkValues(t, memo, pattern, rng)
 	}
 }
 
 func FuzzMemo(f *testing.F) {
 	f.Add("took #ms: GET /pay/# 503", uint64(1))
 	f.Add("Jan # #:#:# exit code #", uint64(2))
+	f.Add(`:: 503 ="*"/`, uint64(4))
+	f.Add(`error="*" for '*' in [*, #]`, uint64(3))
 	f.Fuzz(func(t *testing.T, pattern string, seed uint64) {
-		checkLengths(t, signature.NewMemo(describe), pattern, rand.New(rand.NewPCG(seed, 0)))
+		checkValues(t, signature.NewMemo(describe), pattern, rand.New(rand.NewPCG(seed, 0)))
 	})
 }
 
-func TestMemoDoesNotTellNumbersApartByLength(t *testing.T) {
+func TestMemoDoesNotTellValuesApart(t *testing.T) {
 	calls := 0
 	memo := signature.NewMemo(func(*ingest.Record, []byte) int { calls++; return 0 })
 	for n := 1; n < 1e9; n *= 3 {
-		memo.Of(&ingest.Record{Status: 200, Message: fmt.Appendf(nil, "sent %d bytes in %dms: GET /orders/%d 200", n, 1e9/n, n)})
+		memo.Of(&ingest.Record{Status: 200, Message: fmt.Appendf(nil, "sent %d bytes to '%s' and [%s7] in %dms: GET /orders/%d 200",
+			n, strings.Repeat("x", 1+n%7), strings.Repeat("12, ", 1+n%500), 1e9/n, n)})
 	}
 	if calls > 5 {
 		t.Errorf("computed %d times, want only the first few", calls)

@@ -22,21 +22,22 @@ func plainNames(window *[windowSize]byte, tokens, lowers, underscores uint64) ui
 	return tokens &^ whole(tokens, whole(tokens, whole(tokens, odd)))
 }
 
-// plainItems returns the place of the last comma of the items from m.in[at] on that are each
+// plainItems returns the place of the last comma of the items from text[at] on that are each
 // one token, and have a comma and at most one space after them. It is below at if there are none.
-func (m *masker) plainItems(at int) (comma int) {
-	for comma = at - 1; at+windowSize <= len(m.in); {
-		window := (*[windowSize]byte)(m.in[at:])
+func plainItems(text []byte, at int) (comma int) {
+	for comma = at - 1; at < len(text); {
+		var spare [windowSize]byte
+		window := windowAt(text[at:], &spare)
 		var b bitmaps
 		byClass.classify(window, &b)
 		tokens := b[lower] | b[upper] | b[digit] | b[link]
 		commas := equal(window, ',') & (tokens << 1)
-		sound := tokens | commas | b[space]&(commas<<1)
+		sound := (tokens | commas | b[space]&(commas<<1)) & below(len(text)-at)
 		if commas &= sound &^ (sound + 1); commas == 0 {
 			break
 		}
 		comma = at + bits.Len64(commas) - 1
-		if at = comma + 1; m.at(at) == ' ' {
+		if at = comma + 1; at < len(text) && text[at] == ' ' {
 			at++
 		}
 	}

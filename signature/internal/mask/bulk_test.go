@@ -42,7 +42,7 @@ func TestPlainItemsAreThoseReadOneByOne(t *testing.T) {
 	r, found := rand.New(rand.NewPCG(1, 2)), 0
 	for range 5_000 {
 		m := masker{in: drawn(r, strings.Repeat("17, |a.b,|9|", 20)+" |,|:|]", 300)}
-		comma, end := m.plainItems(0), -1
+		comma, end := plainItems(m.in, 0), -1
 		for first := 0; end < comma; found++ {
 			if end = span(m.in, first, isToken); end == first || m.at(end) != ',' || end > comma {
 				t.Fatalf("%q: the items do not reach %d", m.in, comma)

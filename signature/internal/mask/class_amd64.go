@@ -19,14 +19,39 @@ func (c *classifier) classify(window *[windowSize]byte, b *bitmaps) {
 var hasShapeVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 //go:noescape
-func drawShapeAVX2(shape *[ShapeRoom]byte, message []byte)
+func drawShapeAVX2(shape, message []byte)
 
-func drawShape(shape *[ShapeRoom]byte, message []byte) {
+func drawShape(shape, message []byte) {
 	if hasShapeVectors {
 		drawShapeAVX2(shape, message)
 		return
 	}
 	drawShapePortable(shape, message)
+}
+
+var hasSkeletonVectors = hasShapeVectors && cpu.X86.HasPOPCNT && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VBMI2
+
+// skeletonClasses is in the order that the two kernels below know.
+var skeletonClasses = classTable([classCount]string{string(standInDigit), bindNext + string(standInDigit), bindLast, marks})
+
+//go:noescape
+func drawSkeletonAVX512(out, message []byte, words, binds *[256]uint8) (size int)
+
+func drawSkeleton(out, message []byte) (size int) {
+	if hasSkeletonVectors {
+		return drawSkeletonAVX512(out, message, &wordClasses, &skeletonClasses)
+	}
+	return drawSkeletonPortable(out, message)
+}
+
+//go:noescape
+func indexMarkAVX512(text []byte, marks *[256]uint8) int
+
+func indexMark(text []byte) int {
+	if hasSkeletonVectors {
+		return indexMarkAVX512(text, &skeletonClasses)
+	}
+	return indexMarkPortable(text)
 }
 
 // equal returns which bytes of a window are c. It needs only SSE2.

@@ -7,6 +7,10 @@ func (c *classifier) classify(window *[windowSize]byte, b *bitmaps) {
 	classifyPortable(window, &c.table, b)
 }
 
-func drawShape(shape *[ShapeRoom]byte, message []byte) { drawShapePortable(shape, message) }
+func drawShape(shape, message []byte) { drawShapePortable(shape, message) }
+
+func drawSkeleton(out, message []byte) (size int) { return drawSkeletonPortable(out, message) }
+
+func indexMark(text []byte) int { return indexMarkPortable(text) }
 
 func equal(window *[windowSize]byte, c byte) uint64 { return equalPortable(window, c) }

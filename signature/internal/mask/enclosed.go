@@ -42,7 +42,8 @@ func (m *masker) isKeptQuote(end int) bool {
 	if m.at(end+1) == ':' && (hasSuffix(t, "{") || hasSuffix(t, ",") || hasSuffix(t, ", ")) {
 		return true
 	}
-	if method := span(m.in, m.pos+1, isUpper); m.at(method) == ' ' && cueOf(m.in[m.pos+1:method]) == cueMethod {
+	quoted := m.in[m.pos+1 : end]
+	if startsWithMethod(quoted) {
 		return true
 	}
 	switch m.cueBefore() {
@@ -51,8 +52,12 @@ func (m *masker) isKeptQuote(end int) bool {
 	case cueMethod, cueRoute:
 		return m.at(m.pos+1) == '/'
 	}
-	quoted := m.in[m.pos+1 : end]
 	return states.has(quoted) || hasSuffix(t, ": ") && tellsOfTrouble(quoted)
+}
+
+func startsWithMethod(text []byte) bool {
+	end := span(text, 0, isUpper)
+	return end < len(text) && text[end] == ' ' && cueOf(text[:end]) == cueMethod
 }
 
 // tellsOfTrouble reports whether text is a phrase like "disk is full".
@@ -137,7 +142,7 @@ func (m *masker) isList() bool {
 		return isUpper(m.at(first)) && m.at(span(m.in, end+1, isToken)) == '='
 	}
 	if len(m.template()) > 0 {
-		end = max(end, m.plainItems(first))
+		end = max(end, plainItems(m.in, first))
 	}
 	for items := 1; end > first && len(m.template()) > 0; items++ {
 		if m.at(end) == ':' && isAlnum(m.at(end+1)) { // a pair

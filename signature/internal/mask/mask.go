@@ -43,9 +43,8 @@ func Append(dst, message []byte) []byte {
 	}
 	// The shape is drawn in dst, and its template moved down over it.
 	start := len(dst)
-	dst = slices.Grow(dst, ShapeRoom)[:start+ShapeRoom]
-	shape := dst[start : start+len(message)]
-	Shape((*[ShapeRoom]byte)(dst[start:]), message)
+	dst = slices.Grow(dst, shapeRoom(len(message)))[:start+len(message)+Padding]
+	shape := Shape(dst[start:], message)
 	for exact := (Extent{}); ; {
 		out, wanted := AppendShape(dst, shape, exact)
 		if wanted == exact {
@@ -77,13 +76,9 @@ func (m *masker) run() {
 func (m *masker) window() {
 	base, rest := m.pos, m.in[m.pos:]
 	var b bitmaps
-	if cap(rest) >= windowSize {
-		byClass.classify((*[windowSize]byte)(rest[:windowSize]), &b)
-	} else {
-		var padded [windowSize]byte
-		copy(padded[:], rest)
-		byClass.classify(&padded, &b)
-	}
+	var spare [windowSize]byte
+	window := windowAt(rest, &spare)
+	byClass.classify(window, &b)
 	size := min(len(rest), windowSize)
 	valid := below(size)
 	tokens := (b[lower] | b[upper] | b[digit] | b[link]) & valid
@@ -95,8 +90,8 @@ func (m *masker) window() {
 		valid = below(size)
 	}
 	hot := ^b[quiet] | b[upper]&(b[lower]<<1) | b[dot]&(b[lower]>>1) | b[space]&(b[space]<<1)
-	if underscores := b[link] &^ b[quiet] &^ b[slash] & valid; underscores&(underscores-1) != 0 && cap(rest) >= windowSize {
-		hot &^= plainNames((*[windowSize]byte)(rest[:windowSize]), tokens, b[lower], underscores)
+	if underscores := b[link] &^ b[quiet] &^ b[slash] & valid; underscores&(underscores-1) != 0 {
+		hot &^= plainNames(window, tokens, b[lower], underscores)
 	}
 	if m.afterSpace() {
 		hot |= b[space] & 1
@@ -119,6 +114,15 @@ func (m *masker) window() {
 	if m.pos < base+size {
 		m.copyTo(base + size)
 	}
+}
+
+// windowAt returns the window that text starts with, in spare if its capacity is short of one.
+func windowAt(text []byte, spare *[windowSize]byte) *[windowSize]byte {
+	if cap(text) < windowSize {
+		copy(spare[:], text)
+		return spare
+	}
+	return (*[windowSize]byte)(text[:windowSize])
 }
 
 // below returns a bitmap of the first n bytes.

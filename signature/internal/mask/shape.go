@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -16,19 +17,16 @@ import (
 
 const (
 	// MaxShaped is the longest message that has a shape. Longer ones seldom repeat.
-	MaxShaped = 255
-	// ShapeRoom is the room that drawing a shape needs.
-	ShapeRoom = MaxShaped + 1 + windowSize
-
-	// MinPadded is the length up to which zeros follow a shape or a skeleton.
-	MinPadded = windowSize
+	MaxShaped = 4 << 10
+	// Padding is how many zeros follow a shape or a skeleton, so that it can be read a window at a time.
+	Padding = windowSize
 
 	standInDigit  = '4' // 444 is an HTTP status
 	standInLetter = 'X' // takes turns with it in an id
 )
 
 // An Extent is the part of a shape that is as the message has it.
-type Extent struct{ From, To uint8 }
+type Extent struct{ From, To uint16 }
 
 // wordMaps has, for each class, one bit for each byte of a window.
 type wordMaps struct {
@@ -36,21 +34,28 @@ type wordMaps struct {
 	word                                            uint64 // letters, digits, underscores and hyphens
 }
 
-// Shape writes the shape of a message of at most MaxShaped bytes. It is as long as the message.
-// The result is the shape with zeros up to a window's length, which hashes with no branch on a usual one.
-func Shape(shape *[ShapeRoom]byte, message []byte) (padded []byte) {
-	if cap(message) < len(message)+windowSize {
-		var roomy [ShapeRoom]byte
-		drawShape(shape, roomy[:copy(roomy[:], message)])
-	} else {
-		drawShape(shape, message)
+// Shape writes the shape of a message over what room holds, and returns it. It is as long as the message.
+func Shape(room, message []byte) []byte {
+	size := len(message)
+	room = slices.Grow(room[:0], shapeRoom(size))
+	if cap(message) < size+windowSize {
+		message = append(room[size+Padding:size+Padding], message...)
 	}
-	return shape[:max(len(message), windowSize)]
+	drawShape(room[:size+Padding], message)
+	return padded(room, size)
 }
 
-// drawShapePortable is drawShape in plain Go. A window's worth of capacity must follow the message.
-func drawShapePortable(shape *[ShapeRoom]byte, message []byte) {
-	defer clear(shape[len(message):max(len(message), windowSize)])
+// shapeRoom is enough for a shape, and for a copy of its message with a window after it.
+func shapeRoom(size int) int { return 2 * (size + windowSize) }
+
+// padded returns text[:size], after clearing the Padding that follows it.
+func padded(text []byte, size int) []byte {
+	*(*[Padding]byte)(text[size : size+Padding]) = [Padding]byte{}
+	return text[:size]
+}
+
+// drawShapePortable is drawShape in plain Go. The shape and the message need room for a window more.
+func drawShapePortable(shape, message []byte) {
 	for at := 0; at < len(message); {
 		window := (*[windowSize]byte)(message[at : at+windowSize])
 		var b bitmaps
@@ -61,9 +66,15 @@ func drawShapePortable(shape *[ShapeRoom]byte, message []byte) {
 			size = cmp.Or(bits.Len64(^w.word), windowSize) // the next window takes a word that crosses the end
 		}
 		digits, ids := w.standIns(upTo[size])
-		blend((*[windowSize]byte)(shape[at:]), window, digits, ids)
+		blend((*[windowSize]byte)(shape[at:]), window, digits|ids, everyOther(ids))
 		at += size
 	}
+}
+
+// everyOther returns the first, the third and so on of each run of set.
+func everyOther(set uint64) uint64 {
+	const even = 0x5555555555555555
+	return set &^ (even ^ onward(set, set&^(set<<1)&even))
 }
 
 // standIns returns which of the valid bytes are digits and ids to stand in for.
@@ -117,13 +128,12 @@ var wordClasses = classTable([classCount]string{
 	members[digit], lowers + uppers, uppers, "abcdefABCDEF", "_", "@", members[digit] + lowers + uppers + "_-",
 })
 
-// blend copies a window, with stand-ins at the bits of digits and ids.
-func blend(out, window *[windowSize]byte, digits, ids uint64) {
-	const standInDigits, standInID = standInDigit * lowBits, (standInDigit<<8 | standInLetter) * 0x0001000100010001
+// blend copies a window, with stand-ins at the bits of digits and, over those, of letters.
+func blend(out, window *[windowSize]byte, digits, letters uint64) {
 	for at := 0; at < windowSize; at += 8 {
 		text := binary.LittleEndian.Uint64(window[at:])
-		text ^= (text ^ standInDigits) & byteMask(uint8(digits>>at))
-		text ^= (text ^ standInID) & byteMask(uint8(ids>>at))
+		text ^= (text ^ standInDigit*lowBits) & byteMask(uint8(digits>>at))
+		text ^= (text ^ standInLetter*lowBits) & byteMask(uint8(letters>>at))
 		binary.LittleEndian.PutUint64(out[at:], text)
 	}
 }
@@ -151,7 +161,7 @@ func (m *masker) noteStandIns(end int) {
 		if m.in[i] != standInDigit || i >= int(m.exact.From) && i < int(m.exact.To) {
 			continue
 		}
-		from, to := uint8(spanBack(m.in, i, inWord)), uint8(span(m.in, i, inWord))
+		from, to := uint16(spanBack(m.in, i, inWord)), uint16(span(m.in, i, inWord))
 		if m.exact.To > 0 {
 			from, to = min(from, m.exact.From), max(to, m.exact.To)
 		}
@@ -163,9 +173,8 @@ func (m *masker) noteStandIns(end int) {
 func withShapes(words string) string {
 	all := []byte(words)
 	for word := range strings.FieldsSeq(words) {
-		var shape [ShapeRoom]byte
-		if Shape(&shape, []byte(word)); string(shape[:len(word)]) != word {
-			all = append(append(all, ' '), shape[:len(word)]...)
+		if shape := Shape(nil, []byte(word)); string(shape) != word {
+			all = append(append(all, ' '), shape...)
 		}
 	}
 	return string(all)
