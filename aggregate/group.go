@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/logtriage/logtriage/aggregate/parallel"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/signature"
@@ -56,6 +57,13 @@ type grouping struct {
 	flooded       map[string]bool
 	window        window
 	streams       map[*cell]*Stream
+	// unsampled are the streams whose samples are yet to be read out, each with its cells.
+	unsampled []streamCells
+}
+
+type streamCells struct {
+	*Stream
+	cells []*cell
 }
 
 func readOut(t *Tally, n *names, leaves []*leaf, families []signature.Leaf) *Period {
@@ -76,8 +84,13 @@ func readOut(t *Tally, n *names, leaves []*leaf, families []signature.Leaf) *Per
 		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Template, b.Template))
 	})
 	var wg sync.WaitGroup
-	wg.Go(func() { g.Traces = g.traces(t.traces) })
-	g.Services, g.Failures = g.services(), g.traces(t.failures)
+	wg.Go(func() { g.Traces, g.Failures = g.traces(t.traces), g.traces(t.failures) })
+	wg.Go(func() {
+		for _, redactions := range parallel.Map(g.unsampled, g.addSamples) {
+			g.Redactions += redactions
+		}
+	})
+	g.Services = g.services()
 	g.addInstances(t.instances)
 	wg.Wait()
 	for _, s := range slices.SortedFunc(slices.Values(t.sources), compareSources) {
@@ -148,24 +161,12 @@ func (g *grouping) stream(sig *Signature, service string, cells []*cell) *Stream
 	earliest := earliestOf(cells)
 	s := &Stream{Signature: sig, Service: service, Evidence: earliest.place(), Earliest: g.timeInWindow(earliest)}
 	series := make([]Series, len(cells))
-	var samples []weighedSample
 	for i, c := range cells {
 		g.streams[c] = s
 		s.Count += c.count
 		series[i] = g.window.cut(c.series)
-		var copies int64
-		for _, p := range c.samples {
-			copies += p.copies
-		}
-		s.Sampled = s.Sampled || copies < c.count
-		samples = slices.Grow(samples, len(c.samples))
-		for _, p := range c.samples {
-			weight := float64(c.count) / float64(copies) * float64(p.copies)
-			samples = append(samples, weighedSample{p.sample, g.timeInWindow(p.at), weight, len(samples)})
-		}
 	}
-	s.Samples = g.samples(samples)
-	s.Series = Sum(series...)
+	s.Series, g.unsampled = Sum(series...), append(g.unsampled, streamCells{s, cells})
 	if s.Earliest == ingest.NoTime && len(s.Series.Buckets) > 0 {
 		s.Earliest = s.Series.Buckets[0].First * 1e9
 	}
@@ -187,24 +188,39 @@ type weighedSample struct {
 	order  int // breaks the tie among records of one line
 }
 
-// samples reads out samples, earliest first.
-func (g *grouping) samples(from []weighedSample) []Sample {
+// addSamples reads out a stream's samples, earliest first, and counts the secrets removed from them.
+func (g *grouping) addSamples(s streamCells) (redactions int64) {
+	var from []weighedSample
+	for _, c := range s.cells {
+		var copies int64
+		for _, p := range c.samples {
+			copies += p.copies
+		}
+		s.Sampled = s.Sampled || copies < c.count
+		from = slices.Grow(from, len(c.samples))
+		for _, p := range c.samples {
+			weight := float64(c.count) / float64(copies) * float64(p.copies)
+			from = append(from, weighedSample{p.sample, g.timeInWindow(p.at), weight, len(from)})
+		}
+	}
 	slices.SortFunc(from, func(a, b weighedSample) int {
 		if a.time != b.time {
 			return cmp.Compare(a.time, b.time)
 		}
 		return cmp.Or(a.at.place().Compare(b.at.place()), a.order-b.order)
 	})
-	samples := make([]Sample, len(from))
+	s.Samples = make([]Sample, len(from))
 	for i, p := range from {
-		samples[i] = Sample{Place: p.at.place(), Details: *p.details, Time: p.time, AtStart: p.atStart, Trace: string(p.trace), Weight: p.weight}
-		samples[i].Instance = g.names.instance(p.instance)
-		g.Redactions += int64(strings.Count(p.details.Message, redact.Mark))
+		s.Samples[i] = Sample{
+			Place: p.at.place(), Details: p.details, Instance: g.names.instance(p.instance),
+			Time: p.time, AtStart: p.atStart, Trace: string(p.trace), Weight: p.weight,
+		}
+		redactions += int64(strings.Count(p.details.Message, redact.Mark))
 		for _, f := range p.details.Fields {
-			g.Redactions += int64(strings.Count(f.Value, redact.Mark))
+			redactions += int64(strings.Count(f.Value, redact.Mark))
 		}
 	}
-	return samples
+	return redactions
 }
 
 // sumStreams adds the series of the streams at level and above.

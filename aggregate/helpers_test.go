@@ -122,7 +122,7 @@ func dump(tally *aggregate.Tally) string {
 		for _, s := range sig.Streams {
 			fmt.Fprintln(&b, " ", s.Service, s.Count, s.Evidence, s.Earliest, s.Sampled, s.Series)
 			for _, x := range s.Samples {
-				fmt.Fprintln(&b, "   ", x.Place, x.Time, x.Details, x.Trace, x.AtStart, x.Weight)
+				fmt.Fprintln(&b, "   ", x.Place, x.Time, *x.Details, x.Instance, x.Trace, x.AtStart, x.Weight)
 			}
 		}
 	}

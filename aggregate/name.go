@@ -39,7 +39,7 @@ func traceName(id []byte) string {
 
 // templateSecrets returns a record's secrets, as written and as the masker leaves them.
 func templateSecrets(r *ingest.Record) redact.Secrets {
-	secrets := redact.Find(string(r.Raw))
+	secrets := redact.FindIn(r.Raw)
 	for _, secret := range secrets {
 		secrets = append(secrets, string(signature.Mask(nil, []byte(secret))))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/origin"
@@ -49,11 +50,12 @@ type names struct {
 	byGroup  map[string]string
 	labelled bool // its logs come from several machines
 
-	services, instances map[string]string
+	services  map[string]string
+	instances sync.Map // of strings
 }
 
 func newNames(sources []*source) *names {
-	n := &names{byGroup: map[string]string{}, services: map[string]string{}, instances: map[string]string{}}
+	n := &names{byGroup: map[string]string{}, services: map[string]string{}}
 	var files []string
 	for _, s := range sources {
 		files, n.labelled = append(files, s.file), n.labelled || s.label != sources[0].label
@@ -92,8 +94,8 @@ func (n *names) instance(key string) string {
 	if !strings.HasPrefix(key, pathMark) {
 		return key
 	}
-	if known, ok := n.instances[key]; ok {
-		return known
+	if known, ok := n.instances.Load(key); ok {
+		return known.(string)
 	}
 	label, rest, _ := strings.Cut(key[1:], pathMark)
 	file, host, _ := strings.Cut(rest, pathMark)
@@ -107,6 +109,7 @@ func (n *names) instance(key string) string {
 	case n.labelled && label != "":
 		name = label + "/" + name
 	}
-	n.instances[key] = Name([]byte(name))
-	return n.instances[key]
+	name = Name([]byte(name))
+	n.instances.Store(key, name)
+	return name
 }

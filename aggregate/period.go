@@ -113,11 +113,12 @@ type Stream struct {
 // A Sample is a record picked by its hash, which is as good as at random.
 type Sample struct {
 	ingest.Place
-	ingest.Details
-	Time    int64 // Unix nanoseconds, or ingest.NoTime
-	AtStart bool  // Time is when its request began, not when it ended
-	Trace   string
-	Weight  float64 // how many records it stands for; a stream's weights sum to its Count
+	*ingest.Details
+	Instance string // as in a Record
+	Time     int64  // Unix nanoseconds, or ingest.NoTime
+	AtStart  bool   // Time is when its request began, not when it ended
+	Trace    string
+	Weight   float64 // how many records it stands for; a stream's weights sum to its Count
 }
 
 // A Trace is the timed records that share a trace or request id, in time order.

@@ -78,6 +78,9 @@ func (c *cell) offer(hash uint64, at stamp, instance string, r *ingest.Record, r
 		trace: append(s.trace[:0], r.Trace[:min(len(r.Trace), maxRawName)]...), raw: s.raw[:0],
 	}
 	if len(r.Raw) <= maxKeptRaw {
+		if cap(s.raw) < len(r.Raw) {
+			s.raw = nil // growing it would leave room to spare
+		}
 		s.raw = append(s.raw, r.Raw...)
 	} else {
 		reader.read(s, r.Raw)
@@ -118,8 +121,8 @@ type sampleReader struct {
 	describer *ingest.Describer
 	redacts   bool
 	spare     []*sample // pushed out, and kept for their memory
-	// clean holds hashes of keys with values in which redaction found nothing. Most come again and again.
-	clean [1 << 12]uint64
+	// clean holds fields in which redaction found nothing, by their hash. Most come again and again.
+	clean [1 << 12]ingest.Field
 	seed  maphash.Seed
 }
 
@@ -147,23 +150,24 @@ func newSampleReader(opts *Options) *sampleReader {
 func (r *sampleReader) read(s *sample, raw []byte) {
 	s.details = new(r.describer.Describe(raw))
 	s.details.Instance = ""
-	s.secrets, s.raw = redact.Find(string(raw)), nil
+	s.secrets, s.raw = redact.FindIn(raw), nil
 	s.scrubWith(r.scrub, r.redacts)
 }
 
-// scrub is Scrub, but does not look twice at a value that it left as it was.
+// scrub is Scrub, but does not look twice at a value that it left as it was. It returns
+// the same copy of that each time, which makes samples quicker to compare.
 func (r *sampleReader) scrub(secrets redact.Secrets, key, value string, limit int, redacts bool) string {
 	if len(secrets) > 0 || len(value) > limit {
 		return Scrub(secrets, key, value, limit, redacts)
 	}
 	hash := maphash.String(r.seed, key)*oddConstant + maphash.String(r.seed, value)
 	known := &r.clean[hash%uint64(len(r.clean))]
-	if *known == hash {
-		return value
+	if *known == (ingest.Field{Key: key, Value: value}) && value != "" {
+		return known.Value
 	}
 	scrubbed := Scrub(nil, key, value, limit, redacts)
 	if scrubbed == value {
-		*known = hash
+		*known = ingest.Field{Key: key, Value: value}
 	}
 	return scrubbed
 }

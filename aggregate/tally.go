@@ -6,11 +6,13 @@ package aggregate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/logtriage/logtriage/aggregate/internal/lowest"
+	"github.com/logtriage/logtriage/aggregate/parallel"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/signature"
 )
@@ -163,10 +165,18 @@ func (t *Tally) merge(src *Tally) {
 	t.routine.match(src.routine)
 	into := map[*cell]*cell{}
 	for c := range src.allCells {
-		part := *c
 		into[c] = t.cell(c.leaf.Leaf, c.leaf.depth, c.service)
-		into[c].absorb(&part)
 	}
+	parts := map[*cell][]*cell{}
+	for c, sum := range into {
+		parts[sum.current()] = append(parts[sum.current()], c)
+	}
+	sums := slices.Collect(maps.Keys(parts))
+	parallel.Each(len(sums), func(i int) {
+		for _, c := range parts[sums[i]] {
+			sums[i].absorb(new(*c))
+		}
+	})
 	t.fit()
 	for _, in := range src.instances.All() {
 		t.instances.merge(in)

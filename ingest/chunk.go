@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/logtriage/logtriage/ingest/internal/decode"
+	"github.com/logtriage/logtriage/ingest/internal/parse"
 	"github.com/logtriage/logtriage/ingest/internal/window"
 )
 
@@ -20,8 +21,9 @@ const _ = uint(window.Padding - chunkPadding)
 // A cutter divides a window into chunks of whole records.
 type cutter struct {
 	window.Window
-	size  int // of an ordinary chunk
-	limit int // of a line
+	size        int // of an ordinary chunk
+	limit       int // of a line
+	generalOnly bool
 }
 
 // cut returns the next chunk, which may be empty, or reports that it passed over a
@@ -41,7 +43,7 @@ func (c *cutter) cut(ctx context.Context, spare *[]byte) (chunk []byte, tooLong 
 			return c.take(len(text), spare), false, err
 		}
 		lines := wholeLines(text)
-		if n := lastRecordStart(lines); n > 0 {
+		if n := lastRecordStart(lines, c.generalOnly); n > 0 {
 			return c.take(n, spare), false, nil
 		}
 		switch {
@@ -96,12 +98,7 @@ func (c *cutter) skipLine(ctx context.Context) error {
 }
 
 // wholeLines returns text up to its last newline.
-func wholeLines(text []byte) []byte {
-	if bytes.IndexByte(text, '\n') < 0 { // far quicker than the backward search on a huge line
-		return nil
-	}
-	return text[:bytes.LastIndexByte(text, '\n')+1]
-}
+func wholeLines(text []byte) []byte { return text[:parse.LastLine(text)] }
 
 // lastLine returns the last of lines, without its newline, and its offset.
 func lastLine(lines []byte) (start int, line []byte) {

@@ -161,7 +161,7 @@ func (f *feed) open() (err error) {
 		copied = in.spools.create()
 		return f.read.takeArchive(l, copied, raw.keep(copied, math.MaxInt64-1))
 	case err == nil:
-		f.cutter = &cutter{f.openWindow(hole), f.read.opts.ChunkSize, f.read.lineLimit}
+		f.cutter = &cutter{f.openWindow(hole), f.read.opts.ChunkSize, f.read.lineLimit, f.read.opts.GeneralOnly}
 	}
 	return err
 }

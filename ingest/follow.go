@@ -117,7 +117,7 @@ func (g *growing) add(text []byte) {
 // sendFinished sends the records that another has followed.
 func (g *growing) sendFinished() {
 	lines := wholeLines(g.held[g.searched:])
-	if n := lastRecordStart(lines); n > 0 {
+	if n := lastRecordStart(lines, false); n > 0 {
 		g.send(g.searched + n)
 	} else if len(lines) > arrivalSize { // until then, earlier lines may say whose a later one is
 		last, _ := lastLine(lines)

@@ -21,7 +21,7 @@ const (
 	// More than this only wastes memory, whatever the machine and whoever asks.
 	maxWorkers = 256
 	// Small enough to stay in a core's cache between counting its lines and parsing them.
-	defaultChunkSize = 512 << 10
+	defaultChunkSize = 1 << 20
 )
 
 // fieldRoles are the roles that Options.Fields may name.

@@ -70,11 +70,19 @@ func (p *parser) roles() []RoleUse {
 	return all
 }
 
-// cutters look for places to cut chunks. Those do not depend on any option.
-var cutters = sync.Pool{New: func() any { return parse.New(Options{GeneralOnly: true}.parseConfig()) }}
+// Cutters look for places to cut chunks. Those do not depend on any option, but a second read must not find them the fast way.
+var fastCutters, generalCutters = newCutters(false), newCutters(true)
+
+func newCutters(generalOnly bool) *sync.Pool {
+	return &sync.Pool{New: func() any { return parse.New(Options{GeneralOnly: generalOnly}.parseConfig()) }}
+}
 
 // lastRecordStart returns the offset of the last of lines that surely starts a record, or 0. The first of them starts one.
-func lastRecordStart(lines []byte) int {
+func lastRecordStart(lines []byte, generalOnly bool) int {
+	cutters := fastCutters
+	if generalOnly {
+		cutters = generalCutters
+	}
 	p := cutters.Get().(*parse.Parser)
 	defer cutters.Put(p)
 	return p.LastStart(lines)

@@ -74,7 +74,7 @@ func checkCuts(t *testing.T, log string) {
 		end := len(lines)
 		if seen <= len(lines) {
 			text := strings.Join(lines[start:seen], "\n") + "\n"
-			if end = start + strings.Count(text[:lastRecordStart([]byte(text))], "\n"); end == start {
+			if end = start + strings.Count(text[:lastRecordStart([]byte(text), false)], "\n"); end == start {
 				continue
 			}
 		}
@@ -146,7 +146,7 @@ func TestOrdinaryLinesStartRecords(t *testing.T) {
 		`{"msg":"a"}`, `{"log":"ready\n","stream":"stdout"}`, "2026-03-01 12:00:00 ERROR failed", "ready", "a.example.com",
 		"ValueError: bad", "2026-03-01T12:00:00Z stdout F ready", "  2026-03-01 12:00:00 padded", "",
 	} {
-		if lastRecordStart([]byte(line+"\n"+line+"\n")) == 0 {
+		if lastRecordStart([]byte(line+"\n"+line+"\n"), false) == 0 {
 			t.Errorf("a log that repeats %q cannot be cut", line)
 		}
 	}

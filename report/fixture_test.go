@@ -102,7 +102,7 @@ func (s shape) signature(i int, service string) *severity.Signature {
 		Signature: sig, Service: service, Count: count, Series: sig.Series,
 		Samples: []aggregate.Sample{{
 			Place: sig.Evidence, Time: second * 1e9,
-			Details: ingest.Details{Message: "a sample" + s.suffix, Fields: []ingest.Field{{Key: "host" + s.suffix, Value: "web-1" + s.suffix}}},
+			Details: &ingest.Details{Message: "a sample" + s.suffix, Fields: []ingest.Field{{Key: "host" + s.suffix, Value: "web-1" + s.suffix}}},
 		}},
 	}}
 	return &severity.Signature{Signature: sig, Severity: severity.Medium, Trend: severity.Steady, PerMinute: float64(count) / 360}

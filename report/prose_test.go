@@ -151,7 +151,7 @@ func TestUnprintableTextNeverReachesATerminal(t *testing.T) {
 	f.Signatures[1].Streams[0].Samples[0].Message = nasty
 	f.Period.Stats.Problems[0] = ingest.Problem{File: nasty, Message: nasty}
 	f.Period.By.Key, f.Period.By.Values[0].Value = nasty, nasty
-	f.Signatures[0].Streams[0].Samples[0] = aggregate.Sample{Trace: nasty, Details: ingest.Details{Message: nasty, Fields: step.Details}}
+	f.Signatures[0].Streams[0].Samples[0] = aggregate.Sample{Trace: nasty, Details: &ingest.Details{Message: nasty, Fields: step.Details}}
 	for _, format := range formats {
 		var shown strings.Builder
 		_ = report.WriteShown(&shown, show.Record{Place: f.Causes[0].Evidence, Raw: nasty, Message: nasty}, format, false)

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/aggregate/parallel"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/change"
 	"github.com/logtriage/logtriage/severity/internal/onset"
-	"github.com/logtriage/logtriage/severity/internal/parallel"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 )
 

@@ -31,66 +31,83 @@ func closing(s string, i int) int {
 // unquoted scans s[start:end] with one layer of quoting undone: that of the
 // quote q, or with q zero any at all.
 func (sc *scanner) unquoted(s string, start, end int, q byte) {
-	text, places := s[start:end], []int(nil)
-	if q == 0 || strings.IndexByte(text, '\\') >= 0 || strings.IndexByte(text, q) >= 0 {
-		text, places = unquote(text, q)
+	text, first := s[start:end], len(sc.spans)
+	if q != 0 && strings.IndexByte(text, '\\') < 0 && strings.IndexByte(text, q) < 0 {
+		sc.inner(text)
+	} else {
+		read := func(rest string) (string, int) { return unescape(rest, q) }
+		plain := rewrite(text, read, nil)
+		if sc.inner(plain); strings.IndexByte(plain, escape.Byte) >= 0 {
+			sc.uncoloured(plain)
+		}
+		sc.placeSpans(first, text, read)
 	}
-	first := len(sc.spans)
-	if sc.inner(text, nil); places != nil && strings.IndexByte(text, escape.Byte) >= 0 {
-		sc.uncoloured(text)
+	for i := first; i < len(sc.spans); i++ {
+		sc.spans[i] = span{start: sc.spans[i].start + start, end: sc.spans[i].end + start}
 	}
-	sc.moveSpans(first, places, start)
 }
 
 // uncoloured scans s without its colours, which loggers put between a name and its value.
 func (sc *scanner) uncoloured(s string) {
-	text, places := rewrite(s, func(rest string) (string, int) { return "", escape.Length(rest) })
-	sc.inner(text, places)
+	first, read := len(sc.spans), func(rest string) (string, int) { return "", escape.Length(rest) }
+	sc.inner(rewrite(s, read, nil))
+	sc.placeSpans(first, s, read)
 }
 
 // inner scans a text that was taken from the current one.
-func (sc *scanner) inner(text string, places []int) {
+func (sc *scanner) inner(text string) {
 	if sc.depth == maxDepth {
 		return
 	}
-	first, read := len(sc.spans), sc.read
+	read := sc.read
 	sc.depth, sc.read = sc.depth+1, 0
 	sc.scan(text)
 	sc.depth, sc.read = sc.depth-1, read
-	sc.moveSpans(first, places, 0)
 }
 
-// moveSpans takes spans of an inner text, from the first on, to their places in the outer.
-func (sc *scanner) moveSpans(first int, places []int, offset int) {
+// placeSpans takes the spans from the first on, which are in what read made of s, to their places in s.
+func (sc *scanner) placeSpans(first int, s string, read reader) {
+	if first == len(sc.spans) {
+		return
+	}
+	places := make([]int, 0, len(s)+1)
+	rewrite(s, read, func(from int) { places = append(places, from) })
+	places = append(places, len(s))
 	for i := first; i < len(sc.spans); i++ {
-		p := &sc.spans[i]
-		if places != nil {
-			p.start, p.end = places[p.start], places[p.end]
-		}
-		*p = span{start: p.start + offset, end: p.end + offset}
+		sc.spans[i] = span{start: places[sc.spans[i].start], end: places[sc.spans[i].end]}
 	}
 }
 
-func unquote(s string, q byte) (text string, places []int) {
-	return rewrite(s, func(rest string) (string, int) { return unescape(rest, q) })
+func unquote(s string) string {
+	return rewrite(s, func(rest string) (string, int) { return unescape(rest, 0) }, nil)
 }
 
-// rewrite replaces what read finds in s. places holds where each byte of the result came from.
-func rewrite(s string, read func(rest string) (text string, size int)) (text string, places []int) {
-	out, places := make([]byte, 0, len(s)), make([]int, 0, len(s)+1)
+// A reader returns the text for what rest starts with, and the size of that, or 0 to leave it.
+type reader func(rest string) (text string, size int)
+
+// rewrite replaces what read finds in s. It tells note, unless that is nil, where each byte of the result came from.
+func rewrite(s string, read reader, note func(from int)) string {
+	var out strings.Builder
+	out.Grow(len(s))
 	for i := 0; i < len(s); {
-		piece, size := s[i:i+1], 1
+		piece, size := "", 0
 		if is(s[i], trigger|quote) {
-			if text, n := read(s[i:]); n > 0 {
-				piece, size = text, n
+			piece, size = read(s[i:])
+		}
+		step := 0
+		if size == 0 {
+			for size = 1; i+size < len(s) && !is(s[i+size], trigger|quote); {
+				size++
 			}
+			piece, step = s[i:i+size], 1
 		}
-		for range len(piece) {
-			places = append(places, i)
+		for n := 0; note != nil && n < len(piece); n++ {
+			note(i + n*step)
 		}
-		out, i = append(out, piece...), i+size
+		out.WriteString(piece)
+		i += size
 	}
-	return string(out), append(places, len(s))
+	return out.String()
 }
 
 // maxEntity is the length of the longest character reference worth reading.

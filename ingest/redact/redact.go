@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // Mark stands where a secret was.
@@ -26,6 +27,15 @@ func Find(record string) Secrets {
 	sc := scanner{index: tables()}
 	sc.scan(record)
 	return sc.found
+}
+
+// FindIn is Find without a copy of the record. The result does not point into it.
+func FindIn(record []byte) Secrets {
+	found := Find(unsafe.String(unsafe.SliceData(record), len(record)))
+	for i, secret := range found {
+		found[i] = strings.Clone(secret)
+	}
+	return found
 }
 
 // Text replaces each secret in s with Mark and counts them. A line of JSON

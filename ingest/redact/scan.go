@@ -191,7 +191,6 @@ func (sc *scanner) remember(value string) {
 		sc.remember(value[n:])
 	}
 	if strings.ContainsAny(value, `%\`) {
-		plain, _ := unquote(value, 0)
-		sc.remember(plain)
+		sc.remember(unquote(value))
 	}
 }

@@ -5,12 +5,7 @@
 // later lines against the known layouts. Both give the same Doc.
 package layout
 
-import (
-	"strings"
-	"unsafe"
-
-	"github.com/bytedance/sonic/unquote"
-)
+import "strings"
 
 // Padding is how many readable bytes must follow any text given to this package.
 const Padding = 64
@@ -143,6 +138,11 @@ func (a *Arena) Join(first []byte, sep string, second []byte) []byte {
 	return append(append(append(out, first...), sep...), second...)
 }
 
+// IsLine reports whether a Reader can take text as it is.
+func IsLine(text []byte) bool {
+	return cap(text) > len(text)+Padding && text[:len(text)+1][len(text)] == '\n'
+}
+
 // Line returns a copy of text that a Reader can take: a newline and Padding follow it.
 func (a *Arena) Line(text []byte) []byte {
 	return append(append(a.Alloc(len(text)+1), text...), '\n')[:len(text)]
@@ -153,13 +153,4 @@ func (a *Arena) decode(raw []byte, kind Kind) []byte {
 		return nil
 	}
 	return a.Unescape(raw)
-}
-
-// Unescape decodes the inside of a JSON string. A string with a bad escape stays as it is written.
-func (a *Arena) Unescape(raw []byte) []byte {
-	a.free = a.Alloc(len(raw))
-	if unquote.IntoBytes(unsafe.String(unsafe.SliceData(raw), len(raw)), &a.free) != 0 {
-		return raw
-	}
-	return a.free
 }

@@ -2,6 +2,10 @@
 
 package layout
 
-var useVectors = false
+var useVectors, useWideVectors bool
 
 func runAVX2(*node, *byte, *span, *cursor) int { panic("no vector kernel for this architecture") }
+
+func unescapeAVX512(_, _ []byte, _ *[128]byte) (read, written int) {
+	panic("no vector kernel for this architecture")
+}

@@ -34,7 +34,10 @@ func (p *Parser) settleTime() {
 	if p.Time == stamp.None || p.pinned.Has(role.Time) {
 		return
 	}
-	gap := time.Unix(0, p.wrapperTime).Sub(time.Unix(0, p.Time))
+	gap := time.Duration(p.wrapperTime - p.Time)
+	if gap < 0 != (p.wrapperTime < p.Time) { // centuries apart
+		return
+	}
 	if p.AtStart && p.Duration > 0 {
 		gap -= time.Duration(p.Duration * float64(time.Millisecond))
 	}

@@ -30,14 +30,28 @@ func (t *tail) line(i int) *tailLine {
 			*slot = new(tailLine)
 		}
 		l, text := *slot, t.unread[:len(t.unread)-1]
-		if l.offset = 0; bytes.IndexByte(text, '\n') >= 0 { // far quicker than the backward search on a huge line
-			l.offset = bytes.LastIndexByte(text, '\n') + 1
-		}
+		l.offset = LastLine(text)
 		t.unread = t.unread[:l.offset]
 		text, _ = cutLine(text[l.offset:])
 		t.p.peel(t.p.arena.Line(text), &l.piece, &l.doc)
 	}
 	return t.ring[i%len(t.ring)]
+}
+
+// LastLine returns the offset after the last newline in text, or 0. It searches
+// forwards in blocks from the end, which is far quicker than searching backwards.
+func LastLine(text []byte) int {
+	for end, size := len(text), 256; end > 0; end, size = end-size, 2*size {
+		from := max(end-size, 0)
+		at := from
+		for n := bytes.IndexByte(text[at:end], '\n'); n >= 0; n = bytes.IndexByte(text[at:end], '\n') {
+			at += n + 1
+		}
+		if at > from {
+			return at
+		}
+	}
+	return 0
 }
 
 // LastStart returns the offset of the last of lines that starts a record, and

@@ -107,7 +107,7 @@ func (p *Parser) unwrap(c *piece, doc *layout.Doc, plan *role.Plan) {
 	if !ok {
 		return
 	}
-	c.shape, c.text = envelope, bytes.TrimRight(text, "\r\n")
+	c.shape, c.text = envelope, withoutLineEnd(text)
 	if plan.Roles.Has(role.Partial) {
 		mark := p.firstText(doc, plan, role.Partial)
 		c.partial = string(mark) == "P" || string(mark) == "true" && string(p.firstText(doc, plan, role.LastPart)) != "true"
@@ -119,6 +119,13 @@ func (p *Parser) unwrap(c *piece, doc *layout.Doc, plan *role.Plan) {
 	} else if !opensObject(text) {
 		c.text = p.uncolour(c.text)
 	}
+}
+
+func withoutLineEnd(text []byte) []byte {
+	for n := len(text); n > 0 && (text[n-1] == '\n' || text[n-1] == '\r'); n-- {
+		text = text[:n-1]
+	}
+	return text
 }
 
 // carried returns the line in a slot: a string or, as the journal writes lines with escapes in them, an array of bytes.

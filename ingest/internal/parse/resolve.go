@@ -238,8 +238,11 @@ func (p *Parser) splitInner(text []byte) *role.Plan {
 	if text = bytes.TrimSpace(text); p.layers == maxLayers || len(text) == 0 || text[len(text)-1] != '}' {
 		return nil
 	}
+	if !layout.IsLine(text) {
+		text = p.arena.Line(text)
+	}
 	doc := &p.docs[p.layers]
-	ok, fast := p.split(p.arena.Line(text), doc)
+	ok, fast := p.split(text, doc)
 	if !ok {
 		return nil
 	}

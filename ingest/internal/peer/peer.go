@@ -14,11 +14,17 @@ const maxSearchBytes = 2048
 // A phrase is a run of words, in lower case, that says what the next word is.
 type phrase []string
 
-func phrases(list string) (all []phrase) {
-	for p := range strings.SplitSeq(list, ",") {
-		all = append(all, strings.Fields(p))
+// A phraseSet holds phrases by the length of their last word.
+type phraseSet [32][]phrase
+
+func phrases(list string) *phraseSet {
+	var all phraseSet
+	for text := range strings.SplitSeq(list, ",") {
+		p := strings.Fields(text)
+		last := len(p[len(p)-1])
+		all[last] = append(all[last], p)
 	}
-	return all
+	return &all
 }
 
 var (
@@ -36,15 +42,16 @@ var (
 )
 
 // failures are the stems of words that tell of trouble in reaching another party.
-var failures = byFirstLetter(`conn,dial,refused,timeout,timed,reset,reach,unavailable,upstream,resolv,lookup,eof,broken pipe,` +
-	`enotfound,eai_again,host,socket,proxy,backend,deadline,request,fetch,call,tcp,hang up,url,server,i/o`)
+var failures = bytes.Split([]byte(`conn,dial,refused,timeout,timed,reset,reach,unavailable,upstream,resolv,lookup,eof,broken pipe,`+
+	`enotfound,eai_again,host,socket,proxy,backend,deadline,request,fetch,call,tcp,hang up,url,server,i/o`), []byte(","))
 
-func byFirstLetter(list string) (stems [26][][]byte) {
-	for stem := range bytes.SplitSeq([]byte(list), []byte(",")) {
-		stems[stem[0]-'a'] = append(stems[stem[0]-'a'], stem)
+// failureStarts has a bit for the third byte of each of the failures, under its first two. Only a byte's low bits count.
+var failureStarts = func() (starts [32][32]uint32) {
+	for _, stem := range failures {
+		starts[stem[0]%32][stem[1]%32] |= 1 << (stem[2] % 32)
 	}
-	return stems
-}
+	return starts
+}()
 
 // In returns the peer that text names, or nothing. It may append to buf to join a host to its port.
 func In(text, buf []byte) []byte {
@@ -75,12 +82,13 @@ func Failed(message []byte) bool {
 }
 
 func mentionsFailure(text []byte) bool {
-	for i := range max(len(text)-1, 0) {
-		if letter := text[i] | 0x20 - 'a'; letter < 26 {
-			for _, stem := range failures[letter] {
-				if text[i+1]|0x20 == stem[1] && len(text)-i >= len(stem) && bytes.EqualFold(text[i:i+len(stem)], stem) {
-					return true
-				}
+	for ; len(text) > 2; text = text[1:] {
+		if failureStarts[text[0]%32][text[1]%32]>>(text[2]%32)&1 == 0 {
+			continue
+		}
+		for _, stem := range failures {
+			if text[0]|0x20 == stem[0] && len(text) >= len(stem) && bytes.EqualFold(text[:len(stem)], stem) {
+				return true
 			}
 		}
 	}
@@ -166,9 +174,13 @@ func (s *scanner) next() bool {
 	return false
 }
 
+var endsSentence = [256]bool{':': true, '.': true, '!': true, '?': true, '>': true}
+
 // trim takes a sentence's marks off a word, and any brackets that are not an IPv6 address's.
 func trim(word []byte) []byte {
-	word = bytes.TrimRight(word, ":.!?>")
+	for len(word) > 0 && endsSentence[word[len(word)-1]] {
+		word = word[:len(word)-1]
+	}
 	if len(word) > 0 && word[0] == '[' && !bytes.Contains(word, []byte("]:")) {
 		word = word[1:]
 	}
@@ -179,12 +191,9 @@ func trim(word []byte) []byte {
 }
 
 // after reports whether the word in hand follows one of the phrases. A class counts without its package.
-func (s *scanner) after(list []phrase) bool {
+func (s *scanner) after(set *phraseSet) bool {
 	nearest := len(s.before[0]) - 1 - bytes.LastIndexByte(s.before[0], '.')
-	return slices.ContainsFunc(list, func(p phrase) bool {
-		if len(p[len(p)-1]) != nearest {
-			return false
-		}
+	return nearest < len(set) && slices.ContainsFunc(set[nearest], func(p phrase) bool {
 		for i, want := range p {
 			word := s.before[len(p)-1-i]
 			if word = word[bytes.LastIndexByte(word, '.')+1:]; len(word) != len(want) || !strings.EqualFold(string(word), want) {

@@ -149,8 +149,11 @@ func (h *Header) cutFields(line []byte, times *stamp.Parser) []byte {
 
 // afterMetadata passes over the key=value pairs that Elixir puts before its level in brackets. It returns nil if text has none.
 func (h *Header) afterMetadata(text []byte) []byte {
+	if h.Level != grade.None || bytes.IndexByte(text, '[') < 0 {
+		return nil
+	}
 	var trace []byte
-	for n := 0; n < maxHeaderTokens && len(text) > 0 && h.Level == grade.None; n++ {
+	for n := 0; n < maxHeaderTokens && len(text) > 0; n++ {
 		tok, after := word(text)
 		key, value, paired := bytes.Cut(tok, []byte("="))
 		if !paired {

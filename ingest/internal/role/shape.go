@@ -69,7 +69,10 @@ func containerOwner(name []byte) []byte {
 
 // trimReplica takes the -1 or _1 off a name.
 func trimReplica(name []byte) []byte {
-	stem := bytes.TrimRight(name, "0123456789")
+	stem := name
+	for len(stem) > 0 && stem[len(stem)-1]-'0' < 10 {
+		stem = stem[:len(stem)-1]
+	}
 	if n := len(stem); n > 1 && n < len(name) && (stem[n-1] == '-' || stem[n-1] == '_') {
 		return stem[:n-1]
 	}

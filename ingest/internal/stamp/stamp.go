@@ -25,6 +25,11 @@ type Parser struct {
 	// The last wall-clock minute placed in zone, and the offset found for it.
 	localMinute, localOffset int64
 
+	// The last spelled date that a bracket closed, with the bracket, and its reading. An access log has many a second.
+	closedText    []byte
+	closed        int64
+	closedGuessed bool
+
 	places map[string]*time.Location // the zones that times have named; nil for a name that is none
 }
 
@@ -80,7 +85,13 @@ func (p *Parser) Prefix(text []byte) (t int64, n int, guessed bool) {
 			return t, n, false
 		}
 	}
-	return p.spelled(text)
+	if len(p.closedText) > 0 && bytes.HasPrefix(text, p.closedText) {
+		return p.closed, len(p.closedText) - len("]"), p.closedGuessed
+	}
+	if t, n, guessed = p.spelled(text); n > 0 && n < len(text) && text[n] == ']' {
+		p.closedText, p.closed, p.closedGuessed = append(p.closedText[:0], text[:n+1]...), t, guessed
+	}
+	return t, n, guessed
 }
 
 // Epoch reads the seconds since the epoch that text starts with, and returns

@@ -8,9 +8,9 @@ import (
 	"github.com/edsrzf/mmap-go"
 )
 
-// The kernel maps a page's neighbours along with it, some of them in pieces already
-// released. After each sweepStep bytes those strays are released too.
-const sweepStep = 16 << 20
+// Pages that were read are released a step at a time, as that stops every core. The kernel maps
+// a page's neighbours along with it, so the step before is released again.
+const releaseStep = 4 << 20
 
 // Mapped is a window on a mapped file, which finds where to cut without reading
 // what lies between. Reading what Peek returns faults if the file has shrunk.
@@ -69,12 +69,8 @@ func (m *Mapped) Load(piece []byte, spare *[]byte) ([]byte, error) {
 }
 
 func (m *Mapped) release(start, end int) {
-	page := os.Getpagesize()
-	if from, to := start/page*page, end/page*page; from < to {
-		dropPages(m.data[from:to])
-	}
-	if step := end / sweepStep; step > start/sweepStep && step > 1 {
-		dropPages(m.data[max(step-3, 0)*sweepStep : (step-1)*sweepStep])
+	if from, to := start/releaseStep, end/releaseStep; from < to {
+		dropPages(m.data[max(from-1, 0)*releaseStep : to*releaseStep])
 	}
 }
 

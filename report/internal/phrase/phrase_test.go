@@ -22,7 +22,7 @@ func system(service string, instances ...string) func(severity.Change, string) *
 		base.Part.Log.Instances = append(base.Part.Log.Instances, &aggregate.Instance{Name: name})
 	}
 	return func(c severity.Change, message string) *severity.Change {
-		c.Part, c.Example = base.Part, &aggregate.Sample{}
+		c.Part, c.Example = base.Part, &aggregate.Sample{Details: &ingest.Details{}}
 		if c.Example.Message = message; c.Kind == severity.Errors {
 			c.Level = ingest.Error
 		}

@@ -175,9 +175,9 @@ func (w writer) quote(lines []digest.Line, heights []int, lead int) (cut []diges
 	room, hanging := max(leastRoom, w.Width-len(indent)-width), indent+strings.Repeat(" ", width)
 	frames := map[string]bool{"": true}
 	for i, l := range lines {
-		message := fitLine(l, room, heights[i])
-		if whole := words.Trim(l.Message, 0); !l.Measured && !strings.Contains(strings.Join(message, " "), strings.Trim(whole, "… ")) &&
-			!slices.Equal(message, fitLine(l, room, mostLines)) {
+		message := w.fitLine(l, room, heights[i])
+		if !l.Measured && !slices.Equal(message, w.fitLine(l, room, mostLines)) &&
+			!strings.Contains(strings.Join(message, " "), strings.Trim(words.Trim(l.Message, 0), "… ")) {
 			cut = append(cut, l)
 		}
 		// The cause's own code is where to look; that of its callers only passed the failure on.
@@ -203,8 +203,23 @@ func (w writer) quote(lines []digest.Line, heights []int, lead int) (cut []diges
 	return cut
 }
 
-// fitLine wraps l in so many lines, and shortens it no more than that takes.
-func fitLine(l digest.Line, room, lines int) []string {
+type fitKey struct {
+	message, fields     string
+	measured            bool
+	routes, room, lines int
+}
+
+// fitLine is wrapLine, remembered: laying out a screen tries each line many times.
+func (w writer) fitLine(l digest.Line, room, lines int) []string {
+	key := fitKey{l.Message, l.Fields, l.Measured, l.Routes, room, lines}
+	if w.fitted[key] == nil {
+		w.fitted[key] = wrapLine(l, room, lines)
+	}
+	return slices.Clone(w.fitted[key])
+}
+
+// wrapLine wraps l in so many lines, and shortens it no more than that takes.
+func wrapLine(l digest.Line, room, lines int) []string {
 	if lines == unlimited {
 		return words.Wrap(l.Message+l.Fields+l.Scope(), room, room, lines)
 	}
@@ -239,7 +254,7 @@ func (w writer) otherCauses() {
 		}
 		w.paragraph(fmt.Sprintf("  %d. ", i+1), "", phrase.Summary(c)+" ("+string(c.Confidence)+" confidence; cause "+digest.ShortCauseID(c)+")")
 		if l := digest.LineOf(c.Chain[digest.LeadOf(c)]); !l.Measured {
-			for _, line := range fitLine(l, w.Width-len(hanging), w.lines(laterLines)) {
+			for _, line := range w.fitLine(l, w.Width-len(hanging), w.lines(laterLines)) {
 				w.line(hanging + line)
 			}
 		}

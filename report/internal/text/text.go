@@ -23,14 +23,15 @@ const (
 type writer struct {
 	sheet
 	story.Story
-	sel digest.Selection
+	sel    digest.Selection
+	fitted map[fitKey][]string
 }
 
 // Write writes the report. Colour sequences count towards a budget.
 func Write(out *bufio.Writer, d *digest.Digest, style Style) error {
 	style.Width = max(leastWidth, cmp.Or(style.Width, defaultWidth))
-	s := story.Story{Digest: d}
-	write := func(out *bufio.Writer, sel digest.Selection) { writer{sheet{out, style}, s, sel}.report() }
+	s, fitted := story.Story{Digest: d}, map[fitKey][]string{}
+	write := func(out *bufio.Writer, sel digest.Selection) { writer{sheet{out, style}, s, sel, fitted}.report() }
 	sel, err := s.Choose(usualSignatures, digest.Sizer(write))
 	if err == nil {
 		write(out, sel)

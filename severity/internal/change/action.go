@@ -188,8 +188,11 @@ func ranAnother(c *Change, earlier []*Change) bool {
 		}
 	}
 	return slices.ContainsFunc(earlier, func(a *Change) bool {
+		if a.Part != c.Part || a.Stream != c.Stream {
+			return false
+		}
 		found := versionNumber().FindStringSubmatch(a.Example.Message)
-		return a.Part == c.Part && a.Stream == c.Stream && found != nil && found[1] != c.Version
+		return found != nil && found[1] != c.Version
 	})
 }
 

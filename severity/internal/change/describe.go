@@ -69,18 +69,24 @@ func (l *Log) describe(c *Change) {
 // read takes the example of some errors, their symptom and their peers from within the change.
 func (l *Log) read(c *Change, typical focus.Group) {
 	// The example has the commonest wording at the highest level, whatever its route.
-	counts := map[string]int{}
+	counts, wordings := map[string]int{}, map[*aggregate.Stream]string{}
+	wording := func(s *aggregate.Stream) string {
+		if _, known := wordings[s]; !known {
+			wordings[s] = withoutRequest(s.Signature.Template)
+		}
+		return wordings[s]
+	}
 	var best *aggregate.Stream
 	var bestText string
 	for i := 0; i < len(typical); i += 1 + len(typical)/mostRead {
 		c.cite(typical[i])
-		text := request().ReplaceAllString(c.Stream.Signature.Template, "")
+		text := wording(c.Stream)
 		if counts[text]++; best == nil || cmp.Or(cmp.Compare(c.Stream.Signature.Level, best.Signature.Level), counts[text]-counts[bestText]) > 0 {
 			best, bestText = c.Stream, text
 		}
 	}
 	for _, s := range typical {
-		if c.cite(s); c.Stream == best || c.Stream.Signature.Level == best.Signature.Level && request().ReplaceAllString(c.Stream.Signature.Template, "") == bestText {
+		if c.cite(s); c.Stream == best || c.Stream.Signature.Level == best.Signature.Level && wording(c.Stream) == bestText {
 			break
 		}
 	}
@@ -151,9 +157,9 @@ func (l *Log) oddInstance(c *Change) string {
 	for _, s := range c.samples {
 		hits[s.Instance] += c.Count / float64(len(c.samples))
 	}
+	scale := min(1, float64(c.samples.Occasions())/c.Count)
 	return oddOne(c.Part, threshold, func(in *aggregate.Instance) stat.Share {
 		all := in.Activity.Between(c.From, c.To)
-		scale := min(1, float64(c.samples.Occasions())/c.Count)
 		return stat.Share{Hits: scale * hits[in.Name], Tries: scale * max(float64(all.Count), hits[in.Name])}
 	})
 }

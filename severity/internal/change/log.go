@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/aggregate/parallel"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/onset"
-	"github.com/logtriage/logtriage/severity/internal/parallel"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 	"github.com/logtriage/logtriage/severity/internal/topology"
 	"github.com/logtriage/logtriage/severity/internal/traces"

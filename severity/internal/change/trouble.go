@@ -9,11 +9,11 @@ import (
 	"sync"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/aggregate/parallel"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/onset"
-	"github.com/logtriage/logtriage/severity/internal/parallel"
 	"github.com/logtriage/logtriage/severity/internal/stat"
 	"github.com/logtriage/logtriage/severity/internal/topology"
 )
@@ -51,6 +51,8 @@ var request = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) \S+( \d{3}\b)?|, client: .*|\b\w+=[^ ,]+`)
 })
 
+func withoutRequest(template string) string { return request().ReplaceAllString(template, "") }
+
 // group sorts a part's warnings, errors and other words of failure into troubles.
 func (l *Log) group(p *topology.Part) []*trouble {
 	type key struct {
@@ -73,7 +75,7 @@ func (l *Log) group(p *topology.Part) []*trouble {
 		case r.Symptom.OfPeer() && len(r.Peers) > 0:
 			k.text = r.Peers[0]
 		case strings.ContainsAny(sig.Template, "/="):
-			k.text = request().ReplaceAllString(sig.Template, "")
+			k.text = withoutRequest(sig.Template)
 		default:
 			k.text = sig.Template
 		}

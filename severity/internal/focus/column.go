@@ -108,7 +108,7 @@ func (c *column) isBound() bool {
 // returns none if the key merely names the service or the line of code, and
 // reports whether it varies among like records.
 func (c *column) peers(own []*aggregate.Stream) (parts []part, varies bool) {
-	var near, all []part
+	near, all := []part(nil), make([]part, 0, len(c.parts))
 	var nearSamples float64
 	for _, p := range c.parts {
 		if slices.ContainsFunc(own, func(s *aggregate.Stream) bool { return s.Signature == p.stream.Signature }) {

@@ -102,15 +102,24 @@ func has(s *aggregate.Sample, f ingest.Field) bool {
 	return false
 }
 
-func (g Group) share(f ingest.Field) float64 {
-	var s stat.Share
+// shares returns the share of the group that has each of fields. It goes over the samples once, as they lie far apart in memory.
+func (g Group) shares(fields ...ingest.Field) []float64 {
+	if len(fields) == 0 {
+		return nil
+	}
+	shares, total := make([]float64, len(fields)), 0.0
 	for _, sample := range g {
-		s.Tries += sample.Weight
-		if has(sample, f) {
-			s.Hits += sample.Weight
+		total += sample.Weight
+		for i, f := range fields {
+			if has(sample, f) {
+				shares[i] += sample.Weight
+			}
 		}
 	}
-	return s.Rate()
+	for i, hits := range shares {
+		shares[i] = stat.Share{Hits: hits, Tries: total}.Rate()
+	}
+	return shares
 }
 
 func (g Group) estimated() bool {
@@ -147,7 +156,7 @@ func best(found []Focus) []Focus {
 
 // Beside drops the values that are as common among like records, as a route's only client is.
 func Beside(found []Focus, like Group) []Focus {
-	return slices.DeleteFunc(found, func(f Focus) bool { return len(like) >= leastPeers && !lifted(f.Share, like.share(f.Field)) })
+	return slices.DeleteFunc(found, func(f Focus) bool { return len(like) >= leastPeers && !lifted(f.Share, like.shares(f.Field)[0]) })
 }
 
 // Join returns the surest of two lists.
@@ -156,8 +165,9 @@ func Join(a, b []Focus) []Focus { return best(slices.Concat(a, b)) }
 // Of returns the values on which some samples of streams are concentrated, against the records of other signatures.
 func (x *Index) Of(streams []*aggregate.Stream, g Group) []Focus {
 	var found []Focus
-	for _, f := range g.common(leastLift) {
-		share := g.share(f)
+	fields := g.common(leastLift)
+	for i, share := range g.shares(fields...) {
+		f := fields[i]
 		if share < leastLift {
 			continue
 		}
@@ -182,8 +192,10 @@ func OfExcess(g, usual Group, explained float64) []Focus {
 	}
 	var found []Focus
 	n := float64(len(usual))
-	for _, f := range g.common(max(leastShare, leastLift*(1-explained))) {
-		share, other := g.share(f), usual.share(f)
+	fields := g.common(max(leastShare, leastLift*(1-explained)))
+	shares, others := g.shares(fields...), usual.shares(fields...)
+	for i, f := range fields {
+		share, other := shares[i], others[i]
 		excess := min(1, (share-other*explained)/(1-explained))
 		if share < leastShare || !lifted(excess, other) {
 			continue

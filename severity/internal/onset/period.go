@@ -99,25 +99,30 @@ func clusters(buckets []aggregate.Bucket, window Span) []segment {
 	if longest < max(leastGap, window.Seconds()/mostClusters) {
 		return nil
 	}
-	var found []segment
+	// Scattered records also fall into clusters; a job's are tight and hold several.
+	const leastRecords, mostDuty = 3, 4
+	opens := func(i int) bool { return i == 0 || 3*(buckets[i].First-buckets[i-1].Last) > longest }
+	var n, busy int64
 	for i, b := range buckets {
-		if len(found) > mostClusters {
+		if n > mostClusters {
 			return nil
 		}
-		if i == 0 || 3*(b.First-buckets[i-1].Last) > longest {
+		if opens(i) {
+			n, busy = n+1, busy+b.Last+1-b.First
+		} else {
+			busy += b.Last - buckets[i-1].Last
+		}
+	}
+	if records(buckets) < leastRecords*n || busy*mostDuty > window.Seconds() {
+		return nil
+	}
+	found := make([]segment, 0, n)
+	for i, b := range buckets {
+		if opens(i) {
 			found = append(found, segment{Span: Span{From: b.First}})
 		}
 		last := &found[len(found)-1]
 		last.To, last.N = b.Last+1, last.N+float64(b.Count)
-	}
-	// Scattered records also fall into clusters; a job's are tight and hold several.
-	var busy int64
-	for _, c := range found {
-		busy += c.Seconds()
-	}
-	const leastRecords, mostDuty = 3, 4
-	if records(buckets) < leastRecords*int64(len(found)) || busy*mostDuty > window.Seconds() {
-		return nil
 	}
 	return found
 }

@@ -23,8 +23,9 @@ func NewRetryBursts(series []aggregate.Series, window Span) RetryBursts {
 	const sparse, parts = 4, 12
 	var sizes []float64
 	var busy [parts]bool
+	var found []segment
 	for _, s := range series {
-		var found []segment
+		found = found[:0]
 		for _, b := range s.Buckets {
 			if n := len(found); n == 0 || b.First-found[n-1].To > RetrySeconds {
 				found = append(found, segment{Span: Span{From: b.First}})

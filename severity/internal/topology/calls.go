@@ -36,6 +36,17 @@ func (p *Part) Reaches(q *Part) bool {
 	return p.reaches[q]
 }
 
+// depth is how far behind the front of a system a part of this role is.
+func depth(role lexicon.Role) int {
+	switch role {
+	case lexicon.App:
+		return 1
+	case lexicon.Store:
+		return 2
+	}
+	return 0
+}
+
 // Depends returns the chance that p needs q to do its work.
 func (p *Part) Depends(q *Part) float64 {
 	const (
@@ -43,8 +54,7 @@ func (p *Part) Depends(q *Part) float64 {
 		unknown  = 0.25 // of two apps
 		contrary = 0.02
 	)
-	depth := map[lexicon.Role]int{lexicon.Proxy: 0, lexicon.App: 1, lexicon.Store: 2}
-	switch above := depth[q.Role] - depth[p.Role]; {
+	switch above := depth(q.Role) - depth(p.Role); {
 	case p.Reaches(q), p.program.Pools(q.program):
 		return 1
 	case q.Reaches(p), above < 0, q.program.Is(lexicon.Worker), p.Role == lexicon.Store, p.Role == lexicon.Supervisor, q.Role == lexicon.Supervisor:

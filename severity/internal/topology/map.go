@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/aggregate/parallel"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/lexicon"
 	"github.com/logtriage/logtriage/severity/internal/onset"
@@ -58,6 +59,13 @@ func New(p *aggregate.Period, until time.Time) *Map {
 	if len(services) > mostParts {
 		slices.SortStableFunc(services, func(a, b *aggregate.Service) int { return int(b.Errors - a.Errors + (b.Records-a.Records)/100) })
 		services = services[:mostParts]
+	}
+	var streams []*aggregate.Stream
+	for _, s := range services {
+		streams = append(streams, s.Streams...)
+	}
+	for i, r := range parallel.Map(streams, func(s *aggregate.Stream) *Reading { return Read(s, s.Samples) }) {
+		m.readings[streams[i]] = r
 	}
 	for _, s := range services {
 		m.add(m.describe(s))
@@ -119,8 +127,7 @@ func (m *Map) describe(s *aggregate.Service) *Part {
 	p.millis, p.logsRequests = all.Durations.Quantile(0.5), all.Requests > 0
 	named := lexicon.ProgramNamed(s.Name)
 	for _, stream := range s.Streams {
-		r := Read(stream, stream.Samples)
-		m.readings[stream] = r
+		r := m.readings[stream]
 		p.noteAddresses(stream.Samples)
 		if logs := lexicon.ProgramThatLogs(r.Words); logs != nil && p.program == nil && (logs.Role == lexicon.Proxy || stream.Signature.Level < ingest.Error) {
 			p.program = logs

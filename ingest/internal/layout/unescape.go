@@ -1,0 +1,27 @@
+package layout
+
+import (
+	"unsafe"
+
+	"github.com/bytedance/sonic/unquote"
+)
+
+// Unescape decodes the inside of a JSON string. A string with a bad escape stays as it is written.
+// A newline follows any other, so that a Reader can take it.
+func (a *Arena) Unescape(raw []byte) []byte {
+	out := a.Alloc(len(raw) + 1)
+	read, written := 0, 0
+	if useWideVectors {
+		read, written = unescapeAVX512(out, raw, &shortEscapes)
+	}
+	if rest := raw[read:]; len(rest) > 0 {
+		if a.free = out[written:written]; unquote.IntoBytes(unsafe.String(&rest[0], len(rest)), &a.free) != 0 {
+			return raw
+		}
+		written += len(a.free)
+	}
+	return append(out[:written], '\n')[:written]
+}
+
+// shortEscapes has what each byte stands for after a backslash, if that is all of the escape.
+var shortEscapes = [128]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
