@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/logtriage/logtriage/ingest"
 )
@@ -136,10 +137,15 @@ func (a Activity) index(second int64) int {
 
 func (a Activity) start(second int64) int64 { return Series{Width: a.Width}.Start(second) }
 
-// plus returns the sum of a and b, at the width of the wider. It changes neither.
-func (a Activity) plus(b Activity) Activity {
+// slotRoom lends the memory in which activities are added.
+var slotRoom = sync.Pool{New: func() any { return new([]Slot) }}
+
+// add adds b to a, at the finest width of the wider or above that takes at most so many slots.
+func (a *Activity) add(b Activity, most int) {
+	room := slotRoom.Get().(*[]Slot)
+	defer slotRoom.Put(room)
 	x, y := a.Slots, b.Slots
-	sum := Activity{Width: max(a.Width, b.Width), Slots: make([]Slot, 0, max(len(x), len(y)))}
+	sum := Activity{Width: max(a.Width, b.Width), Slots: (*room)[:0]}
 	for len(x)+len(y) > 0 {
 		if len(x) == 0 || len(y) > 0 && y[0].First < x[0].First {
 			x, y = y, x
@@ -147,7 +153,8 @@ func (a Activity) plus(b Activity) Activity {
 		sum.extend(&x[0])
 		x = x[1:]
 	}
-	return sum
+	sum.fit(most)
+	*room, *a = sum.Slots, Activity{sum.Width, append(a.Slots[:0], sum.Slots...)}
 }
 
 // extend counts s, which starts no earlier than any slot before it, into a.

@@ -65,8 +65,8 @@ func (c *cell) current() *cell {
 	return c
 }
 
-// fetch reads what add will.
-func (c *cell) fetch() int64 { return c.count + c.tape.to + c.tape.width }
+// fetch reads from each cache line that add will use.
+func (c *cell) fetch() int64 { return c.current().count + c.tape.to + c.tape.width }
 
 // add counts one record.
 func (c *cell) add(at stamp) {

@@ -34,14 +34,14 @@ func (c *common) add(r *ingest.Record, from *feed, kept bool) {
 	c.shardFor(kept).add(r, from)
 }
 
-// handOver moves what the instances of own did to the common tally, once they have a quarter of the slots
+// handOver moves what the instances of own did to the common tally, once they have an eighth of the slots
 // that they may. Each goes on at the width that it needs there, which a worker's part of the log would not show.
 func (c *common) handOver(own instanceTable) {
 	slots := 0
 	for _, in := range own.All() {
 		slots += len(in.activity.Slots)
 	}
-	if slots <= own.Len()*own.slots()/4 {
+	if slots <= own.Len()*own.slots()/8 {
 		return
 	}
 	c.mu.Lock()

@@ -267,7 +267,7 @@ func (g *grouping) addInstances(table instanceTable) {
 		if byName[w] == nil {
 			byName[w] = &instance{}
 		}
-		byName[w].merge(in)
+		byName[w].merge(in, math.MaxInt)
 	}
 	for _, w := range slices.SortedFunc(maps.Keys(byName), func(a, b writer) int { return cmp.Compare(a.instance, b.instance) }) {
 		i, found := slices.BinarySearchFunc(g.Services, w.service, func(s *Service, name string) int { return cmp.Compare(s.Name, name) })
@@ -281,7 +281,8 @@ func (g *grouping) addInstances(table instanceTable) {
 		for _, v := range in.versions {
 			out.Versions = append(out.Versions, Version{v.name, g.timeInWindow(v.first), v.first.place()})
 		}
-		s.Instances, s.Activity = append(s.Instances, out), s.Activity.plus(out.Activity)
+		s.Instances = append(s.Instances, out)
+		s.Activity.add(out.Activity, math.MaxInt)
 	}
 }
 

@@ -73,15 +73,15 @@ func (t instanceTable) merge(src *instance) (width int64) {
 	if in == nil {
 		return src.activity.Width
 	}
-	in.merge(src)
-	in.fit(t.slots())
+	in.merge(src, t.slots())
 	return in.activity.Width
 }
 
-func (in *instance) merge(src *instance) {
+func (in *instance) merge(src *instance, slots int) {
 	in.records += src.records
 	in.errors += src.errors
-	in.activity = in.activity.plus(src.activity)
+	in.activity.add(src.activity, slots)
+	in.open, in.openFrom, in.openTo = nil, 0, 0
 	in.noteNode(src.node)
 	for _, v := range src.versions {
 		in.noteVersion(v)

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 	"slices"
+	"sort"
 	"time"
 )
 
@@ -42,6 +43,28 @@ func (s Series) Start(second int64) int64 {
 		into += s.Width
 	}
 	return second - into
+}
+
+// Index returns the first bucket that ends at or after second.
+// Most series are about even, so it searches outwards from where the second would then be.
+func (s Series) Index(second int64) int {
+	b := s.Buckets
+	if len(b) == 0 || second <= b[0].Last {
+		return 0
+	}
+	last := len(b) - 1
+	if second > b[last].Last {
+		return len(b)
+	}
+	low := min(int(float64(second-b[0].Last)/float64(b[last].Last-b[0].Last)*float64(last)), last-1)
+	high := low + 1
+	for step := 1; b[low].Last >= second; step *= 4 {
+		low, high = max(low-step, 0), low
+	}
+	for step := 1; b[high].Last < second; step *= 4 {
+		low, high = high, min(high+step, last)
+	}
+	return low + 1 + sort.Search(high-low-1, func(i int) bool { return b[low+1+i].Last >= second })
 }
 
 // Widen returns a copy of s whose buckets are at least width seconds wide.

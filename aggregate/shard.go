@@ -79,6 +79,9 @@ func (s *shard) flush() {
 		s.fetched += entries[i].cell.fetch()
 	}
 	for i := range entries {
+		s.fetched += entries[i].cell.tape.fetch()
+	}
+	for i := range entries {
 		s.count(&entries[i])
 	}
 	if s.batch.reset(); s.records >= s.nextFit {

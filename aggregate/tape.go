@@ -29,6 +29,14 @@ func (t *tape) add(second int64, d *detail) {
 	t.open = Bucket{min(t.open.First, second), max(t.open.Last, second), t.open.Count + 1}
 }
 
+// fetch reads where turn will write.
+func (t *tape) fetch() int64 {
+	if n := len(t.closed); n > 0 {
+		return int64(t.closed[n-1])
+	}
+	return 0
+}
+
 // turn closes the open bucket, and opens that of second.
 func (t *tape) turn(second int64, most int) {
 	if t.open.Count > 0 {
@@ -43,8 +51,8 @@ func (t *tape) turn(second int64, most int) {
 }
 
 func (t *tape) write(b Bucket) {
-	t.closed = binary.AppendVarint(t.closed, b.First-t.last)
-	t.closed = binary.AppendUvarint(binary.AppendUvarint(t.closed, uint64(b.Last-b.First)), uint64(b.Count))
+	closed := binary.AppendVarint(t.closed, b.First-t.last)
+	t.closed = binary.AppendUvarint(binary.AppendUvarint(closed, uint64(b.Last-b.First)), uint64(b.Count))
 	t.last = b.First
 	t.buckets++
 }

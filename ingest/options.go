@@ -20,7 +20,7 @@ const (
 	maxDefaultWorkers = 16
 	// More than this only wastes memory, whatever the machine and whoever asks.
 	maxWorkers = 256
-	// Small enough to stay in a core's cache between counting its lines and parsing them.
+	// Finding where to cut may take a hundred lines, which must be a small part of a chunk.
 	defaultChunkSize = 1 << 20
 )
 

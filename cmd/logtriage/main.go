@@ -59,18 +59,22 @@ func commands() []command {
 
 // The garbage between two collections may be a third of what is live, and of the ballast. That is
 // never touched, so it takes no memory, and spares a small heap from being collected often.
-const garbagePercent, ballastBytes = 33, 64 << 20
+// It comes in pieces, as the runtime clears the whole of one that overlaps memory used before.
+const garbagePercent, ballastPieces, ballastPieceBytes = 33, 64, 1 << 20
 
 func main() {
 	debug.SetGCPercent(garbagePercent)
-	ballast := make([]byte, ballastBytes)
+	var ballast [ballastPieces][]byte
+	for i := range ballast {
+		ballast[i] = make([]byte, ballastPieceBytes)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() { time.AfterFunc(signalEcho, stop) })
 	// A closed pipe then fails the write instead of killing the process. Ignoring
 	// the signal would do that too, but child processes would inherit it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	status := run(ctx, os.Args[1:], streams{in: os.Stdin, out: os.Stdout, err: os.Stderr})
-	runtime.KeepAlive(ballast)
+	runtime.KeepAlive(&ballast)
 	os.Exit(status)
 }
 

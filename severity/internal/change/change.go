@@ -4,7 +4,6 @@
 package change
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -101,7 +100,8 @@ func (c *Change) Accompanies(other *Change) bool {
 	step := 1 + len(c.samples)/mostRead
 	spare := (1 - leastShare) * float64((len(c.samples)+step-1)/step)
 	for i := 0; i < len(c.samples) && spare >= 0; i += step {
-		if _, found := slices.BinarySearchFunc(b, c.samples[i].Time/1e9, func(b aggregate.Bucket, at int64) int { return cmp.Compare(b.First, at) }); !found {
+		second := c.samples[i].Time / 1e9
+		if at := other.Series.Index(second); at == len(b) || b[at].First != second {
 			spare--
 		}
 	}

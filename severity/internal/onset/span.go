@@ -91,27 +91,7 @@ func (c Curve) until(second int64) float64 {
 	return n
 }
 
-// index returns the first bucket that ends at or after second.
-// Most series are about even, so it searches outwards from where the second would then be.
-func (c Curve) index(second int64) int {
-	b := c.buckets
-	if len(b) == 0 || second <= b[0].Last {
-		return 0
-	}
-	last := len(b) - 1
-	if second > b[last].Last {
-		return len(b)
-	}
-	low := min(int(float64(second-b[0].Last)/float64(b[last].Last-b[0].Last)*float64(last)), last-1)
-	high := low + 1
-	for step := 1; b[low].Last >= second; step *= 4 {
-		low, high = max(low-step, 0), low
-	}
-	for step := 1; b[high].Last < second; step *= 4 {
-		low, high = high, min(high+step, last)
-	}
-	return low + 1 + sort.Search(high-low-1, func(i int) bool { return b[low+1+i].Last >= second })
-}
+func (c Curve) index(second int64) int { return aggregate.Series{Buckets: c.buckets}.Index(second) }
 
 func (c Curve) within(s Span) []aggregate.Bucket { return c.buckets[c.index(s.From):c.index(s.To)] }
 
