@@ -35,13 +35,19 @@ func (e *Epoch) Add(r *ingest.Record, kept bool) {
 	}
 }
 
+// tally returns the epoch's tally, with every record that was added counted.
+func (e *Epoch) tally() *Tally {
+	e.worker.flush()
+	return e.worker.now.tally
+}
+
 // Absorb adds other, which must not be used again, to e.
 func (e *Epoch) Absorb(other *Epoch) {
-	w := e.worker
-	w.now.tally.merge(other.worker.now.tally)
-	w.now.tally.joinSources()
-	w.feed = nil
-	clear(w.feeds) // their sources have been replaced
+	t := e.tally()
+	t.merge(other.tally())
+	t.joinSources()
+	e.worker.feed = nil
+	clear(e.worker.feeds) // their sources have been replaced
 }
 
 // Window returns the tally of one or more epochs. If since is not NoTime, it
@@ -51,7 +57,7 @@ func (e *Epoch) Absorb(other *Epoch) {
 func Window(epochs []*Epoch, since int64, stats ingest.Stats) *Tally {
 	parts := make([]*Tally, len(epochs))
 	for i, e := range epochs {
-		part := *e.worker.now.tally
+		part := *e.tally()
 		if since != ingest.NoTime && slices.ContainsFunc(part.sources, func(s *source) bool { return unixSecond(s.first) < since }) {
 			part = *part.since(since)
 		}

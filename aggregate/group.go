@@ -253,10 +253,11 @@ func (g *grouping) services() []*Service {
 			}
 		}
 	}
-	for _, s := range byName {
+	return parallel.Map(slices.Sorted(maps.Keys(byName)), func(name string) *Service {
+		s := byName[name]
 		s.Series, s.ErrorSeries = sumStreams(s.Streams, ingest.Debug), sumStreams(s.Streams, ingest.Error)
-	}
-	return slices.SortedFunc(maps.Values(byName), func(a, b *Service) int { return cmp.Compare(a.Name, b.Name) })
+		return s
+	})
 }
 
 // addInstances names the instances, joins those of one name, and gives them to their services.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/aggregate/parallel"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/ingest/redact"
 	"github.com/logtriage/logtriage/severity/internal/change"
@@ -64,11 +65,11 @@ func (f *Findings) grade(log *change.Log, incidents []*incident.Incident) {
 		}
 		return cmp.Or(cmp.Compare(place[y], place[x]), cmp.Compare(y.Level, x.Level), cmp.Compare(y.interest(), x.interest()), cmp.Compare(y.Count, x.Count))
 	})
-	for _, sig := range f.Signatures[:min(len(f.Signatures), mostFocused)] {
-		if sig.Focus == nil && sig.Level >= ingest.Warn {
+	parallel.Each(min(len(f.Signatures), mostFocused), func(i int) {
+		if sig := f.Signatures[i]; sig.Focus == nil && sig.Level >= ingest.Warn {
 			sig.Focus = firstFocus(log.Fields.Of(sig.Streams, focus.All(sig.Streams)))
 		}
-	}
+	})
 	slices.SortStableFunc(f.Services, func(x, y *Service) int {
 		return cmp.Or(cmp.Compare(places[y.Name], places[x.Name]), cmp.Compare(harmed[y.Name], harmed[x.Name]),
 			cmp.Compare(y.Errors, x.Errors), cmp.Compare(y.Records, x.Records))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/logtriage/logtriage/aggregate"
+	"github.com/logtriage/logtriage/aggregate/parallel"
 	"github.com/logtriage/logtriage/ingest"
 	"github.com/logtriage/logtriage/severity/internal/focus"
 	"github.com/logtriage/logtriage/severity/internal/lexicon"
@@ -22,11 +23,18 @@ const (
 	mostRead = 32
 )
 
-// describe says who and what a change touched, from its samples.
-func (l *Log) describe(c *Change) {
-	if c.Kind != Errors && c.Kind != Surge && c.Kind != Slow || len(c.samples) == 0 {
-		return
+// describe says who and what each change touched, from its samples.
+func (l *Log) describe(changes []*Change) {
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c *Change) bool {
+		return c.Kind != Errors && c.Kind != Surge && c.Kind != Slow || len(c.samples) == 0
+	})
+	for i, typical := range parallel.Map(changes, l.narrow) {
+		l.exemplify(changes[i], typical) // one at a time, as it may add parts to the map
 	}
+}
+
+// narrow finds the values, routes and instance that stand out in a change, and returns the samples that have them.
+func (l *Log) narrow(c *Change) focus.Group {
 	slices.SortStableFunc(c.samples, func(a, b *aggregate.Sample) int { return cmp.Compare(a.Time, b.Time) })
 	if !c.Routine {
 		if len(c.others) > 0 {
@@ -48,14 +56,18 @@ func (l *Log) describe(c *Change) {
 	if c.Kind == Errors {
 		c.Instance = l.oddInstance(c)
 	}
-	// The example is the first record of the commonest stream, on the value or instance that stands out.
 	typical := slices.DeleteFunc(slices.Clone(c.samples), func(s *aggregate.Sample) bool {
 		return c.Instance != "" && s.Instance != c.Instance || len(c.Focus) > 0 && !slices.Contains(s.Fields, c.Focus[0].Field) ||
 			c.Kind != Errors && len(c.Routes) > 0 && maskRoute(s.Route) != c.Routes[0]
 	})
 	if len(typical) == 0 {
-		typical = c.samples
+		return c.samples
 	}
+	return typical
+}
+
+// exemplify takes the example, the symptom and the peers of a change from its typical samples.
+func (l *Log) exemplify(c *Change, typical focus.Group) {
 	c.cite(typical[0])
 	if c.Kind == Errors {
 		l.read(c, typical)

@@ -92,9 +92,7 @@ func (l *Log) Changes() []*Change {
 		slices.SortStableFunc(all, func(a, b *Change) int { return cmp.Compare(b.notability(), a.notability()) })
 		all = all[:mostChanges]
 	}
-	for _, c := range all {
-		l.describe(c)
-	}
+	l.describe(all)
 	l.mark(all)
 	all = append(all, l.nodes(all)...)
 	slices.SortStableFunc(all, func(a, b *Change) int { return cmp.Compare(a.Began, b.Began) })

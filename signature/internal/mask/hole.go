@@ -1,10 +1,6 @@
 package mask
 
-import (
-	"bytes"
-	"encoding/binary"
-	"math/bits"
-)
+import "bytes"
 
 // A hole is a quoted value, or all but the last item of a list, in which there is
 // nothing that a rule looks for. What stands around it then decides whether it is masked.
@@ -71,13 +67,18 @@ func isClosedHole(text []byte, at int) bool {
 
 // indexMarkPortable is indexMark in plain Go: the place of the first of the marks in text, or its length.
 func indexMarkPortable(text []byte) int {
-	at := 0
-	for ; at+8 <= len(text); at += 8 {
-		word := binary.LittleEndian.Uint64(text[at:])
-		double, single, bracket := word^'"'*lowBits, word^'\''*lowBits, (word|0x20*lowBits)^'{'*lowBits
-		if found := ((double - lowBits) | (single - lowBits) | (bracket - lowBits)) &^ word & (0x80 * lowBits); found != 0 {
-			return at + bits.TrailingZeros64(found)/8
+	const block = 4 * windowSize // bounds the search for a mark that comes late or never
+	for at := 0; at < len(text); at += block {
+		whole := text[at:min(at+block, len(text))]
+		before := whole
+		for i := range len(marks) {
+			if n := bytes.IndexByte(before, marks[i]); n >= 0 {
+				before = before[:n]
+			}
+		}
+		if len(before) < len(whole) {
+			return at + len(before)
 		}
 	}
-	return span(text, at, func(c byte) bool { return c != '"' && c != '\'' && c|0x20 != '{' })
+	return len(text)
 }

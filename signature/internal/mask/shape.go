@@ -65,8 +65,12 @@ func drawShapePortable(shape, message []byte) {
 		if size > windowSize {
 			size = cmp.Or(bits.Len64(^w.word), windowSize) // the next window takes a word that crosses the end
 		}
-		digits, ids := w.standIns(upTo[size])
-		blend((*[windowSize]byte)(shape[at:]), window, digits|ids, everyOther(ids))
+		if out := (*[windowSize]byte)(shape[at:]); (w.digit|w.upper|w.at)&upTo[size] == 0 { // plain words
+			*out = *window
+		} else {
+			digits, ids := w.standIns(upTo[size])
+			blend(out, window, digits|ids, everyOther(ids))
+		}
 		at += size
 	}
 }
