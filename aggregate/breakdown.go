@@ -29,6 +29,16 @@ type breakdown struct {
 type byValue struct {
 	ValueCount
 	saved string // Value as a snapshot holds it: always redacted
+	// copied says that each record so far names the value, or a part of it, as a secret elsewhere.
+	copied bool
+}
+
+// spell takes the spelling of w if that is to be preferred. A value that one record shows
+// is shown, as that record's sample would be, so the order of the records does not matter.
+func (v *byValue) spell(w byValue) {
+	if v.copied && (!w.copied || w.saved < v.saved) {
+		v.Value, v.saved, v.copied = w.Value, w.saved, w.copied
+	}
 }
 
 func newBreakdown(path string, redacts bool) *breakdown {
@@ -52,22 +62,30 @@ func (b *breakdown) add(r *ingest.Record) {
 		return
 	}
 	v, isNew := b.values.Entry(xxh3.Hash(value))
-	if isNew {
-		secrets := redact.Find(string(r.Raw))
-		*v = byValue{ValueCount: ValueCount{Value: Scrub(secrets, b.path, string(value), maxSampleValue, b.redacts)}}
-		if v.saved = v.Value; !b.redacts {
-			v.saved = Scrub(secrets, b.path, string(value), maxSampleValue, true)
-		}
+	switch {
+	case v == nil:
+		return
+	case isNew:
+		*v = b.spelling(string(value), r)
+	case v.copied:
+		v.spell(b.spelling(string(value), r))
 	}
-	if v != nil {
-		v.add(one)
-	}
+	v.add(one)
+}
+
+// spelling returns a value, with no counts, as the record that has it allows it to be shown.
+func (b *breakdown) spelling(value string, r *ingest.Record) (v byValue) {
+	secrets := redact.FindIn(r.Raw)
+	v.Value, v.saved = Scrub(secrets, b.path, value, maxSampleValue, b.redacts), Scrub(secrets, b.path, value, maxSampleValue, true)
+	v.copied = len(secrets) > 0 && v.saved != Scrub(nil, b.path, value, maxSampleValue, true)
+	return v
 }
 
 func (b *breakdown) addValue(hash uint64, w byValue) {
 	if v, isNew := b.values.Entry(hash); isNew {
 		*v = w
 	} else if v != nil {
+		v.spell(w)
 		v.add(w.ValueCount)
 	}
 }

@@ -255,7 +255,7 @@ func (d *decoder) breakdown() {
 	b.all, b.missing = d.valueCount(""), d.valueCount("")
 	d.each(func() {
 		hash, value := d.Word(), d.String()
-		b.addValue(hash, byValue{d.valueCount(value), value})
+		b.addValue(hash, byValue{ValueCount: d.valueCount(value), saved: value})
 	})
 	d.tally.by = b
 }

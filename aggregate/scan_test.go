@@ -138,6 +138,21 @@ func TestBreakdownIsExact(t *testing.T) {
 	}
 }
 
+func TestABreakdownHidesAValueThatEveryRecordCallsASecret(t *testing.T) {
+	entries := []entry{
+		{level: "info", message: "login with password=marigold", tenant: "marigold"},
+		{level: "info", message: "login with password=quokka", tenant: "quokka"},
+		{level: "info", message: "ok", tenant: "quokka"},
+	}
+	want := []aggregate.ValueCount{{"quokka", 2, 0}, {"[REDACTED]", 1, 0}}
+	for range 2 {
+		if got := periodOf(t, aggregate.Options{By: "tenant"}, entries).By.Values; !slices.Equal(got, want) {
+			t.Errorf("%v gives %v", entries, got)
+		}
+		slices.Reverse(entries)
+	}
+}
+
 func TestEarlierRecordsServeAsBaseline(t *testing.T) {
 	path := writeLog(t, t.TempDir(), "app.jsonl", []entry{
 		{at: second(0), level: "error", message: "old"}, {at: second(1), level: "info", message: "old"},
