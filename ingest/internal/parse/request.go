@@ -141,8 +141,8 @@ func (p *Parser) applyRequest(r plain.Request) {
 		text = append(append(text, p.Message...), ": "...)
 	}
 	start := len(text)
-	if len(r.Method) > 0 {
-		text = append(append(text, r.Method...), ' ')
+	if text = append(text, r.Method...); len(r.Method) > 0 && len(path) > 0 {
+		text = append(text, ' ')
 	}
 	text = append(text, path...)
 	if p.Route = text[start:]; r.Status != nil {

@@ -150,7 +150,13 @@ func (p *Parser) resolveDateAndClock(doc *layout.Doc, plan *role.Plan) {
 
 func (p *Parser) resolveLevel(doc *layout.Doc, plan *role.Plan) {
 	for _, c := range plan.Of(role.Level) {
-		if level := p.levels.Value(c.Scale, doc.Text(c.Slot, &p.arena)); level != grade.None {
+		level := p.levels.Value(c.Scale, doc.Text(c.Slot, &p.arena))
+		if list, kind := doc.Raw(c.Slot); c.Form == role.Listed && kind == layout.Array {
+			for word := range layout.Values(layout.Inside(list)) {
+				level = max(level, grade.Word(layout.Inside(word)))
+			}
+		}
+		if level != grade.None {
 			p.Level = level
 			p.note(role.Level, c.Slot)
 			return

@@ -29,6 +29,9 @@ func aroundRequest(text []byte) (before, after []byte, quoted bool) {
 // AccessDuration returns the milliseconds in a line that Access accepts, or -1,
 // and whether the server that writes such lines stamps them with the request's start.
 func AccessDuration(text []byte) (ms float64, atStart bool) {
+	if _, ok := squid(text); ok {
+		return role.Milliseconds(firstToken(text), role.Millis), false
+	}
 	before, after, quoted := aroundRequest(text)
 	if !quoted { // IIS ends with milliseconds
 		return role.Milliseconds(text[bytes.LastIndexByte(text, ' ')+1:], role.Millis), false
@@ -150,6 +153,9 @@ func haproxy(text []byte) (ms float64, server []byte, ok bool) {
 
 // Upstream returns the server that a proxy's access line says the request went to, or nothing.
 func Upstream(text []byte) []byte {
+	if r, ok := squid(text); ok {
+		return r.Target
+	}
 	before, after, _ := aroundRequest(text)
 	if _, server, ok := haproxy(before); ok {
 		backend, none := bytes.CutSuffix(server, []byte("/<NOSRV>"))

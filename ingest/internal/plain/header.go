@@ -130,7 +130,10 @@ func (h *Header) cutFields(line []byte, times *stamp.Parser) []byte {
 			}
 		}
 		if level := h.afterMetadata(rest); level != nil {
-			rest = level
+			if rest = level; level[0] != '[' { // the pairs stay in the message, as they name the job
+				h.Level = grade.Word(level[:bytes.IndexByte(level, ':')])
+				return trimSeparator(message, h.Found())
+			}
 			continue
 		}
 		if isProse(tok) {
@@ -147,9 +150,10 @@ func (h *Header) cutFields(line []byte, times *stamp.Parser) []byte {
 	return trimSeparator(message, h.Found())
 }
 
-// afterMetadata passes over the key=value pairs that Elixir puts before its level in brackets. It returns nil if text has none.
+// afterMetadata passes over the key=value pairs that stand before a level, as Elixir's [error] or Sidekiq's WARN: has them.
+// It returns nil if text has none.
 func (h *Header) afterMetadata(text []byte) []byte {
-	if h.Level != grade.None || bytes.IndexByte(text, '[') < 0 {
+	if h.Level != grade.None {
 		return nil
 	}
 	var trace []byte
@@ -157,17 +161,27 @@ func (h *Header) afterMetadata(text []byte) []byte {
 		tok, after := word(text)
 		key, value, paired := bytes.Cut(tok, []byte("="))
 		if !paired {
-			if n == 0 || !hasPrefix(tok, "[") || bracketedLevel(unbracketed(tok)) == grade.None {
+			if n == 0 || !isMarkedLevel(tok) {
 				return nil
 			}
 			h.Trace = trace
 			return text
+		}
+		if string(key) == "level" || bytes.Count(value, []byte(`"`)) == 1 { // what follows is a value's words
+			return nil
 		}
 		if text = TrimIndent(after); string(key) == "request_id" || string(key) == "trace_id" {
 			trace = value
 		}
 	}
 	return nil
+}
+
+func isMarkedLevel(tok []byte) bool {
+	if name, marked := bytes.CutSuffix(tok, []byte(":")); marked && isUpper(name) {
+		return grade.Word(name) != grade.None
+	}
+	return hasPrefix(tok, "[") && bracketedLevel(unbracketed(tok)) != grade.None
 }
 
 // klog reads "E0102 15:04:05.000000 1 file.go:10] ".

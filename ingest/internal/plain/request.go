@@ -73,6 +73,9 @@ func RequestLine(text []byte) Request {
 func Access(text []byte) (r Request, ok bool) {
 	before, rest, quotes := bytes.Cut(text, []byte(`"`))
 	if !quotes {
+		if r, ok = squid(text); ok {
+			return r, true
+		}
 		return extended(text)
 	}
 	quoted, after, closed := bytes.Cut(rest, []byte(`"`))
@@ -96,6 +99,24 @@ func Access(text []byte) (r Request, ok bool) {
 			r.Status = field
 			return r, true
 		}
+	}
+	return r, false
+}
+
+// squid reads Squid's native fields after the time: milliseconds, the client, RESULT/status, bytes, the method and the URL.
+func squid(text []byte) (r Request, ok bool) {
+	if len(text) == 0 || !isDigit(text[0]) {
+		return r, false
+	}
+	var f [6][]byte
+	for i := range f {
+		f[i], text = word(text)
+	}
+	if _, status, _ := bytes.Cut(f[2], []byte("/")); IsMethod(f[4]) && len(f[5]) > 0 && (IsStatus(status) || string(status) == "000") {
+		if r = (Request{Method: f[4], Target: f[5]}); IsStatus(status) { // 000: the client left before an answer
+			r.Status = status
+		}
+		return r, true
 	}
 	return r, false
 }

@@ -92,6 +92,7 @@ const (
 	Capitalised   // must be in CamelCase, on an error
 	Worded        // must not be a number
 	OrError       // a stack trace, or else the error's text
+	Listed        // a level among the words of an array
 	Located       // a trace id inside a longer name
 	Truth         // an Outcome that is true or false
 	AtStart       // the time at which a request began

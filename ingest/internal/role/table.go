@@ -99,6 +99,7 @@ var table = [...]row{
 	{role: Level, keys: `s`, needs: `t.$date`},
 	{role: Level, keys: `l at detectedlevel`, unless: clef, tier: 1},
 	{role: Level, keys: `status`, needs: `ddsource ddtags hostname host service date`, unless: clef, tier: 1},
+	{role: Level, keys: `tags`, needs: `pid`, tier: 1, top: true, form: Listed},
 	{role: Level, keys: `type logtype`, unless: clef, tier: 2, top: true},
 	{role: Level, keys: `v`, needs: `caller`, tier: 1, scale: grade.Verbosity},
 
@@ -156,6 +157,7 @@ var table = [...]row{
 	{role: Message, keys: `record.message`, needs: `errorseverity`, tier: -1},
 	{role: Message, keys: `shortmessage`, tier: -1, top: true},
 	{role: Message, keys: `@message`, needs: `@level`, tier: -1},
+	{role: Message, keys: `data`, needs: `event+tags+pid`, tier: -1, top: true},
 	{role: Message, keys: `msg formattedmessage`},
 	{role: Message, keys: `message @m renderedmessage shortmessage eventmessage rendereddescription`},
 	{role: Message, keys: `note`, needs: `reason+apiversion regarding.kind`},
