@@ -129,12 +129,12 @@ func (h *Header) cutFields(line []byte, times *stamp.Parser) []byte {
 				continue
 			}
 		}
-		if level := h.afterMetadata(rest); level != nil {
-			if rest = level; level[0] != '[' { // the pairs stay in the message, as they name the job
-				h.Level = grade.Word(level[:bytes.IndexByte(level, ':')])
-				return trimSeparator(message, h.Found())
-			}
+		if level := h.afterMetadata(rest); hasPrefix(level, "[") {
+			rest = level
 			continue
+		} else if level != nil { // Sidekiq's pairs stay in the message, as they name the job
+			h.Level = grade.Word(level[:bytes.IndexByte(level, ':')])
+			return trimSeparator(message, true)
 		}
 		if isProse(tok) {
 			if name != nil || h.Level != grade.None || h.Time == stamp.None && !isSeparator(firstToken(after)) {

@@ -44,6 +44,7 @@ type trouble struct {
 	window  onset.Span
 	shift   int64 // by which its log's clock seems to run ahead
 	shape   onset.Shape
+	cued    bool // it began with another that is surely new, so a late first record is no chance
 }
 
 // request finds the parts of a template that tell one request, or tenant, from another.
@@ -120,8 +121,24 @@ func (l *Log) troubles() []*Change {
 		}
 	}
 	l.retryBursts = onset.NewRetryBursts(series, l.Map.Span).Or(l.Past.retryBursts())
-	all := slices.Concat(parallel.Map(troubles, l.test)...)
+	found := parallel.Map(troubles, l.test)
+	sure := slices.DeleteFunc(slices.Concat(found...), func(c *Change) bool { return c.Standing || !c.Novel || c.Evidence < faintAllowance })
+	for i, t := range troubles {
+		if t.cued = t.beginsWith(sure) && len(found[i]) == 1 && found[i][0].Routine; t.cued {
+			found[i] = l.test(t)
+		}
+	}
+	all := slices.Concat(found...)
 	return append(all, l.pooled(all)...)
+}
+
+// beginsWith reports whether t is an error whose first record comes within moments of the start of one of changes.
+func (t *trouble) beginsWith(changes []*Change) bool {
+	const moments = 2
+	b := t.series.Buckets
+	return len(b) > 0 && t.level() >= ingest.Error && slices.ContainsFunc(changes, func(c *Change) bool {
+		return math.Abs(c.Began-float64(b[0].First)) <= moments
+	})
 }
 
 func (t *trouble) level() (level ingest.Level) {
@@ -242,7 +259,7 @@ func (l *Log) whole(t *trouble) *Change {
 	if l.Past == nil && !GoesOn(t.series, t.window.To) { // both ends of its span were searched for
 		together -= math.Log(c.Occasions)
 	}
-	if l.Past == nil && c.Occasions >= LeastOccasions && (together <= 0 || exposure < onset.MinRatio && together < faintAllowance) {
+	if l.Past == nil && !t.cued && c.Occasions >= LeastOccasions && (together <= 0 || exposure < onset.MinRatio && together < faintAllowance) {
 		c.Novel, c.Standing = false, true // its first record came late by chance
 	}
 	banner := t.level() < ingest.Error && len(b) > 0 && c.Occasions < LeastOccasions && span.To <= t.part.Log.Series.Buckets[0].First+actionSeconds && l.Past == nil
