@@ -133,10 +133,11 @@ func (l *Log) troubles() []*Change {
 }
 
 // beginsWith reports whether t is an error whose first record comes within moments of the start of one of changes.
+// Failed requests are left out: they also begin together when traffic does.
 func (t *trouble) beginsWith(changes []*Change) bool {
 	const moments = 2
 	b := t.series.Buckets
-	return len(b) > 0 && t.level() >= ingest.Error && slices.ContainsFunc(changes, func(c *Change) bool {
+	return len(b) > 0 && t.level() >= ingest.Error && t.symptom != lexicon.Failed && slices.ContainsFunc(changes, func(c *Change) bool {
 		return math.Abs(c.Began-float64(b[0].First)) <= moments
 	})
 }
