@@ -11,8 +11,8 @@ import (
 func (a *Arena) Unescape(raw []byte) []byte {
 	out := a.Alloc(len(raw) + 1)
 	read, written := 0, 0
-	if useWideVectors {
-		read, written = unescapeAVX512(out, raw, &shortEscapes)
+	if useVectors {
+		read, written = unescapeVectors(out, raw)
 	}
 	if rest := raw[read:]; len(rest) > 0 {
 		if a.free = out[written:written]; unquote.IntoBytes(unsafe.String(&rest[0], len(rest)), &a.free) != 0 {
@@ -22,6 +22,3 @@ func (a *Arena) Unescape(raw []byte) []byte {
 	}
 	return append(out[:written], '\n')[:written]
 }
-
-// shortEscapes has what each byte stands for after a backslash, if that is all of the escape.
-var shortEscapes = [128]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}

@@ -10,8 +10,8 @@ func checkUnescape(t *testing.T, raw []byte) {
 	var a Arena
 	fast := a.Unescape(raw)
 	after := a.Line([]byte("next"))
-	defer func(was bool) { useWideVectors = was }(useWideVectors)
-	useWideVectors = false
+	defer func(was bool) { useVectors = was }(useVectors)
+	useVectors = false
 	if plain := new(Arena).Unescape(raw); string(fast) != string(plain) || string(after) != "next" {
 		t.Fatalf("%q\n fast %q\nplain %q", raw, fast, plain)
 	}
