@@ -31,8 +31,8 @@ func drawShape(shape, message []byte) {
 
 var hasSkeletonVectors = hasShapeVectors && cpu.X86.HasPOPCNT && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI && cpu.X86.HasAVX512VBMI2
 
-// skeletonClasses is in the order that the two kernels below know.
-var skeletonClasses = classTable([classCount]string{string(standInDigit), bindNext + string(standInDigit), bindLast, marks})
+// skeletonClasses is in the order that the kernel below knows.
+var skeletonClasses = classTable([classCount]string{string(standInDigit), bindNext + string(standInDigit), bindLast})
 
 //go:noescape
 func drawSkeletonAVX512(out, message []byte, words, binds *[256]uint8) (size int)
@@ -45,11 +45,11 @@ func drawSkeleton(out, message []byte) (size int) {
 }
 
 //go:noescape
-func indexMarkAVX512(text []byte, marks *[256]uint8) int
+func indexMarkAVX2(text []byte) int
 
 func indexMark(text []byte) int {
-	if hasSkeletonVectors {
-		return indexMarkAVX512(text, &skeletonClasses)
+	if hasShapeVectors {
+		return indexMarkAVX2(text)
 	}
 	return indexMarkPortable(text)
 }

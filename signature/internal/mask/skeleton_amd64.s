@@ -112,37 +112,3 @@ window:
 	MOVQ OUT, size+64(FP)
 	VZEROUPPER
 	RET
-
-// func indexMarkAVX512(text []byte, marks *[256]uint8) int
-TEXT ·indexMarkAVX512(SB), NOSPLIT, $0-40
-	MOVQ      text_base+0(FP), WINDOW
-	MOVQ      text_len+8(FP), LEFT
-	MOVQ      marks+24(FP), AX
-	VMOVDQU64 (AX), Z16
-	VMOVDQU64 64(AX), Z17
-	MOVQ      $-1, BX
-
-window:
-	MOVL       $64, SIZE
-	CMPQ       LEFT, SIZE
-	CMOVQLS    LEFT, SIZE
-	BZHIQ      SIZE, BX, AX
-	KMOVQ      AX, K1
-	VMOVDQU8.Z (WINDOW), K1, Z0
-	VPMOVB2M   Z0, K2
-	KNOTQ      K2, K2
-	LOOK_UP(Z16, Z17)
-	CLASS(3, AX)
-	TZCNTQ     AX, AX
-	JCC        found
-	ADDQ       SIZE, WINDOW
-	SUBQ       SIZE, LEFT
-	JNZ        window
-	XORL       AX, AX
-
-found:
-	ADDQ WINDOW, AX
-	SUBQ text_base+0(FP), AX
-	MOVQ AX, ret+32(FP)
-	VZEROUPPER
-	RET

@@ -33,9 +33,11 @@ func TestSkeletonsAgreeOnEveryProcessor(t *testing.T) {
 		if got, want := fast[:drawSkeleton(fast, message)], portable[:drawSkeletonPortable(portable, message)]; string(got) != string(want) {
 			t.Fatalf("%q\n    fast %q\nportable %q", message, got, want)
 		}
-		want := bytes.IndexAny(append(bytes.Clone(message), marks...), marks)
-		if got, plain := indexMark(message), indexMarkPortable(message); got != want || plain != want {
-			t.Fatalf("%q: marks at %d and %d, want %d", message, got, plain, want)
+		for _, text := range [][]byte{message, message[len(message)/3 : len(message)*3/4]} {
+			want := bytes.IndexAny(append(bytes.Clone(text), marks...), marks)
+			if got, plain := indexMark(text), indexMarkPortable(text); got != want || plain != want {
+				t.Fatalf("%q: marks at %d and %d, want %d", text, got, plain, want)
+			}
 		}
 	}
 }
