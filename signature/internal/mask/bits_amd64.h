@@ -38,3 +38,10 @@
 	MOVQ WORD, DX; \
 	SHRQ $n, DX;   \
 	ANDQ DX, WORD
+
+// BACK_15 spreads SEEDS up to 15 places back, and leaves in WORD the starts of its runs of 16.
+#define BACK_15 \
+	BACK(1); THIN(1); \
+	BACK(2); THIN(2); \
+	BACK(4); THIN(4); \
+	BACK(8); THIN(8)

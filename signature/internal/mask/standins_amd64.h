@@ -103,14 +103,7 @@ seeded:
 	ANDNQ DIGIT, AX, DIGIT
 
 	ONWARD(WORD, SEEDS)
-	BACK(1)
-	THIN(1)
-	BACK(2)
-	THIN(2)
-	BACK(4)
-	THIN(4)
-	BACK(8)
-	THIN(8)
+	BACK_15
 	BACK(16)
 
 	// Every other.
