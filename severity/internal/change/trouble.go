@@ -124,7 +124,7 @@ func (l *Log) troubles() []*Change {
 	found := parallel.Map(troubles, l.test)
 	sure := slices.DeleteFunc(slices.Concat(found...), func(c *Change) bool { return c.Standing || !c.Novel || c.Evidence < faintAllowance })
 	for i, t := range troubles {
-		if t.cued = t.beginsWith(sure) && len(found[i]) == 1 && found[i][0].Routine; t.cued {
+		if t.cued = len(found[i]) == 1 && found[i][0].Routine && t.beginsWith(sure); t.cued {
 			found[i] = l.test(t)
 		}
 	}
